@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(chirpsieve VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Matched-filter search for gravitational waves")
+
+option(CHIRPSIEVE_CUDA "Build the GPU back end where the CUDA toolkit is found" ON)
+option(CHIRPSIEVE_WERROR "Treat compiler warnings as errors" OFF)
+option(CHIRPSIEVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(CHIRPSIEVE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(CHIRPSIEVE_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Newer cards compile the last entry's PTX when the program starts.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures")
+  endif()
+  enable_language(CUDA)
+else()
+  message(STATUS "Building without CUDA: chirpsieve will run on the CPU only")
+endif()
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-fno-math-errno>")
+if(CHIRPSIEVE_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
+endif()
+if(CHIRPSIEVE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-g>")
+  add_link_options(${sanitizers})
+endif()
+
+# Each layer links only the one below it: app -> io -> lib -> kernels.
+add_subdirectory(kernels)
+add_subdirectory(lib)
+add_subdirectory(io)
+add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+#include "kernels/filter.h"
+
+const struct cs_filter_ops cs_cuda_filter_ops = {};

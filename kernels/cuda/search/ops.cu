@@ -1,0 +1,3 @@
+#include "kernels/search.h"
+
+const struct cs_search_ops cs_cuda_search_ops = {};

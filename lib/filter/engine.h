@@ -1,0 +1,33 @@
+/* The filter engine as `search`, `filter` and the public library use it: it chooses a cascade,
+ * calibrates the gate for each template, and runs the back end's kernels (kernels/filter.h). */
+#ifndef CS_LIB_FILTER_ENGINE_H
+#define CS_LIB_FILTER_ENGINE_H
+
+#include "kernels/filter.h"
+
+typedef struct {
+    cs_filter_shape shape;
+    double snr_threshold;   /* the SNR at which the budget holds */
+    double false_dismissal; /* 0: no gate */
+    cs_filter_tuning tuning;
+} cs_engine_settings;
+
+typedef struct cs_engine cs_engine;
+
+cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings,
+                           cs_engine **engine);
+void cs_engine_destroy(cs_engine *engine);
+
+/* Replaces the loaded templates. The cascade and thresholds depend only on these templates, the
+ * settings and the kind of device: never on what was loaded before, on threads or on timing.
+ * Calibrations are remembered, so that loading similar templates again is cheap. */
+cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates);
+
+const cs_cascade *cs_engine_cascade(const cs_engine *engine);
+
+cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list);
+
+cs_status cs_engine_series(cs_engine *engine, const cs_complex *data, int32_t data_count,
+                           int32_t first_template, int32_t template_count, cs_complex *series);
+
+#endif

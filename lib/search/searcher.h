@@ -1,0 +1,43 @@
+/* Runs units of work on one device. A unit is a chunk of data x a slice of the bank, and its
+ * triggers depend on nothing else but the settings and the kind of device. */
+#ifndef CS_LIB_SEARCH_SEARCHER_H
+#define CS_LIB_SEARCH_SEARCHER_H
+
+#include "kernels/stage_clock.h"
+#include "lib/condition/chunk.h"
+#include "lib/group/plan.h"
+#include "lib/search/trigger.h"
+
+/* All of it outlives the searcher. */
+typedef struct {
+    const cs_search_settings *settings;
+    const cs_template *templates;
+    const cs_bank_plan *plan;
+    /* Polled often, if not NULL; true ends the unit with CS_STOPPED. */
+    bool (*should_stop)(void *context);
+    void *context;
+} cs_search_job;
+
+typedef struct {
+    /* Sorted by bank row, then time, and clustered within each segment, not yet across segments.
+     * They belong to the searcher until its next unit. */
+    cs_trigger *triggers;
+    int64_t trigger_count;
+    cs_stage_times times;
+} cs_unit_result;
+
+typedef struct cs_searcher cs_searcher;
+
+/* Device memory that a searcher needs at least; with more, it keeps slices from chunk to chunk. */
+size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk);
+
+cs_status cs_searcher_create(cs_device *device, const cs_search_job *job, cs_searcher **searcher);
+void cs_searcher_destroy(cs_searcher *searcher);
+
+/* The chunk stays valid until the next one is set. Changing chunk costs far more than changing
+ * slice. */
+void cs_searcher_set_chunk(cs_searcher *searcher, const cs_chunk *chunk);
+
+cs_status cs_searcher_run(cs_searcher *searcher, int32_t slice, cs_unit_result *result);
+
+#endif

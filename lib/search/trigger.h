@@ -1,0 +1,17 @@
+#ifndef CS_LIB_SEARCH_TRIGGER_H
+#define CS_LIB_SEARCH_TRIGGER_H
+
+#include <stdint.h>
+
+typedef struct {
+    int64_t sample; /* GPS time x sample rate */
+    int32_t templ;  /* row of the bank */
+    float snr, phase;
+    float chisq;        /* unreduced */
+    int32_t chisq_bins; /* 0 where it was not computed */
+    float sigmasq;
+    float sg_chisq;      /* 1 where it was not computed */
+    float psd_variation; /* left 0 by the searcher */
+} cs_trigger;
+
+#endif

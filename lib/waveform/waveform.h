@@ -1,0 +1,33 @@
+/* Templates as the search needs them: h+ of a face-on source at 1 Mpc, times CS_DYNAMIC_RANGE.
+ * All of these may be called from several threads at once. */
+#ifndef CS_LIB_WAVEFORM_WAVEFORM_H
+#define CS_LIB_WAVEFORM_WAVEFORM_H
+
+#include "kernels/error.h"
+#include "kernels/waveform_table.h"
+#include "lib/waveform/template.h"
+
+/* The spectrum that templates are made for. */
+typedef struct {
+    double delta_f;
+    int32_t nyquist_bin;
+} cs_spectrum_shape;
+
+/* The bins that PyCBC filters; 1 <= first_bin < end_bin <= nyquist_bin for a checked template. */
+cs_band cs_waveform_band(const cs_template *templ, cs_spectrum_shape spectrum);
+
+/* The least resolution at which a table is within 5e-4 rad and 5e-5 in amplitude of the model. */
+int32_t cs_waveform_resolution(const cs_template *templ, cs_spectrum_shape spectrum);
+
+/* Fills count x grid.count pieces. A piece that a band's edge cuts is fitted to the part inside the
+ * band; pieces outside it are zero. */
+cs_status cs_waveform_tabulate(const cs_template *const *templates, int64_t count,
+                               cs_spectrum_shape spectrum, cs_piece_grid grid, int threads,
+                               cs_piece *pieces);
+
+/* Seconds from when the template passes each frequency until its t = 0: (d phase / d f) / 2 pi,
+ * positive in the inspiral. Frequencies outside the band count as its nearest edge. */
+cs_status cs_waveform_delays(const cs_template *templ, cs_spectrum_shape spectrum,
+                             const double *frequencies, int count, float *delays);
+
+#endif

@@ -1,0 +1,42 @@
+find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+set(CHIRPSIEVE_REFERENCE ${PROJECT_SOURCE_DIR}/../shared/reference CACHE PATH
+    "Real strain, banks and PyCBC's answers; tests that need them skip where they are absent")
+set(CHIRPSIEVE_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, h5py and scipy")
+
+# A test named test_device_* runs once on each back end; without a GPU the second run is skipped.
+function(register_test name label)
+  set(devices cpu)
+  if(name MATCHES "test_device_")
+    list(APPEND devices gpu)
+  endif()
+  foreach(device IN LISTS devices)
+    add_test(NAME ${name}.${device} COMMAND ${ARGN})
+    set(environment CHIRPSIEVE_TEST_DEVICE=${device} CHIRPSIEVE_REFERENCE=${CHIRPSIEVE_REFERENCE}
+        CHIRPSIEVE_PROGRAM=$<TARGET_FILE:chirpsieve> PYTHONDONTWRITEBYTECODE=1
+        OMP_WAIT_POLICY=passive)
+    set_tests_properties(${name}.${device} PROPERTIES
+      LABELS "${label};${device}" SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(chirpsieve_test_support STATIC ${support_sources})
+target_include_directories(chirpsieve_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(chirpsieve_test_support PUBLIC chirpsieve_app ${CMOCKA_LIBRARY})
+
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE chirpsieve_test_support)
+  register_test(${name} unit ${name})
+endforeach()
+
+file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
+foreach(source IN LISTS command_tests)
+  get_filename_component(name ${source} NAME_WE)
+  register_test(commands.${name} commands
+                ${CHIRPSIEVE_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${source})
+endforeach()
