@@ -1,0 +1,130 @@
+/* One table for each command drives its flags, configuration keys, help, checks and provenance.
+ *
+ *     typedef struct { const char *input; double cutoff; cs_mode mode; cs_texts files; } settings;
+ *     #define FIELD(member) CS_FIELD(settings, member)
+ *     static const cs_option table[] = {
+ *         {.name = "IN.h5", FIELD(input), .flags = CS_POSITIONAL | CS_REQUIRED, .help = "..."},
+ *         {.heading = "Filtering"},
+ *         {.name = "cutoff", FIELD(cutoff), .value_name = "HZ", .preset = "30", CS_ABOVE(0), ...},
+ *         {.name = "mode", FIELD(mode), .choices = "hierarchical|direct", .preset = "direct", ...},
+ *         {.name = "frame-files", .alias = "strain-files", FIELD(files), .flags = CS_PATH, ...},
+ *         {.name = "verbose", .type = CS_OPTION_FLAG, .flags = CS_IGNORED},
+ *         {.name = "fft-backends", .type = CS_OPTION_TEXTS, .flags = CS_IGNORED},
+ *         {.name = "bank-veto-bank-file", .flags = CS_REFUSED, .help = "why, and what to do"},
+ *     };
+ *
+ * A field whose option has no preset and is not given stays zero. */
+#ifndef CS_APP_OPTIONS_H
+#define CS_APP_OPTIONS_H
+
+#include <math.h>
+#include <stddef.h>
+
+#include "kernels/backend.h"
+
+/* One or more values after one flag, as argparse's nargs="+" takes them. */
+typedef struct {
+    const char **items;
+    int count;
+} cs_texts;
+
+typedef struct {
+    double *items;
+    int count;
+} cs_reals;
+
+typedef enum {
+    CS_OPTION_TEXT,   /* const char * */
+    CS_OPTION_FLAG,   /* bool; takes no value, but --name=false undoes a file's true */
+    CS_OPTION_INT,    /* int */
+    CS_OPTION_INT64,  /* int64_t */
+    CS_OPTION_REAL,   /* double, always finite */
+    CS_OPTION_CHOICE, /* an enum: the value's position in .choices */
+    CS_OPTION_BYTES,  /* size_t, written like 512M or 1.5GiB */
+    CS_OPTION_TEXTS,  /* cs_texts */
+    CS_OPTION_REALS   /* cs_reals */
+} cs_option_type;
+
+enum {
+    CS_REQUIRED = 1 << 0,
+    CS_POSITIONAL = 1 << 1, /* filled in the table's order; .name is what the usage line shows */
+    CS_INCIDENTAL = 1 << 2, /* does not affect results, so a checkpoint need not match it */
+    CS_IGNORED = 1 << 3,    /* accepted without effect, in one note; has a .type but no field */
+    CS_REFUSED = 1 << 4,    /* refused by name, with .help as the reason; has no field */
+    CS_PATH = 1 << 5,       /* names a file or folder, which the shell may complete */
+    CS_REPEATS = 1 << 6     /* a list that a repeated flag adds to; otherwise the last flag wins */
+};
+
+typedef struct {
+    const char *heading;      /* a row with only this starts a group in the help */
+    const char *name, *alias; /* without the dashes */
+    cs_option_type type;
+    size_t offset;
+    unsigned flags;
+    const char *value_name; /* in the help; NULL: one that suits the type */
+    const char *preset;  /* the default, as a user would type it; a list's items part at spaces */
+    const char *choices; /* "a|b|c", in any letter case; for an enum, an int or text */
+    struct {
+        bool checked, excludes_least;
+        double least, most;
+    } range;
+    const char *help; /* a phrase without a full stop; the help adds the default */
+} cs_option;
+
+/* Sets .offset and, from the member's own type, .type. */
+// clang-format off
+#define CS_FIELD(settings_type, member)                                                            \
+    .offset = offsetof(settings_type, member),                                                     \
+    .type = _Generic(((settings_type *)0)->member,                                                 \
+        const char *: CS_OPTION_TEXT, bool: CS_OPTION_FLAG, int: CS_OPTION_INT,                    \
+        int64_t: CS_OPTION_INT64, double: CS_OPTION_REAL, unsigned: CS_OPTION_CHOICE,              \
+        size_t: CS_OPTION_BYTES, cs_texts: CS_OPTION_TEXTS, cs_reals: CS_OPTION_REALS)
+// clang-format on
+
+#define CS_BETWEEN(least, most) .range = {true, false, least, most}
+#define CS_AT_LEAST(least) CS_BETWEEN(least, INFINITY)
+#define CS_ABOVE(least) .range = {true, true, least, INFINITY}
+
+/* What every command takes: --device, --threads, --simd, --memory-limit, --config and so on. */
+extern const cs_option cs_common_options[];
+extern const int cs_common_option_count;
+
+typedef struct {
+    const cs_option *rows;
+    int count;
+    size_t settings_size;
+    bool config_argument; /* a first bare argument names a configuration file */
+} cs_option_table;
+
+#define CS_OPTION_TABLE(table, settings_type)                                                      \
+    .rows = (table), .count = CS_COUNT_OF(table), .settings_size = sizeof(settings_type)
+
+/* An option as it took effect. A list's items are joined by spaces, and quoted as a shell would
+ * need. Equal numbers have equal text, however they were written. */
+typedef struct {
+    const char *name, *value;
+    bool given;           /* by a flag or a file, not by its preset */
+    bool affects_results; /* false for CS_INCIDENTAL, CS_IGNORED and the common options */
+} cs_resolved_option;
+
+/* Owns the settings and all the text that they point to. */
+typedef struct cs_options cs_options;
+
+/* `arguments` are those after the command's name. Free *options after a failure too. */
+cs_status cs_options_parse(const cs_option_table *table, int count, char *const *arguments,
+                           cs_options **options);
+void cs_options_free(cs_options *options);
+
+/* The table's struct, filled in. The command may change it. */
+void *cs_options_settings(const cs_options *options);
+
+/* From the common options. */
+cs_device_request cs_options_device(const cs_options *options);
+
+/* Whether a flag or the configuration file set the option, under its name or its alias. */
+bool cs_option_given(const cs_options *options, const char *name);
+
+/* Every option that has a value, in the table's order, then the common ones. */
+const cs_resolved_option *cs_options_resolved(const cs_options *options, int *count);
+
+#endif
