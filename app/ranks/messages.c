@@ -1,0 +1,141 @@
+#include "app/ranks/messages.h"
+
+#include <math.h>
+#include <sched.h>
+#include <string.h>
+
+#include "app/ranks/mpi_calls.h"
+#include "kernels/clock.h"
+
+/* MPI counts in 32 bits, so larger messages go in pieces. */
+static const size_t piece_bytes = (size_t)1 << 30;
+
+void cs_poll_pause(double since) {
+    const double waited = cs_now() - since;
+    if (waited < 2e-4) {
+        sched_yield();
+        return;
+    }
+    const struct timespec pause = {.tv_nsec = (long)(1e9 * fmin(waited / 16, 1e-3))};
+    nanosleep(&pause, NULL);
+}
+
+cs_status cs_mpi_await(MPI_Request request, double deadline, bool *complete) {
+    int flag = 0;
+    for (const double since = cs_now(); cs_now() < deadline; cs_poll_pause(since)) {
+        CS_MPI_TRY(MPI_Request_get_status(request, &flag, MPI_STATUS_IGNORE));
+        if (flag)
+            break;
+    }
+    *complete = flag;
+    return CS_OK;
+}
+
+/* Sleeps until every rank is here, so that the collective call after it does not spin. */
+static cs_status meet(void) {
+    MPI_Request request;
+    bool complete = false;
+    int flag = 0;
+    CS_MPI_TRY(MPI_Ibarrier(MPI_COMM_WORLD, &request));
+    CS_TRY(cs_mpi_await(request, INFINITY, &complete));
+    return cs_mpi_check(MPI_Test(&request, &flag, MPI_STATUS_IGNORE));
+}
+
+/* Sleeps until the receiver takes the size; from then on both ranks attend to the data. */
+static cs_status announce(int to, uint64_t bytes) {
+    MPI_Request request;
+    bool complete = false;
+    cs_status status = cs_mpi_check(
+        MPI_Issend(&bytes, 1, MPI_UINT64_T, to, CS_TAG_SIZE, MPI_COMM_WORLD, &request));
+    if (status == CS_OK)
+        status = cs_mpi_await(request, INFINITY, &complete);
+    if (status == CS_OK)
+        status = cs_mpi_check(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    return status;
+}
+
+cs_status cs_ranks_send(int to, const void *data, size_t bytes) {
+    CS_TRY(announce(to, bytes));
+    for (size_t at = 0; at < bytes; at += piece_bytes)
+        CS_MPI_TRY(MPI_Send((const char *)data + at, (int)CS_MIN(piece_bytes, bytes - at), MPI_BYTE,
+                            to, CS_TAG_DATA, MPI_COMM_WORLD));
+    return CS_OK;
+}
+
+static int mpi_source(int from) {
+    return from == CS_ANY_RANK ? MPI_ANY_SOURCE : from;
+}
+
+cs_status cs_ranks_probe(int from, bool *waiting) {
+    int flag = 0;
+    /* The first probe may only move an arrived message to where the second finds it. */
+    for (int attempt = 0; attempt < 2 && !flag; attempt++)
+        CS_MPI_TRY(
+            MPI_Iprobe(mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE));
+    *waiting = flag;
+    return CS_OK;
+}
+
+static cs_status receive_at_end(int from, cs_message *message) {
+    bool waiting = false;
+    for (const double since = cs_now();; cs_poll_pause(since)) {
+        CS_TRY(cs_ranks_probe(from, &waiting));
+        if (waiting)
+            break;
+    }
+    uint64_t bytes = 0;
+    MPI_Status envelope;
+    CS_MPI_TRY(MPI_Recv(&bytes, 1, MPI_UINT64_T, mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD,
+                        &envelope));
+    message->source = envelope.MPI_SOURCE;
+    CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, message->bytes + bytes));
+    char *data = message->data + message->bytes;
+    for (size_t at = 0; at < bytes; at += piece_bytes)
+        CS_MPI_TRY(MPI_Recv(data + at, (int)CS_MIN(piece_bytes, bytes - at), MPI_BYTE,
+                            message->source, CS_TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    message->bytes += bytes;
+    return CS_OK;
+}
+
+cs_status cs_ranks_receive(int from, cs_message *message) {
+    message->bytes = 0;
+    return receive_at_end(from, message);
+}
+
+static cs_status broadcast_from(int root, char *data, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += piece_bytes)
+        CS_MPI_TRY(MPI_Bcast(data + at, (int)CS_MIN(piece_bytes, bytes - at), MPI_BYTE, root,
+                             MPI_COMM_WORLD));
+    return CS_OK;
+}
+
+cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes) {
+    if (ranks->count == 1)
+        return CS_OK;
+    CS_TRY(meet());
+    return broadcast_from(0, data, bytes);
+}
+
+cs_status cs_ranks_share(const cs_ranks *ranks, void *all, size_t bytes) {
+    if (ranks->count == 1)
+        return CS_OK;
+    CS_TRY(meet());
+    if (bytes * ranks->count <= piece_bytes)
+        return cs_mpi_check(MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, (int)bytes,
+                                          MPI_BYTE, MPI_COMM_WORLD));
+    for (int root = 0; root < ranks->count; root++)
+        CS_TRY(broadcast_from(root, (char *)all + root * bytes, bytes));
+    return CS_OK;
+}
+
+cs_status cs_ranks_gather(const cs_ranks *ranks, const void *data, size_t bytes, cs_message *all) {
+    if (ranks->rank != 0)
+        return cs_ranks_send(0, data, bytes);
+    CS_TRY(CS_GROW_HOST_ARRAY(&all->pool, all->data, bytes));
+    if (bytes > 0)
+        memcpy(all->data, data, bytes);
+    all->bytes = bytes;
+    for (int from = 1; from < ranks->count; from++)
+        CS_TRY(receive_at_end(from, all));
+    return CS_OK;
+}

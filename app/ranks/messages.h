@@ -1,0 +1,37 @@
+/* Host bytes between ranks, of any size. Waiting sleeps, where MPI's own calls would spin. */
+#ifndef CS_APP_RANKS_MESSAGES_H
+#define CS_APP_RANKS_MESSAGES_H
+
+#include "app/ranks/ranks.h"
+
+enum { CS_ANY_RANK = -1 };
+
+/* Starts as {0}. It can receive many times, and reuses its memory; release the pool at the end. */
+typedef struct {
+    cs_pool pool;
+    int source;
+    size_t bytes;
+    char *data; /* aligned to 64 bytes */
+} cs_message;
+
+/* To another rank. Messages between two ranks arrive in order. May wait until it is received. */
+cs_status cs_ranks_send(int to, const void *data, size_t bytes);
+
+/* `from` is another rank, or CS_ANY_RANK. */
+cs_status cs_ranks_receive(int from, cs_message *message);
+
+/* Whether cs_ranks_receive would find a message at once. */
+cs_status cs_ranks_probe(int from, bool *waiting);
+
+/* Every rank calls the rest, in the same order; with one rank they need no MPI. */
+
+/* From rank 0 to the others. */
+cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes);
+
+/* `all` holds ranks->count shares of `bytes`; each rank fills in its own and gets the others. */
+cs_status cs_ranks_share(const cs_ranks *ranks, void *all, size_t bytes);
+
+/* Rank 0's message gets every rank's data, of any sizes, joined in order of rank. */
+cs_status cs_ranks_gather(const cs_ranks *ranks, const void *data, size_t bytes, cs_message *all);
+
+#endif

@@ -1,0 +1,31 @@
+/* The processes of one job. Without a launcher there is one rank, and MPI is never started.
+ *
+ *     cs_ranks ranks;
+ *     status = cs_ranks_start(&ranks);
+ *     if (status == CS_OK) status = work(&ranks);
+ *     return cs_ranks_finish(&ranks, status);
+ *
+ * A rank that fails just returns its status, from anywhere: cs_ranks_finish ends the others, even
+ * if they are waiting for it. One thread at a time may communicate. */
+#ifndef CS_APP_RANKS_RANKS_H
+#define CS_APP_RANKS_RANKS_H
+
+#include "kernels/pool.h"
+
+typedef struct cs_ranks {
+    int rank, count;
+    int node_rank;    /* among the ranks on this host */
+    int core_sharers; /* ranks on this host that may run on this rank's cores, itself included */
+} cs_ranks;
+
+/* This process's rank as its launcher tells it, without starting MPI; 0 when run alone. */
+int cs_launcher_rank(void);
+
+cs_status cs_ranks_start(cs_ranks *ranks);
+
+/* Waits for every rank, and returns the job's exit status. After a failure, exactly one rank prints
+ * its waiting message, naming itself unless all failed; ranks that do not arrive within seconds are
+ * killed. Call it even if cs_ranks_start failed. */
+int cs_ranks_finish(const cs_ranks *ranks, cs_status status);
+
+#endif
