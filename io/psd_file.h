@@ -1,0 +1,23 @@
+/* Noise curves as text: frequency in one column, PSD or ASD in the other. */
+#ifndef CS_IO_PSD_FILE_H
+#define CS_IO_PSD_FILE_H
+
+#include "lib/condition/noise_curve.h"
+
+/* The options of the same names. At most one is set. */
+typedef struct {
+    const char *psd_model, *psd_file, *asd_file;
+} cs_psd_source;
+
+static inline bool cs_psd_source_given(const cs_psd_source *source) {
+    return source->psd_model || source->psd_file || source->asd_file;
+}
+
+/* A table's arrays belong to the pool. */
+cs_status cs_noise_curve_load(cs_pool *pool, const cs_psd_source *source, cs_noise_curve *curve);
+
+/* Saves a row of cs_chunk.inverse_psds as a PSD in strain^2 / Hz, zero where it has no weight. */
+cs_status cs_psd_file_write(const char *path, const float *inverse_psd, int64_t bins,
+                            double delta_f);
+
+#endif
