@@ -1,0 +1,139 @@
+#include "tests/support/harness.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "io/text_table.h"
+#include "io/text_value.h"
+#include "lib/gps_time.h"
+
+enum { START, WIDTH, HASH, MODEL };
+static const cs_text_column columns[] = {{"start|gps_start", CS_TEXT_TIME, true},
+                                         {"width", CS_TEXT_NUMBER, true},
+                                         {"hash", CS_TEXT_INTEGER, false},
+                                         {"model", CS_TEXT_WORD, false}};
+static const cs_text_format format = {columns, 4, "start width|- start width -", 3};
+
+static cs_pool pool;
+static cs_text_table table;
+
+static cs_status read_as(const cs_text_format *as, const char *text) {
+    static char path[64];
+    const int file = memfd_create("table", 0);
+    require(file >= 0 && write(file, text, strlen(text)) >= 0, "cannot make a file");
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    cs_pool_release(&pool);
+    const cs_status status = cs_text_table_read(&pool, path, as, &table);
+    close(file);
+    return status;
+}
+
+static void every_spelling_gives_the_same_table(void **state) {
+    (void)state;
+    static const char *const spellings[] = {
+        "start,width\n1126259462.5,0.25\n1126259470,2\n",
+        "\xEF\xBB\xBFWIDTH (s) ; GPS start\r\n0,25;1126259462,5\r\n;\r\n2;1126259470",
+        "Gates of run 3,,\n,,\nstart,note,width,\n1126259462.5,\"a, \"\"b\"\"\",.25,\n"
+        "1126259470,,2e0,\n",
+        "sep=;\r\"start\";\"width\"\r\"1126259462.5\";\"0.25\"\r\"1126259470\";\"2\"\r",
+        "\tstart\twidth\n0\t1126259462.5\t0.25\n1\t1126259470\t2\n",
+        "start\t\twidth\n1126259462.5\t0.25\n1126259470\t\t2\n",
+        "# width start\n2.5e-01 1.1262594625e+09\n2 1126259470\n",
+        "# width,start\n2.5D-01 1126259462.5\n2 1126259470\n",
+        "# start and width of gates\n  1126259462.5 \t 0.25  # loud\n\n% old\n1126259470 2\n",
+        "My gates\n1126259462.5, 0.25\n1126259470, 2\n",
+        "1126259462,5 0,25\n1126259470 2\n",
+        "1126259462,5\t0,25\n1126259470\t2\n",
+        "```\n0 1126259462.5 0.25 9\n1 1126259470 2 9\n```\n",
+        "2015-09-14 09:50:45.5 0.25\n2015-09-14T11:50:53+02:00 2\n",
+        "start,width\n14 Sep 2015 09:50:45.5 UTC,0.25\n14.09.2015 9:50:53 AM,2\n"};
+    for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++) {
+        require(read_as(&format, spellings[i]) == CS_OK, "%zu: %s", i, cs_error_message());
+        const double *starts = table.columns[START].numbers, *widths = table.columns[WIDTH].numbers;
+        require(table.row_count == 2 && starts[0] == 1126259462.5 && starts[1] == 1126259470 &&
+                    widths[0] == 0.25 && widths[1] == 2,
+                "spelling %zu is misread", i);
+        assert_null(table.columns[HASH].integers);
+    }
+}
+
+static void integers_and_words_are_kept_whole(void **state) {
+    (void)state;
+    assert_ok(read_as(&format, "start,width,hash,model\n1,2,-5296217040737561734, Taylor F2 \n\n"
+                               "3,4,12.0,\n"));
+    assert_true(table.columns[HASH].integers[0] == -5296217040737561734);
+    assert_int_equal(table.columns[HASH].integers[1], 12);
+    assert_string_equal(table.columns[MODEL].words[0], "Taylor F2");
+    assert_string_equal(table.columns[MODEL].words[1], "");
+    assert_refused(cs_text_table_refuse(&table, 1, WIDTH, "at most %d", 3),
+                   "line 4, column width, value \"4\": at most 3");
+}
+
+static void faults_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"start,width\n1,nan\n", "line 2, column width, value \"nan\": it is not a number"},
+        {"start,width\n1,1e999\n", "too large"},
+        {"start,width\n1,\n", "the cell is empty"},
+        {"start,width\n#N/A,2\n", "not a time"},
+        {"start,width\n1,2,5\n", "2 columns, but this line 3"},
+        {"start,width\n1\n", "2 columns, but this line 1"},
+        {"start,width\n1,\"2\n", "quote is not closed"},
+        {"start;width\n1;1,234\n", "decimals or thousands"},
+        {"start;width\n1,5;1.234\n", "one decimal mark"},
+        {"start,width\n01/02/2015,1\n", "either order"},
+        {"start,width\n2015-02-30,1\n", "not a time"},
+        {"start,width,hash\n1,2,-5.29622E+18\n", "lost to rounding"},
+        {"start,width,hash\n1,2,9223372036854775808\n", "64-bit"},
+        {"start,width [ms]\n1,2\n", "unit"},
+        {"start,duration\n1,2\n", "lacks a column named width"},
+        {"start,gps_start,width\n1,2,3\n", "both give start"},
+        {"model,start,width\nTotal,1,2\n", "totals"},
+        {"x1 2\n3 4\n", "line 1, column start"},
+        {"1 2\nstart width\n3 4\n", "line 2, column start"},
+        {"1 2 3\n", "has 3 columns"},
+        {"nothing here\n", "no rows of numbers"},
+        {"1 2\n1 2\n1 2\n1 2\n", "more than the 3 rows"}};
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+        assert_refused(read_as(&format, cases[i][0]), cases[i][1]);
+    const cs_text_format with_header = {columns, 4, NULL, 3};
+    assert_refused(read_as(&with_header, "1,2\n"), "no header");
+    assert_refused(read_as(&with_header, ""), "is empty");
+    assert_refused(cs_text_table_read(&pool, "/dev/zero", &format, &table), "not plain text");
+    assert_refused(cs_text_table_read(&pool, "/", &format, &table), "directory");
+}
+
+static void tables_may_be_empty(void **state) {
+    (void)state;
+    static const char *const spellings[] = {"", "# nothing\n", "start,width\n"};
+    for (int i = 0; i < 3; i++) {
+        assert_ok(read_as(&format, spellings[i]));
+        assert_int_equal(table.row_count, 0);
+        assert_non_null(table.columns[START].numbers);
+    }
+    cs_pool_release(&pool);
+}
+
+static void leap_seconds_are_counted(void **state) {
+    (void)state;
+    static const char *const dates[] = {"2016-12-31T23:59:59Z", "2016-12-31 23:59:60", "2017/1/1"};
+    for (int i = 0; i < 3; i++) {
+        double gps = 0;
+        cs_decimal_mark mark;
+        assert_null(cs_text_to_time(dates[i], &gps, &mark));
+        assert_close(gps, 1167264016 + i, 0);
+    }
+    char text[CS_UTC_TEXT_SIZE];
+    cs_gps_to_utc_text(1167264018, text);
+    assert_string_equal(text, "2017-01-01T00:00:00");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_spelling_gives_the_same_table),
+        cmocka_unit_test(integers_and_words_are_kept_whole), cmocka_unit_test(faults_are_named),
+        cmocka_unit_test(tables_may_be_empty), cmocka_unit_test(leap_seconds_are_counted)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
