@@ -53,6 +53,9 @@ typedef struct {
     /* shape.bins: the noise's variance in each bin of the data, per real component; NULL: 1.
      * The sum of gain^2 |template|^2 noise_power is 1, so that |z| is the SNR. */
     const float *noise_power;
+    /* On the host, count; NULL: 0. The variance by which z differs from the SNR that it stands for,
+     * where templates are approximate; the gate's calibration allows for it. */
+    const float *missing_power;
     int32_t count;
 } cs_filter_templates;
 

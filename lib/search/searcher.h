@@ -13,6 +13,7 @@ typedef struct {
     const cs_search_settings *settings;
     const cs_template *templates;
     const cs_bank_plan *plan;
+    bool keep_slices; /* for later chunks, as far as memory allows */
     /* Polled often, if not NULL; true ends the unit with CS_STOPPED. */
     bool (*should_stop)(void *context);
     void *context;

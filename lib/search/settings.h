@@ -7,6 +7,8 @@
 
 typedef enum { CS_MODE_HIERARCHICAL, CS_MODE_DIRECT } cs_search_mode;
 
+typedef enum { CS_CLUSTER_SYMMETRIC, CS_CLUSTER_FINDCHIRP } cs_cluster_function;
+
 typedef struct {
     double q, offset; /* quality factor; Hz above the template's peak frequency */
 } cs_tile;
@@ -23,7 +25,8 @@ typedef struct {
     double low_frequency_cutoff;          /* no template starts lower */
     double snr_threshold;
     double false_dismissal;
-    int32_t cluster_samples;    /* the cluster window; 0: every sample above threshold */
+    int32_t cluster_samples; /* the cluster window; 0: every sample above threshold */
+    cs_cluster_function cluster_function;
     double chisq_snr_threshold; /* 0: chi-squared for every trigger */
     double sg_snr_threshold;
     const cs_tile_set *tile_sets;
