@@ -1,8 +1,17 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_path(LIBCONFIG_INCLUDE_DIR libconfig.h REQUIRED)
 find_library(LIBCONFIG_LIBRARY config REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(chirpsieve_io STATIC ${sources})
 target_include_directories(chirpsieve_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${LIBCONFIG_INCLUDE_DIR})
 target_link_libraries(chirpsieve_io PUBLIC chirpsieve_lib ${HDF5_C_LIBRARIES} ${LIBCONFIG_LIBRARY})
+target_include_directories(chirpsieve_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+add_custom_target(chirpsieve_build_version BYPRODUCTS build_version.h
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/build_version.h
+          -P ${PROJECT_SOURCE_DIR}/cmake/build_version.cmake VERBATIM)
+add_dependencies(chirpsieve_io chirpsieve_build_version)
+target_include_directories(chirpsieve_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,1 +1,0 @@
-typedef int cs_layer_is_empty;
