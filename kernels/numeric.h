@@ -25,6 +25,12 @@ CS_INLINE cs_complex cs_make_complex(float re, float im) {
     return z;
 }
 
+/* Compilers vectorise two float stores, but not the copy of a struct. */
+CS_INLINE void cs_store(cs_complex *to, cs_complex value) {
+    to->re = value.re;
+    to->im = value.im;
+}
+
 CS_INLINE cs_complex cs_add(cs_complex a, cs_complex b) {
     return cs_make_complex(a.re + b.re, a.im + b.im);
 }

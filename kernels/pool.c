@@ -78,6 +78,12 @@ void *cs_pool_grow(cs_pool *pool, cs_pool_place place, void *array, size_t count
     return larger;
 }
 
+void *cs_pool_upload(cs_pool *pool, const void *array, const void *host, size_t count,
+                     size_t size) {
+    void *copy = cs_pool_grow(pool, CS_POOL_DEVICE, (void *)array, count, size);
+    return copy && cs_upload(pool->device, copy, host, count * size) == CS_OK ? copy : NULL;
+}
+
 void cs_pool_drop(cs_pool *pool, const void *array) {
     struct cs_pool_entry **link = find(pool, array);
     struct cs_pool_entry *entry = *link;

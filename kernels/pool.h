@@ -28,6 +28,9 @@ void *cs_pool_take(cs_pool *pool, cs_pool_place place, size_t count, size_t size
  * Only a host array keeps its contents. */
 void *cs_pool_grow(cs_pool *pool, cs_pool_place place, void *array, size_t count, size_t size);
 
+/* cs_pool_grow for a device array, which then takes a copy of `host`. */
+void *cs_pool_upload(cs_pool *pool, const void *array, const void *host, size_t count, size_t size);
+
 /* Releases one array early; NULL is ignored. */
 void cs_pool_drop(cs_pool *pool, const void *array);
 
@@ -46,6 +49,8 @@ void cs_pool_release(cs_pool *pool);
     CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_HOST, array, count, CS_POOL_ITEM(array)))
 #define CS_GROW_DEVICE_ARRAY(pool, array, count)                                                   \
     CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_DEVICE, array, count, CS_POOL_ITEM(array)))
+#define CS_UPLOAD_ARRAY(pool, array, host, count)                                                  \
+    CS_POOL_ASSIGN(array, cs_pool_upload(pool, array, host, count, CS_POOL_ITEM(array)))
 
 #ifdef __cplusplus
 }

@@ -91,6 +91,10 @@ cs_status cs_cpu_fft_row(cs_fft_kind kind, int64_t length, void *input, void *ou
     return CS_OK;
 }
 
+cs_status cs_cpu_fft_status(int failures) {
+    return failures ? cs_fail(CS_FAILED, "FFTW could not plan a transform") : CS_OK;
+}
+
 cs_status cs_cpu_fft(cs_device *device, cs_fft_kind kind, int64_t length, int64_t batch,
                      void *input, void *output) {
     const bool from_real = kind == CS_FFT_REAL_FORWARD || kind == CS_FFT_DOUBLE_REAL_FORWARD;
@@ -105,8 +109,5 @@ cs_status cs_cpu_fft(cs_device *device, cs_fft_kind kind, int64_t length, int64_
     for (int64_t row = 0; row < batch; row++)
         failures += cs_cpu_fft_row(kind, length, (char *)input + row * input_row,
                                    (char *)output + row * output_row) != CS_OK;
-    if (failures)
-        return cs_fail(CS_FAILED, "FFTW could not plan a transform of %lld points",
-                       (long long)length);
-    return CS_OK;
+    return cs_cpu_fft_status(failures);
 }

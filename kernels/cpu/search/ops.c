@@ -1,4 +1,3 @@
-#include "kernels/cpu/simd.h"
-#include "kernels/search.h"
+#include "kernels/cpu/search/steps.h"
 
-const struct cs_search_ops CS_VARIANT(cs_cpu_search_ops) = {0};
+const struct cs_search_ops CS_VARIANT(cs_cpu_search_ops) = CS_SEARCH_STEPS;

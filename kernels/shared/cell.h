@@ -1,0 +1,124 @@
+/* The exact step's shortcut. Each octave of the spectrum is cut into 256 cells, so narrow that a
+ * template times a time shift is, within one, a tone times a short Taylor series. With x running
+ * from -1 to 1 across a cell of W bins, the data's moments
+ *
+ *     M[j][q] = sum over m < W of d[start + m] x^q exp(2 pi i m j / 2W),   j < 2W, q < CS_MOMENTS
+ *
+ * serve every template and every time: a cell then costs 8 terms, whatever its width. */
+#ifndef CS_KERNELS_SHARED_CELL_H
+#define CS_KERNELS_SHARED_CELL_H
+
+#include "kernels/shared/wave.h"
+
+enum { CS_CELL_BITS = CS_MAX_RESOLUTION, CS_OCTAVE_CELLS = 1 << CS_CELL_BITS };
+
+/* Up to bin 512, each bin is a cell. */
+CS_INLINE int32_t cs_cell_of(int32_t k) {
+    const int32_t width_bits = CS_MAX(cs_octave_of(k) - CS_CELL_BITS, 0);
+    return width_bits * CS_OCTAVE_CELLS + (k >> width_bits);
+}
+
+CS_INLINE int32_t cs_cell_width_bits(int32_t cell) {
+    return CS_MAX((cell >> CS_CELL_BITS) - 1, 0);
+}
+
+CS_INLINE int32_t cs_cell_start(int32_t cell) {
+    const int32_t width_bits = cs_cell_width_bits(cell);
+    return (cell - width_bits * CS_OCTAVE_CELLS) << width_bits;
+}
+
+CS_INLINE float cs_cell_x(int32_t offset, int32_t width) {
+    return (float)(2 * offset - width) / (float)width;
+}
+
+/* The cells that lie wholly in first_bin <= k < end_bin, and within one piece of any table. */
+typedef struct {
+    int32_t begin, end;
+} cs_cell_range;
+
+CS_INLINE cs_cell_range cs_whole_cells(int32_t first_bin, int32_t end_bin) {
+    const int32_t begin = cs_cell_of(CS_MAX(first_bin, CS_OCTAVE_CELLS) - 1) + 1;
+    const cs_cell_range range = {begin, CS_MAX(cs_cell_of(end_bin), begin)};
+    return range;
+}
+
+CS_INLINE const cs_piece *cs_cell_piece(const cs_template_table *table, int32_t entry,
+                                        int32_t cell) {
+    const int32_t finest_piece = cell + (CS_CELL_BITS - 1) * CS_OCTAVE_CELLS;
+    return cs_piece_of(table, entry, finest_piece >> (CS_CELL_BITS - table->grid.resolution));
+}
+
+CS_INLINE const cs_complex *cs_moments_of(const cs_segment_set *data, int32_t segment) {
+    return data->moments + (int64_t)segment * data->samples * CS_MOMENTS;
+}
+
+/* A piece's cubics about a cell's centre, in powers of x. */
+CS_INLINE void cs_recentre(const float piece[4], int32_t resolution, int32_t cell, float out[4]) {
+    const int32_t cells = 1 << (CS_CELL_BITS - resolution);
+    const float h = 1 / (float)cells, u = (float)(2 * (cell & (cells - 1)) + 1) * h - 1;
+    out[0] = cs_cubic(piece, u);
+    out[1] = h * cs_cubic_slope(piece, u);
+    out[2] = h * h * (piece[2] + 3 * u * piece[3]);
+    out[3] = h * h * h * piece[3];
+}
+
+/* The sum of |h|^2 / S over a cell. */
+CS_INLINE float cs_cell_power(const float log_amplitude[4], const float weights[3]) {
+    const float slope = 2 * log_amplitude[1];
+    return cs_exp(2 * log_amplitude[0]) *
+           (weights[0] + slope * weights[1] +
+            (2 * log_amplitude[2] + 0.5f * slope * slope) * weights[2]);
+}
+
+/* conj(h) exp(2 pi i k t) = factor x tone j x exp(p1 x + p2 x^2 + i p3 x^3) within a cell. */
+typedef struct {
+    cs_complex factor, p1, p2;
+    float p3;
+    int32_t moment_row; /* of the segment's moments */
+    float roughness;    /* above 1, the series is not good to 1e-5: sum the bins instead */
+} cs_cell_model;
+
+CS_INLINE cs_cell_model cs_model_cell(const float turns[4], const float log_amplitude[4],
+                                      int32_t cell, cs_instant time) {
+    const int32_t width_bits = cs_cell_width_bits(cell), width = 1 << width_bits;
+    const int32_t start = cs_cell_start(cell);
+    /* The phase's slope in quarter turns per unit of x, the time's whole part kept apart. */
+    const float fraction = (float)(int32_t)((time.high << (width_bits + 2)) >> 1) * 0x1p-31f;
+    const float slope = fraction - 4 * turns[1], nearest = cs_nearest(slope);
+    const int32_t tone = (int32_t)(time.high >> (30 - width_bits)) + (int32_t)nearest;
+    const float phase = cs_instant_turns(time, 2 * start + width) - 0.25f * (float)(tone & 3) -
+                        (turns[0] - cs_nearest(turns[0]));
+    const cs_cell_model model = {
+        cs_scale(cs_phasor(phase), cs_exp(log_amplitude[0])),
+        cs_make_complex(log_amplitude[1], 0.25f * CS_TURN * (slope - nearest)),
+        cs_make_complex(log_amplitude[2], -CS_TURN * turns[2]),
+        -CS_TURN * turns[3],
+        2 * start + (tone & (2 * width - 1)),
+        8 * CS_TURN * (fabsf(turns[2]) + fabsf(turns[3])) + 8 * fabsf(log_amplitude[1]) +
+            8 * fabsf(log_amplitude[2]),
+    };
+    return model;
+}
+
+/* The series of e = exp(p) follows from e' = p' e. */
+CS_INLINE cs_complex cs_cell_sum(cs_cell_model model, const cs_complex moments[CS_MOMENTS]) {
+    cs_complex older = {0, 0}, old = {0, 0}, term = model.factor;
+    cs_complex sum = cs_multiply(term, moments[0]);
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#elif !defined(__CUDACC__)
+#pragma GCC unroll 8
+#endif
+    for (int q = 1; q < CS_MOMENTS; q++) {
+        const cs_complex cubic = {-3 * model.p3 * older.im, 3 * model.p3 * older.re};
+        const cs_complex next = cs_add(cs_add(cubic, cs_multiply(cs_scale(model.p2, 2), old)),
+                                       cs_multiply(model.p1, term));
+        older = old;
+        old = term;
+        term = cs_scale(next, 1 / (float)q);
+        sum = cs_add(sum, cs_multiply(term, moments[q]));
+    }
+    return sum;
+}
+
+#endif

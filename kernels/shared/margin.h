@@ -1,0 +1,72 @@
+/* How far a candidate's SNR may lie from the exact one. */
+#ifndef CS_KERNELS_SHARED_MARGIN_H
+#define CS_KERNELS_SHARED_MARGIN_H
+
+#include <math.h>
+
+#include "kernels/search.h"
+
+CS_INLINE float cs_missing_power(const cs_filter_check *check, int32_t member, int32_t band) {
+    return check->errors[(int64_t)member * CS_ERROR_BANDS + band] * check->band_noise[band];
+}
+
+/* From sums over bins of |h|^2 / S, in sigmasq's range and below it, and over bands of the above.
+ */
+CS_INLINE cs_template_norm cs_norm_from_sums(const cs_segment_set *data, float power, float skipped,
+                                             float missing) {
+    const float sigmasq = 4 * data->delta_f * power;
+    const cs_template_norm norm = {sigmasq, 4 * data->delta_f * (power + skipped),
+                                   missing / sigmasq};
+    return norm;
+}
+
+/* The mean, over a sample of the group, of the share of a member's error that a unit of noise
+ * power in this band would cause. */
+CS_INLINE float cs_loudness_weight(const cs_filter_check *check, const cs_template_norm *norms,
+                                   int32_t group, int32_t band) {
+    const cs_member_range members = check->groups[group];
+    const int32_t samples = CS_MIN(members.member_count, 32);
+    float sum = 0;
+    for (int32_t i = 0; i < samples; i++) {
+        const int32_t member = members.first_member + i * members.member_count / samples;
+        const float missing = norms[member].missing_power * norms[member].sigmasq;
+        if (missing > 0)
+            sum += check->errors[(int64_t)member * CS_ERROR_BANDS + band] / missing;
+    }
+    return sum / (float)samples;
+}
+
+/* From the sum of weight x |bin|^2 over a block: a complex bin holds two units of noise power, and
+ * each weight is for a whole band. */
+CS_INLINE float cs_block_loudness(const cs_block_cut *cut, float weighted_power) {
+    return sqrtf(weighted_power * (float)CS_ERROR_BANDS / (float)cut->block_length);
+}
+
+/* A filter's error rings for longer than a block, so a loud block widens its neighbours' margins.
+ */
+CS_INLINE float cs_block_slack(const cs_block_cut *cut, int32_t block) {
+    const int32_t reach = 4, last = CS_MIN(block + reach, cut->block_count - 1);
+    float slack = 1;
+    for (int32_t other = CS_MAX(block - reach, 0); other <= last; other++) {
+        const float distance = fabsf((float)(other - block));
+        slack = fmaxf(slack, cut->loudness[other] / (1 + distance));
+    }
+    return slack;
+}
+
+/* cut->loudness ends with a flag for each segment: whether one of its blocks was too loud. */
+CS_INLINE float *cs_too_loud(const cs_block_cut *cut, int32_t segment) {
+    return &cut->loudness[cut->block_count + segment];
+}
+
+CS_INLINE cs_data_placement cs_place_block(const cs_segment_set *data, const cs_block_cut *cut,
+                                           int32_t block) {
+    const cs_row_source source = cut->sources[block];
+    const bool left = *cs_too_loud(cut, source.segment) != 0;
+    const cs_data_placement placement = {source.start - data->analyse_begin[source.segment],
+                                         left ? 0 : data->analyse_span[source.segment],
+                                         left ? 1 : cs_block_slack(cut, block)};
+    return placement;
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* A member's filter: its ratio to its root, cut to a short stretch of time. */
+#ifndef CS_KERNELS_SHARED_RATIO_H
+#define CS_KERNELS_SHARED_RATIO_H
+
+#include "kernels/shared/wave.h"
+
+typedef struct {
+    float log_amplitude, turns;
+} cs_log_ratio;
+
+/* The filter's bins that lie in the member's band. Below them the ratio is carried on smoothly, if
+ * the member starts where the data does: there the filter meets nothing, and an edge would ring. */
+typedef struct {
+    int32_t begin, end;
+    bool carried_on;
+} cs_ratio_band;
+
+CS_INLINE cs_ratio_band cs_ratio_band_of(const cs_filter_design *design, cs_band band) {
+    const cs_ratio_band steps = {(int32_t)ceilf((float)band.first_bin / design->bins_per_step),
+                                 (int32_t)ceilf((float)band.end_bin / design->bins_per_step),
+                                 (float)(band.first_bin - design->first_bin) <
+                                     design->bins_per_step};
+    return steps;
+}
+
+/* The member's piece less its root's, which has the same place in the grid. */
+CS_INLINE cs_stretch cs_ratio_stretch(const cs_template_table *table, int32_t member, int32_t k) {
+    cs_stretch stretch = cs_stretch_at(table, member, k);
+    const cs_piece root = *cs_piece_of(table, table->entries[member].root,
+                                       cs_piece_number(table->grid.resolution, k));
+    for (int i = 0; i < 4; i++) {
+        stretch.piece.turns[i] -= root.turns[i];
+        stretch.piece.log_amplitude[i] -= root.log_amplitude[i];
+    }
+    return stretch;
+}
+
+/* The segment's bin whose stretch serves a bin of the filter. */
+CS_INLINE int32_t cs_ratio_anchor(const cs_filter_design *design, cs_band band, int32_t step) {
+    const int32_t k = (int32_t)((float)step * design->bins_per_step);
+    return CS_MIN(CS_MAX(k, band.first_bin), band.end_bin - 1);
+}
+
+/* Outside the band, the amplitude and the delay stay as they are at its edge. */
+CS_INLINE cs_log_ratio cs_ratio_at(const cs_filter_design *design, const cs_table_entry *entry,
+                                   const cs_stretch *stretch, int32_t step) {
+    const int32_t anchor = cs_ratio_anchor(design, entry->band, step);
+    const float u = cs_stretch_u(stretch, anchor);
+    const float beyond = ((float)step * design->bins_per_step - (float)anchor) * stretch->du;
+    const uint32_t shifted =
+        ((uint32_t)step * (uint32_t)entry->shift) & (uint32_t)(design->block_length - 1);
+    const cs_log_ratio ratio = {cs_cubic(stretch->piece.log_amplitude, u),
+                                cs_cubic(stretch->piece.turns, u) +
+                                    beyond * cs_cubic_slope(stretch->piece.turns, u) -
+                                    (float)(int32_t)shifted / (float)design->block_length};
+    return ratio;
+}
+
+CS_INLINE cs_complex cs_ratio_value(cs_log_ratio ratio) {
+    return cs_scale(cs_phasor(ratio.turns), cs_exp(ratio.log_amplitude));
+}
+
+/* 0 up to x = 0, 1 from x = 1. */
+CS_INLINE float cs_ramp(float x) {
+    const float t = CS_MIN(CS_MAX(x, 0.0f), 1.0f);
+    return t * t * (3 - 2 * t);
+}
+
+/* Blocks are sampled at half the rate, so a filter must vanish at both ends of its bins. */
+CS_INLINE float cs_ratio_taper(const cs_filter_design *design, cs_ratio_band band, int32_t step) {
+    const float gap = 4, rise = CS_MAX(CS_MIN((float)band.begin - 2 * gap, 40.0f), 1.0f), fall = 20;
+    const float below = band.carried_on ? cs_ramp(1 + (float)(step + 4 - band.begin) / rise) : 0;
+    const float top = cs_ramp((0.5f * (float)design->block_length - gap - (float)step) / fall);
+    return step < band.begin ? below : step < band.end ? top : 0;
+}
+
+/* Tap `index` of the half-rate impulse response; the scale undoes the two transforms. */
+CS_INLINE float cs_ratio_window(const cs_filter_design *design, int32_t index) {
+    const int32_t taps = design->block_length / 2;
+    const int32_t samples = 2 * CS_MIN(index, taps - index);
+    return cs_ramp((float)(design->half_width - samples) * 64 / (float)design->block_length) /
+           (float)taps;
+}
+
+/* |filter - ratio|^2 at one bin. The bins miss part of the error at a band edge, which falls
+ * between two of them, so a share of the edge's own power is added. */
+CS_INLINE float cs_ratio_error(const cs_filter_design *design, cs_band bins, cs_ratio_band band,
+                               int32_t step, cs_complex filter, cs_complex ratio) {
+    const float inside = step >= band.begin && step < band.end ? 1 : 0;
+    const float has_data = (float)(step + 1) * design->bins_per_step > (float)design->first_bin;
+    const float gap = (float)(bins.first_bin - design->first_bin) / design->bins_per_step;
+    const float edge = step == band.begin ? CS_MIN(gap, 1.0f) : step == band.end - 1 ? 0.5f : 0;
+    const float wanted = band.carried_on && step < band.begin ? 1 : inside;
+    return has_data * cs_power(cs_add(filter, cs_scale(ratio, -wanted))) + edge * cs_power(ratio);
+}
+
+#endif

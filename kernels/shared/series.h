@@ -1,0 +1,35 @@
+/* Whole SNR series: where they lie, and which of their samples are candidates. */
+#ifndef CS_KERNELS_SHARED_SERIES_H
+#define CS_KERNELS_SHARED_SERIES_H
+
+#include <math.h>
+
+#include "kernels/search.h"
+
+CS_INLINE int32_t cs_correlated_entry(const cs_correlation *job, int32_t index) {
+    return job->entries ? job->entries[job->first + index] : job->first;
+}
+
+/* `segment` counts from the job's first. */
+CS_INLINE cs_complex *cs_correlation_row(const cs_correlation *job, int32_t index,
+                                         int32_t segment) {
+    return job->rows + ((int64_t)index * job->segment_count + segment) * job->row_length;
+}
+
+/* For a long single-precision transform. */
+CS_INLINE float cs_rounding_slack(float loudest) {
+    return 1e-3f + 1e-4f * loudest;
+}
+
+/* Samples scanned together: a bin, or any stretch where each sample is its own bin. */
+CS_INLINE int32_t cs_scan_stride(const cs_series_scan *scan) {
+    return scan->bin_size > 1 ? scan->bin_size : 1024;
+}
+
+/* The least SNR of a candidate in such a stretch. */
+CS_INLINE float cs_scan_floor(const cs_series_scan *scan, float loudest) {
+    const float slack = cs_rounding_slack(loudest);
+    return fmaxf(scan->threshold - slack, scan->bin_size > 1 ? loudest - 2 * slack : 0);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* The sine-Gaussian chi-squared (Nitz, arXiv:1709.08974): the power in tiles above the frequency at
+ * which the template ends, where a signal has none and many glitches do. */
+#ifndef CS_KERNELS_SHARED_SINE_GAUSSIAN_H
+#define CS_KERNELS_SHARED_SINE_GAUSSIAN_H
+
+#include "kernels/shared/reweighted_snr.h"
+#include "kernels/shared/wave.h"
+
+/* PyCBC sums a tile this far either side of its centre. */
+#define CS_TILE_REACH_HZ 50.0f
+
+typedef struct {
+    int32_t first_bin, end_bin;
+    float centre, q; /* the centre in bins */
+} cs_tile_band;
+
+/* As in PyCBC, a tile starts no lower than the one before it. */
+CS_INLINE cs_tile_band cs_tile_band_of(const cs_segment_set *data, cs_sine_gaussian tile,
+                                       const cs_point *point, int32_t lowest_bin) {
+    const float centre = (float)point->peak_bin + tile.offset / data->delta_f;
+    const float reach = CS_TILE_REACH_HZ / data->delta_f;
+    const cs_tile_band band = {CS_MAX((int32_t)(centre - reach), lowest_bin),
+                               (int32_t)(centre + reach), centre, tile.q};
+    return band;
+}
+
+/* Not for quiet triggers, nor where a tile comes near the resampling filter's edge. */
+CS_INLINE bool cs_wants_tiles(const cs_segment_set *data, const cs_settlement *job,
+                              const cs_table_entry *entry, const cs_point *point) {
+    const float snr = sqrtf(cs_power(point->snr));
+    const float reduced =
+        snr > job->chisq_threshold ? cs_reduced_chisq(point->chisq, entry->chisq_bins) : 0;
+    bool wanted = entry->tile_count > 0 && entry->chisq_bins > 1 &&
+                  cs_reweighted_snr(snr, reduced) >= job->sg_threshold;
+    for (int32_t i = 0; wanted && i < entry->tile_count; i++)
+        wanted =
+            (float)cs_tile_band_of(data, job->tiles[entry->first_tile + i], point, 0).end_bin <=
+            0.45f * (float)(data->samples + 2);
+    return wanted;
+}
+
+CS_INLINE float cs_tile_at(cs_tile_band band, int32_t k) {
+    const float ratio = (float)k / band.centre, spread = 0.5f * band.q * (ratio - 1);
+    return cs_exp(-spread * spread) * (1 + cs_exp(-band.q * band.q * ratio));
+}
+
+/* From the sums of tile x data and of tile^2 / S. */
+CS_INLINE float cs_tile_snr_squared(const cs_segment_set *data, cs_complex sum, float power) {
+    return power > 0 ? 4 * data->delta_f * cs_power(sum) / power : 0;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* Slices of the bank, as a device holds them: waveform tables and filters, which no PSD changes.
+ * Slices are kept for later chunks while memory lasts; the rest pass through one shared place. */
+#ifndef CS_LIB_SEARCH_SLICE_STORE_H
+#define CS_LIB_SEARCH_SLICE_STORE_H
+
+#include "kernels/search.h"
+#include "lib/search/searcher.h"
+
+typedef struct {
+    cs_pool pool;
+    const cs_slice *slice;    /* NULL until it is built */
+    const cs_member *members; /* the plan's */
+    int32_t group_count;      /* 0 where the members are filtered singly */
+    cs_member_range *groups;  /* on the host; group g's root is entry member_count + g */
+    int32_t *by_row;          /* on the host: the members in order of their rows in the bank */
+    cs_template_table table;
+    cs_filter_design design;
+    const cs_member_range *device_groups;
+} cs_loaded_slice;
+
+typedef struct {
+    cs_pool pool;
+    const cs_search_job *job;
+    size_t room; /* bytes left for slices to keep */
+    cs_loaded_slice *kept, passing;
+    const cs_sine_gaussian *tiles; /* on the device, set after set; NULL if there are none */
+    int32_t *first_tiles;
+    /* On the host, while a slice is built. */
+    const cs_template **templates;
+    cs_table_entry *entries;
+    cs_piece *pieces;
+} cs_slice_store;
+
+/* Device memory for a slice of so many templates. */
+size_t cs_slice_bytes(const cs_search_settings *settings, int32_t templates, int32_t resolution);
+
+cs_status cs_slice_store_open(cs_slice_store *store, cs_device *device, const cs_search_job *job,
+                              size_t room);
+
+/* Adds the number of templates that had to be built to *built. */
+cs_status cs_slice_store_get(cs_slice_store *store, int32_t index, const cs_loaded_slice **loaded,
+                             int64_t *built);
+
+void cs_slice_store_close(cs_slice_store *store);
+
+#endif
