@@ -16,7 +16,4 @@ typedef struct {
 cs_status cs_text_find_layout(const cs_text_table *table, cs_text_line start, cs_text_cells *cells,
                               cs_text_layout *layout);
 
-/* For printf's "%.*s". */
-#define CS_TEXT_NAME(column) (int)strcspn((column)->names, "|"), (column)->names
-
 #endif

@@ -27,17 +27,19 @@ typedef struct {
 } reader;
 
 static void blame_cell(const cs_text_table *table, int64_t line, int column, const char *text) {
+    const char *place = table->lines ? "line" : "index";
     char shown[44];
     snprintf(shown, sizeof shown, "%.40s%s", text, strlen(text) > 40 ? "..." : "");
     for (char *c = shown; *c; c++)
         *c = (unsigned char)*c < ' ' ? '?' : *c;
-    cs_error_prefix("%s, line %lld, column %.*s, value \"%s\"", table->path, (long long)line,
+    cs_error_prefix("%s, %s %lld, column %.*s, value \"%s\"", table->path, place, (long long)line,
                     CS_TEXT_NAME(&table->format->columns[column]), shown);
 }
 
 void cs_text_table_blame(const cs_text_table *table, int64_t row, int column) {
+    const long long line = table->lines ? table->lines[row] : row;
     if (column < 0) {
-        cs_error_prefix("%s, line %d", table->path, table->lines[row]);
+        cs_error_prefix("%s, %s %lld", table->path, table->lines ? "line" : "index", line);
         return;
     }
     const cs_text_values *values = &table->columns[column];
@@ -46,7 +48,7 @@ void cs_text_table_blame(const cs_text_table *table, int64_t row, int column) {
         snprintf(text, sizeof text, "%.15g", values->numbers[row]);
     if (values->integers)
         snprintf(text, sizeof text, "%lld", (long long)values->integers[row]);
-    blame_cell(table, table->lines[row], column, values->words ? values->words[row] : text);
+    blame_cell(table, line, column, values->words ? values->words[row] : text);
 }
 
 double cs_text_table_number(const cs_text_table *table, int64_t row, int column, double fallback) {

@@ -33,6 +33,9 @@ typedef struct {
     bool required; /* the column, and a value in every row */
 } cs_text_column;
 
+/* For printf's "%.*s". */
+#define CS_TEXT_NAME(column) (int)strcspn((column)->names, "|"), (column)->names
+
 enum { CS_TEXT_MAX_COLUMNS = 32 };
 
 typedef struct {
@@ -55,8 +58,8 @@ typedef struct {
 typedef struct {
     const char *path;
     const cs_text_format *format;
-    int64_t row_count;                           /* may be 0 */
-    int32_t *lines;                              /* of each row in the file, from 1 */
+    int64_t row_count; /* may be 0 */
+    int32_t *lines;    /* of each row in the file, from 1; NULL if not text */
     cs_text_values columns[CS_TEXT_MAX_COLUMNS]; /* in the format's order */
 } cs_text_table;
 
