@@ -1,15 +1,26 @@
 #include "lib/filter/engine.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "lib/filter/cascade.h"
+
 enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
+
+/* Under this SNR noise passes any gate, and under this budget the calibration is untested. */
+static const double least_gated_snr = 4.5, least_budget = 1e-9;
 
 struct cs_engine {
     cs_device *device;
     cs_engine_settings settings;
     cs_filter_kernel *kernel;
-    cs_cascade cascade;
+    cs_gate_menu menu;
+    cs_gate_plan plan;
     int32_t template_count;
+    cs_pool pool;
+    cs_calibration *calibration; /* NULL: never a gate */
+    float *device_powers, *host_powers, *thresholds;
+    cs_gate_class *classes;
 };
 
 static cs_status check_settings(const cs_engine_settings *settings) {
@@ -26,17 +37,28 @@ static cs_status check_settings(const cs_engine_settings *settings) {
     return CS_OK;
 }
 
+static cs_status prepare(cs_engine *engine) {
+    cs_device *device = engine->device;
+    const cs_engine_settings *settings = &engine->settings;
+    device->filter->menu(device, settings->shape, &engine->menu);
+    if (engine->menu.offer_count > 0 && settings->shape.bins >= CS_PROFILE_BANDS &&
+        settings->false_dismissal >= least_budget && settings->snr_threshold >= least_gated_snr &&
+        isfinite(settings->snr_threshold))
+        CS_TRY(cs_calibration_create(&engine->pool, settings->snr_threshold,
+                                     settings->false_dismissal, &engine->calibration));
+    return device->filter->create(device, settings->shape, &settings->tuning, &engine->kernel);
+}
+
 cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings,
                            cs_engine **engine) {
     CS_TRY(check_settings(settings));
     cs_engine *created = calloc(1, sizeof *created);
     if (!created)
         return cs_fail(CS_FAILED, "out of memory");
-    *created = (cs_engine){.device = device, .settings = *settings};
-    const cs_status status =
-        device->filter->create(device, settings->shape, &settings->tuning, &created->kernel);
+    *created = (cs_engine){.device = device, .settings = *settings, .pool = {.device = device}};
+    const cs_status status = prepare(created);
     if (status != CS_OK) {
-        free(created);
+        cs_engine_destroy(created);
         return status;
     }
     *engine = created;
@@ -44,20 +66,46 @@ cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings
 }
 
 void cs_engine_destroy(cs_engine *engine) {
-    if (engine)
+    if (!engine)
+        return;
+    if (engine->kernel)
         engine->device->filter->destroy(engine->kernel);
+    cs_pool_release(&engine->pool);
     free(engine);
+}
+
+static cs_status plan_gate(cs_engine *engine, const cs_filter_templates *templates) {
+    cs_device *device = engine->device;
+    const size_t count = templates->count, bands = count * CS_PROFILE_BANDS;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&engine->pool, engine->device_powers, bands));
+    CS_TRY(CS_POOL_ASSIGN(
+        engine->host_powers,
+        cs_pool_grow(&engine->pool, CS_POOL_MAPPED, engine->host_powers, bands, sizeof(float))));
+    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->classes, count * CS_MAX_GATE_STAGES));
+    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->thresholds, count * CS_MAX_GATE_STAGES));
+    CS_TRY(device->filter->profile(engine->kernel, templates, engine->device_powers));
+    CS_TRY(cs_download(device, engine->host_powers, engine->device_powers, bands * sizeof(float)));
+    const cs_profile_set set = {engine->settings.shape, engine->host_powers,
+                                templates->missing_power, templates->count};
+    CS_TRY(cs_cascade_choose(engine->calibration, &engine->menu, &set, device->threads,
+                             &engine->plan));
+    return cs_cascade_thresholds(engine->calibration, &engine->plan, &set, device->threads,
+                                 engine->classes, engine->thresholds);
 }
 
 cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates) {
     engine->template_count = 0;
-    CS_TRY(engine->device->filter->load(engine->kernel, templates, &engine->cascade, NULL));
+    engine->plan = (cs_gate_plan){0};
+    if (engine->calibration && templates->count > 0)
+        CS_TRY(plan_gate(engine, templates));
+    CS_TRY(engine->device->filter->load(engine->kernel, templates, &engine->plan.cascade,
+                                        engine->thresholds));
     engine->template_count = templates->count;
     return CS_OK;
 }
 
 const cs_cascade *cs_engine_cascade(const cs_engine *engine) {
-    return &engine->cascade;
+    return &engine->plan.cascade;
 }
 
 static cs_status check_range(const cs_engine *engine, int32_t first, int32_t count) {

@@ -101,8 +101,9 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
     const filter_layout layout = c->layout;
     const size_t bins = layout.shape.bins;
     c->job.data = UPLOAD(c, data, layout.data_count * bins);
-    c->templates = (cs_filter_templates){UPLOAD(c, spectra, layout.template_count * bins), NULL,
-                                         NULL, layout.template_count};
+    c->templates =
+        (cs_filter_templates){.spectra = UPLOAD(c, spectra, layout.template_count * bins),
+                              .count = layout.template_count};
     if (layout.coloured) {
         c->templates.gains = UPLOAD(c, gains, layout.template_count);
         c->templates.noise_power = UPLOAD(c, noise_power, bins);
