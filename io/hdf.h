@@ -42,7 +42,7 @@ typedef enum {
     CS_HDF_HOLDS_OTHER
 } cs_hdf_content;
 
-enum { CS_HDF_MAX_RANK = 4 };
+enum { CS_HDF_MAX_RANK = 4, CS_HDF_NAME_BYTES = 512 };
 
 typedef struct {
     cs_hdf_content content;
@@ -52,6 +52,11 @@ typedef struct {
     int64_t shape[CS_HDF_MAX_RANK];
     int64_t count; /* all items */
 } cs_hdf_info;
+
+/* A name made as by printf, which lasts until the enclosing block ends. */
+#define CS_HDF_NAME(...) cs_hdf_format_name((char[CS_HDF_NAME_BYTES]){0}, __VA_ARGS__)
+const char *cs_hdf_format_name(char *name, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* ---- Files ---- */
 
@@ -96,6 +101,10 @@ cs_status cs_hdf_load(const cs_hdf *file, const char *name, cs_hdf_type type, in
 /* The same for fixed-length or variable-length strings, ASCII or UTF-8. */
 cs_status cs_hdf_load_text(const cs_hdf *file, const char *name, int64_t limit, cs_pool *pool,
                            char ***texts, int64_t *count);
+
+/* The reverse of cs_hdf_append_member, for numbers; there must be exactly `count`. */
+cs_status cs_hdf_read_member(const cs_hdf *file, const char *name, cs_hdf_type type, int64_t count,
+                             void *first, size_t stride);
 
 /* One string. */
 cs_status cs_hdf_read_text(const cs_hdf *file, const char *name, cs_pool *pool, const char **text);

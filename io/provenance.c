@@ -11,7 +11,7 @@
 
 #include "build_version.h"
 
-enum { HASHED_BYTES_AT_ONCE = 1 << 17, NAME_BYTES = 256 };
+enum { HASHED_BYTES_AT_ONCE = 1 << 17 };
 
 const char *cs_program_version(void) {
     return CS_BUILD_VERSION;
@@ -97,8 +97,7 @@ static cs_status write_options(cs_hdf *file, const cs_provenance *provenance) {
     CS_TRY(cs_hdf_make_group(file, "provenance/options"));
     for (int i = 0; i < provenance->option_count; i++) {
         const cs_provenance_option *option = &provenance->options[i];
-        char name[NAME_BYTES];
-        snprintf(name, sizeof name, "provenance/options@%s", option->name);
+        const char *name = CS_HDF_NAME("provenance/options@%s", option->name);
         if (option->value)
             CS_TRY(cs_hdf_write_text(file, name, option->value));
     }

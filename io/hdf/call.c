@@ -1,11 +1,20 @@
 #include "io/hdf/call.h"
 
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Many builds of HDF5 are not thread-safe. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+const char *cs_hdf_format_name(char *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, CS_HDF_NAME_BYTES, format, arguments);
+    va_end(arguments);
+    return name;
+}
 
 cs_hdf_call cs_hdf_begin(const cs_hdf *file, const char *name, bool writing) {
     static bool started;

@@ -6,7 +6,7 @@
 
 #include "io/hdf.h"
 
-enum { CS_HDF_MAX_HANDLES = 16, CS_HDF_NAME_BYTES = 1024 };
+enum { CS_HDF_MAX_HANDLES = 16 };
 
 typedef struct {
     const cs_hdf *file;

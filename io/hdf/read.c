@@ -259,6 +259,18 @@ cs_status cs_hdf_read(const cs_hdf *file, const char *name, cs_hdf_type type, in
     return read_numbers(&from, type, values);
 }
 
+cs_status cs_hdf_read_member(const cs_hdf *file, const char *name, cs_hdf_type type, int64_t count,
+                             void *first, size_t stride) {
+    CS_HDF_CALL(call, file, name, false);
+    const size_t bytes = cs_hdf_item_bytes(type);
+    char *packed = NULL;
+    CS_TRY(CS_HOST_ARRAY(&call.scratch, packed, count * bytes));
+    CS_TRY(cs_hdf_read(file, name, type, count, packed));
+    for (int64_t i = 0; i < count; i++)
+        memcpy((char *)first + i * stride, packed + i * bytes, bytes);
+    return CS_OK;
+}
+
 cs_status cs_hdf_read_rows(const cs_hdf *file, const char *name, cs_hdf_type type, int64_t first,
                            int64_t rows, void *values) {
     CS_HDF_CALL(call, file, name, false);

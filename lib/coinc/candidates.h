@@ -1,0 +1,62 @@
+/* From the triggers of two or three detectors to candidates with false-alarm rates. */
+#ifndef CS_LIB_COINC_CANDIDATES_H
+#define CS_LIB_COINC_CANDIDATES_H
+
+#include "lib/coinc/background.h"
+
+#define CS_SECONDS_PER_YEAR 31557600.0
+
+typedef struct {
+    cs_background_settings background;
+    bool remove_signals;
+    double confident_ifar; /* years; a candidate louder than all background is confident anyway */
+    double removal_window; /* s, on each side */
+    int removal_rounds;
+} cs_coinc_settings;
+
+typedef struct {
+    int64_t hash;
+    double mass1, mass2, spin1z, spin2z; /* NaN where the bank is not known */
+} cs_template_summary;
+
+typedef struct {
+    double time; /* GPS, at the first detector that took part */
+    cs_template_summary templ;
+    float stat;
+    cs_single singles[CS_MAX_DETECTORS]; /* NaN for a detector that took no part */
+    /* The inverse false-alarm rate counts the candidate itself among the background. */
+    double ifar_years;
+    double ifar_inclusive_years; /* with no signal removed */
+    double false_alarm_probability;
+    uint8_t ifar_is_bound; /* louder than all background: the true value is at least this */
+    uint8_t removed;       /* from the background */
+} cs_candidate;
+
+/* The background's rate of events at least as loud as `stat`. */
+typedef struct {
+    double stat, per_year, inclusive_per_year;
+} cs_rate_point;
+
+/* Starts as {0}; the caller releases the pool, after a failure too. */
+typedef struct {
+    cs_pool pool;
+    int detector_count;
+    char detectors[CS_MAX_DETECTORS][8];
+    cs_candidate *candidates; /* the best first */
+    int64_t count;
+    cs_intervals live; /* searched by two detectors or more */
+    double background_seconds;
+    int32_t slides;
+    cs_rate_point *curve; /* in rising order of stat */
+    int64_t curve_count;
+} cs_candidates;
+
+cs_status cs_candidates_find(const cs_network *network, const cs_coinc_settings *settings,
+                             cs_candidates *result);
+
+enum { CS_FALSE_ALARM_TEXT_SIZE = 64 };
+
+/* Like "1 in 3.2 hours", or for a bound "under 1 in 40 years". */
+void cs_false_alarm_text(const cs_candidate *candidate, char text[CS_FALSE_ALARM_TEXT_SIZE]);
+
+#endif

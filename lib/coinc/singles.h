@@ -1,0 +1,31 @@
+/* One detector's triggers, with just what coincidences are made of. */
+#ifndef CS_LIB_COINC_SINGLES_H
+#define CS_LIB_COINC_SINGLES_H
+
+#include "kernels/shared/reweighted_snr.h"
+#include "lib/coinc/intervals.h"
+
+typedef struct {
+    double time; /* GPS */
+    int64_t hash;
+    float snr, reduced_chisq;
+} cs_single;
+
+enum { CS_MAX_SINGLES = 2000000000 };
+
+typedef struct {
+    char detector[8];
+    cs_single *triggers;
+    int64_t count;
+    cs_intervals searched;
+} cs_singles;
+
+static inline float cs_single_rank(const cs_single *single) {
+    return cs_reweighted_snr(single->snr, single->reduced_chisq);
+}
+
+/* Drops the triggers outside the searched time or ranked below `least_rank`, and sorts the others
+ * by hash and time, into a new array of the pool that held them. */
+cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, double least_rank, int threads);
+
+#endif
