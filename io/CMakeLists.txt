@@ -15,3 +15,17 @@ add_custom_target(chirpsieve_build_version BYPRODUCTS build_version.h
           -P ${PROJECT_SOURCE_DIR}/cmake/build_version.cmake VERBATIM)
 add_dependencies(chirpsieve_io chirpsieve_build_version)
 target_include_directories(chirpsieve_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+option(CHIRPSIEVE_FRAMEL "Read .gwf frames where libframel is found" ON)
+if(CHIRPSIEVE_FRAMEL)
+  find_path(FRAMEL_INCLUDE_DIR FrameL.h PATH_SUFFIXES framel)
+  find_library(FRAMEL_LIBRARY framel)
+endif()
+if(CHIRPSIEVE_FRAMEL AND FRAMEL_INCLUDE_DIR AND FRAMEL_LIBRARY)
+  # Only this file sees the folder, which in a conda environment may hold another HDF5.
+  set_source_files_properties(strain/frame_format.c PROPERTIES
+    COMPILE_DEFINITIONS CS_HAVE_FRAMEL COMPILE_OPTIONS "-idirafter${FRAMEL_INCLUDE_DIR}")
+  target_link_libraries(chirpsieve_io PUBLIC ${FRAMEL_LIBRARY})
+else()
+  message(STATUS "Building without libframel: chirpsieve will not read .gwf frames")
+endif()

@@ -1,6 +1,6 @@
 /* From strain files to conditioned chunks.
  *
- *     CS_TRY(cs_strain_open(&options, &strain));           // cheap, and the same on every rank
+ *     CS_TRY(cs_strain_open(&options, &strain));           // the same on every rank
  *     const cs_strain_plan *plan = cs_strain_plan_of(strain);
  *     CS_TRY(cs_strain_reader_create(strain, device, NULL, &reader));
  *     CS_TRY(cs_strain_read_chunk(reader, index, &chunk, &times));
@@ -10,8 +10,15 @@
 
 #include "io/psd_file.h"
 #include "kernels/stage_clock.h"
-#include "lib/condition/chunk.h"
-#include "lib/condition/settings.h"
+#include "lib/condition/layout.h"
+
+/* Lets several processes share the search for bad seconds. Each calls `combine` exactly once, with
+ * its status so far. If all are CS_OK, it ORs their bytes together in place. */
+typedef struct {
+    int part, parts;
+    cs_status (*combine)(void *context, cs_status status, uint8_t *bytes, int64_t count);
+    void *context;
+} cs_survey_team;
 
 /* Options by their names; NULL or 0 where one is not given. It all outlives the cs_strain. */
 typedef struct {
@@ -29,18 +36,14 @@ typedef struct {
     cs_psd_source psd;      /* none set: PSDs are estimated */
     const char *psd_output; /* written by cs_strain_write_psd */
     cs_condition_settings condition;
+    int threads;         /* for reading; 0 is 1 */
+    cs_survey_team team; /* {0}: this process works alone */
 } cs_strain_options;
 
 typedef struct {
     cs_span span;
     const char *reason; /* a phrase, like "no file holds it" */
 } cs_omission;
-
-typedef struct {
-    cs_span data;     /* conditioned together; pad_data more is read on each side */
-    cs_span analysed; /* gives triggers */
-    int32_t segment_count;
-} cs_chunk_layout;
 
 typedef struct {
     const char *detector; /* "H1" */
@@ -66,8 +69,8 @@ typedef struct {
 typedef struct cs_strain cs_strain;
 typedef struct cs_strain_reader cs_strain_reader;
 
-/* Checks the options, reads what the files say of themselves and lays out the chunks. Close
- * *strain after a failure too. */
+/* Checks the options, reads through the files once for seconds that cannot be used, and lays out
+ * the chunks. Close *strain after a failure too. */
 cs_status cs_strain_open(const cs_strain_options *options, cs_strain **strain);
 void cs_strain_close(cs_strain *strain);
 

@@ -1,0 +1,176 @@
+/* Strain in .gwf frames, through libframel. */
+#include "io/strain/file.h"
+
+#ifndef CS_HAVE_FRAMEL
+
+static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
+    (void)pool;
+    (void)channel;
+    return cs_fail(CS_BAD_INPUT,
+                   "%s is a frame file, and this build cannot read those; install libframel (conda "
+                   "install -c conda-forge libframel) and build again with CMAKE_PREFIX_PATH set "
+                   "to where it is, or give the strain as HDF5",
+                   file->path);
+}
+
+const cs_strain_format cs_frame_strain_format = {.describe = describe};
+
+#else
+
+#include <FrameL.h>
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+/* libframel keeps its errors and buffers in globals. */
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static cs_span frame_span(const FrTOC *contents, int frame) {
+    const double start = contents->GTimeS[frame] + 1e-9 * contents->GTimeN[frame];
+    return (cs_span){llround(start), llround(start + contents->dt[frame])};
+}
+
+static cs_status open_locked(cs_strain_cursor *cursor) {
+    const char *path = cursor->file->path;
+    /* libframel would take a path with a blank for two; it reads from a handle as well. */
+    FrIO *handle = FrIOOpenR((char *)path);
+    FrFile *frames = cursor->frame_file = handle ? FrFileINewFd(handle) : NULL;
+    const FrTOC *contents = frames ? FrTOCReadFull(frames) : NULL;
+    if (!contents || frames->error != FR_OK || contents->nFrame < 1)
+        return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
+    for (int frame = 0; frame < contents->nFrame; frame++)
+        if (contents->GTimeN[frame] != 0 || !(contents->dt[frame] >= 1) ||
+            contents->dt[frame] > CS_MAX_STRAIN_SECONDS ||
+            contents->dt[frame] != round(contents->dt[frame]))
+            return cs_fail(CS_BAD_INPUT, "%s: frame %d does not start and end on whole seconds",
+                           path, frame);
+    return CS_OK;
+}
+
+static cs_status open_file(cs_strain_cursor *cursor) {
+    pthread_mutex_lock(&library_lock);
+    const cs_status status = open_locked(cursor);
+    pthread_mutex_unlock(&library_lock);
+    return status;
+}
+
+static void drop_vector(cs_strain_cursor *cursor) {
+    if (cursor->frame_vector)
+        FrVectFree(cursor->frame_vector);
+    cursor->frame_vector = NULL;
+}
+
+static void close_file(cs_strain_cursor *cursor) {
+    pthread_mutex_lock(&library_lock);
+    drop_vector(cursor);
+    if (cursor->frame_file)
+        FrFileIEnd(cursor->frame_file);
+    cursor->frame_file = NULL;
+    pthread_mutex_unlock(&library_lock);
+}
+
+static const FrTOC *contents_of(const cs_strain_cursor *cursor) {
+    return ((const FrFile *)cursor->frame_file)->toc;
+}
+
+/* A frame is compressed as a whole, so the cursor keeps the last one that it unpacked. */
+static cs_status load_frame(cs_strain_cursor *cursor, cs_span span) {
+    const cs_strain_file *file = cursor->file;
+    const double seconds = (double)cs_span_length(span);
+    pthread_mutex_lock(&library_lock);
+    drop_vector(cursor);
+    const FrVect *vector = cursor->frame_vector =
+        FrFileIGetVectD(cursor->frame_file, file->object, (double)span.start, seconds);
+    pthread_mutex_unlock(&library_lock);
+    /* libframel fills in missing samples, and then chains a second vector to say which. */
+    if (!vector || vector->next || vector->type != FR_VECT_8R || vector->nDim != 1 ||
+        llround(vector->GTime) != span.start ||
+        (file->rate > 0 && (double)vector->nData != seconds * file->rate))
+        return cs_fail(CS_BAD_INPUT, "%s: %s is damaged or incomplete from GPS %lld to %lld",
+                       file->path, file->object, (long long)span.start, (long long)span.end);
+    return CS_OK;
+}
+
+/* The named channel, or else the only one that could be strain. */
+static cs_status choose_channel(cs_pool *pool, const FrTOC *contents, const char *wanted,
+                                cs_strain_file *file) {
+    const FrTOCts *const lists[] = {contents->proc, contents->adc, contents->sim};
+    const char *chosen = NULL;
+    char names[400] = "";
+    int matches = 0;
+    for (int i = 0; i < CS_COUNT_OF(lists); i++)
+        for (const FrTOCts *entry = lists[i]; entry; entry = entry->next) {
+            const size_t used = strlen(names);
+            snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
+            if (wanted ? strcasecmp(entry->name, wanted) == 0 : !strcasestr(entry->name, "MASK")) {
+                chosen = entry->name;
+                matches++;
+            }
+        }
+    if (!chosen || (matches > 1 && !wanted))
+        return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
+                       file->path, names, wanted ? ", not " : "", wanted ? wanted : "");
+    char *copy = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, copy, strlen(chosen) + 1));
+    file->object = file->channel = memcpy(copy, chosen, strlen(chosen) + 1);
+    return CS_OK;
+}
+
+static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const char *channel,
+                               cs_strain_file *file) {
+    const FrTOC *contents = contents_of(cursor);
+    CS_TRY(choose_channel(pool, contents, channel, file));
+    cs_span span = frame_span(contents, 0);
+    CS_TRY(load_frame(cursor, (cs_span){span.start, span.start + 1}));
+    for (int frame = 1; frame < contents->nFrame; frame++) {
+        const cs_span next = frame_span(contents, frame);
+        span = (cs_span){CS_MIN(span.start, next.start), CS_MAX(span.end, next.end)};
+    }
+    const double spacing = ((const FrVect *)cursor->frame_vector)->dx[0];
+    return cs_strain_file_set_times(file, (double)span.start, spacing,
+                                    round(1 / spacing) * (double)cs_span_length(span));
+}
+
+static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
+    cs_strain_cursor cursor = {0};
+    CS_TRY(cs_strain_cursor_move(&cursor, file));
+    const cs_status status = describe_open(pool, &cursor, channel, file);
+    close_file(&cursor);
+    return status;
+}
+
+static cs_status mark(cs_strain_cursor *cursor, const char *quality_flags) {
+    const cs_strain_file *file = cursor->file;
+    const FrTOC *contents = contents_of(cursor);
+    memset(file->states, CS_SECOND_ABSENT, cs_span_length(file->used));
+    for (int frame = 0; frame < contents->nFrame; frame++) {
+        const cs_span held = cs_span_overlap(frame_span(contents, frame), file->used);
+        if (cs_span_length(held) > 0)
+            memset(file->states + (held.start - file->used.start), CS_SECOND_GOOD,
+                   cs_span_length(held));
+    }
+    return cs_strain_file_lacks_flags(file, quality_flags);
+}
+
+static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
+    const FrTOC *contents = contents_of(cursor);
+    const int64_t rate = cursor->file->rate;
+    for (int frame = 0; frame < contents->nFrame; frame++) {
+        const cs_span whole = frame_span(contents, frame), part = cs_span_overlap(whole, span);
+        if (cs_span_length(part) <= 0)
+            continue;
+        const FrVect *vector = cursor->frame_vector;
+        if (!vector || llround(vector->GTime) != whole.start)
+            CS_TRY(load_frame(cursor, whole));
+        vector = cursor->frame_vector;
+        memcpy(samples + (part.start - span.start) * rate,
+               vector->dataD + (part.start - whole.start) * rate,
+               cs_span_length(part) * rate * sizeof *samples);
+    }
+    return CS_OK;
+}
+
+const cs_strain_format cs_frame_strain_format = {describe, open_file, mark, read_samples,
+                                                 close_file};
+
+#endif

@@ -1,0 +1,137 @@
+/* Turns the usable seconds into chunks, and accounts for those that give no triggers. */
+#include <stdlib.h>
+
+#include "io/strain/catalog.h"
+
+typedef struct {
+    cs_strain *strain;
+    cs_span wanted; /* triggers are asked for here */
+    int64_t shortest;
+    const char *limiting_option;
+    cs_span longest; /* of the stretches, without --pad-data */
+    cs_chunk_layout *chunks;
+    cs_spans analysed;
+} planner;
+
+static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
+    const cs_condition_settings *s = &strain->options.condition;
+    const cs_span span = strain->plan.span, most = cs_analysable(s, span);
+    *wanted = (cs_span){s->trig_start_time ? s->trig_start_time : span.start + s->segment_start_pad,
+                        s->trig_end_time ? s->trig_end_time : span.end - s->segment_end_pad};
+    if (wanted->start >= most.start && wanted->end <= most.end && cs_span_length(*wanted) > 0)
+        return CS_OK;
+    if (!s->trig_start_time && !s->trig_end_time)
+        return cs_fail(CS_BAD_INPUT,
+                       "--segment-start-pad %d and --segment-end-pad %d leave nothing of %lld s of "
+                       "data; give more data, or --trig-start-time and --trig-end-time",
+                       s->segment_start_pad, s->segment_end_pad, (long long)cs_span_length(span));
+    return cs_fail(CS_BAD_INPUT,
+                   "triggers are asked for from GPS %lld to %lld, but --trig-start-time and "
+                   "--trig-end-time can reach only from %lld to %lld%s",
+                   (long long)wanted->start, (long long)wanted->end, (long long)most.start,
+                   (long long)most.end,
+                   s->allow_zero_padding ? "" : "; --allow-zero-padding adds the segment's pads");
+}
+
+static cs_status add_chunks(planner *p, cs_span data, cs_span analysed) {
+    const cs_condition_settings *settings = &p->strain->options.condition;
+    cs_strain_plan *plan = &p->strain->plan;
+    const int32_t count = cs_chunk_count(settings, data, analysed);
+    CS_TRY(CS_GROW_HOST_ARRAY(&p->strain->pool, p->chunks, plan->chunk_count + count));
+    for (int32_t i = 0; i < count; i++) {
+        const cs_chunk_layout chunk = cs_lay_out_chunk(settings, data, analysed, i);
+        const int32_t psds = p->strain->psd ? 1 : cs_psd_count(settings, &chunk);
+        p->chunks[plan->chunk_count++] = chunk;
+        plan->most_segments = CS_MAX(plan->most_segments, chunk.segment_count);
+        plan->most_psds = CS_MAX(plan->most_psds, psds);
+    }
+    plan->analysed_seconds += cs_span_length(analysed);
+    return cs_spans_add(&p->strain->pool, &p->analysed, analysed);
+}
+
+/* `stretch` is unbroken strain that may be used. */
+static cs_status add_stretch(planner *p, cs_span stretch) {
+    const cs_condition_settings *settings = &p->strain->options.condition;
+    const cs_span data = cs_span_widen(stretch, -settings->pad_data, -settings->pad_data);
+    const cs_span wanted = cs_span_overlap(stretch, p->wanted);
+    const cs_span analysed = cs_span_overlap(cs_analysable(settings, data), wanted);
+    if (cs_span_length(data) > cs_span_length(p->longest))
+        p->longest = data;
+    if (cs_span_length(data) < p->shortest)
+        return cs_strain_omit(p->strain, wanted, "its stretch of good data is too short to search");
+    const char *reason = "it is needed as padding beside a gap";
+    if (cs_span_length(analysed) <= 0)
+        return cs_strain_omit(p->strain, wanted, reason);
+    CS_TRY(cs_strain_omit(p->strain, (cs_span){wanted.start, analysed.start}, reason));
+    CS_TRY(cs_strain_omit(p->strain, (cs_span){analysed.end, wanted.end}, reason));
+    return add_chunks(p, data, analysed);
+}
+
+static cs_status add_listed_parts(planner *p, const cs_spans *good, const cs_spans *listed) {
+    const char *reason = "--segment-file does not list it";
+    int32_t next = 0;
+    for (int32_t i = 0; i < good->count; i++) {
+        cs_span rest = good->items[i];
+        while (next < listed->count && listed->items[next].end <= rest.start)
+            next++;
+        for (int32_t j = next; j < listed->count && listed->items[j].start < rest.end; j++) {
+            const cs_span part = cs_span_overlap(rest, listed->items[j]);
+            CS_TRY(cs_strain_omit(p->strain, (cs_span){rest.start, part.start}, reason));
+            CS_TRY(add_stretch(p, part));
+            rest.start = part.end;
+        }
+        CS_TRY(cs_strain_omit(p->strain, rest, reason));
+    }
+    return CS_OK;
+}
+
+static cs_status refuse_short_data(const planner *p, cs_span data) {
+    return cs_fail(CS_BAD_INPUT,
+                   "the longest stretch of usable data, GPS %lld to %lld, has %lld s after "
+                   "--pad-data %d, but %s needs %lld s; give more data, or lower that option",
+                   (long long)data.start, (long long)data.end, (long long)cs_span_length(data),
+                   p->strain->options.condition.pad_data, p->limiting_option,
+                   (long long)p->shortest);
+}
+
+/* The first omission is a cause, not an effect: those of the survey come first. */
+static cs_status refuse_empty_plan(const planner *p) {
+    const cs_omission *first = p->strain->omissions;
+    const int64_t longest = cs_span_length(p->longest);
+    const cs_status status = longest > 0 && longest < p->shortest
+                                 ? refuse_short_data(p, p->longest)
+                                 : cs_fail(CS_BAD_INPUT, "nothing is left to search");
+    if (first)
+        cs_error_prefix("GPS %lld to %lld is left out, as %s", (long long)first->span.start,
+                        (long long)first->span.end, first->reason);
+    return status;
+}
+
+static int by_start(const void *left, const void *right) {
+    const cs_omission *a = left, *b = right;
+    return (a->span.start > b->span.start) - (a->span.start < b->span.start);
+}
+
+cs_status cs_strain_lay_out(cs_strain *strain) {
+    cs_strain_plan *plan = &strain->plan;
+    planner p = {.strain = strain};
+    p.shortest = cs_shortest_data(&strain->options.condition, !strain->psd, &p.limiting_option);
+    if (cs_span_length(plan->span) < p.shortest)
+        return refuse_short_data(&p, plan->span);
+    CS_TRY(choose_trigger_span(strain, &p.wanted));
+    cs_spans good = {0}, listed = {0};
+    for (int32_t i = 0; i < strain->good_count; i++)
+        CS_TRY(cs_spans_add(&strain->pool, &good, strain->good[i].span));
+    CS_TRY(strain->options.segment_file
+               ? cs_segment_file_read(&strain->pool, strain->options.segment_file, &listed)
+               : cs_spans_add(&strain->pool, &listed, strain->padded));
+    CS_TRY(add_listed_parts(&p, &good, &listed));
+    if (plan->chunk_count == 0)
+        return refuse_empty_plan(&p);
+    if (plan->omission_count > 0)
+        qsort(strain->omissions, plan->omission_count, sizeof *strain->omissions, by_start);
+    plan->chunks = p.chunks;
+    plan->analysed = p.analysed.items;
+    plan->analysed_count = p.analysed.count;
+    return CS_OK;
+}

@@ -1,0 +1,158 @@
+/* Which seconds can be used, and from which file. Masks do not always own up to NaNs, so every
+ * sample is looked at before the chunks are laid out. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "io/strain/catalog.h"
+
+enum {
+    PIECE_SAMPLES = 1 << 20,
+    /* Shorter constant runs are taken for gates, which some releases come with. */
+    DEAD_SECONDS = 16
+};
+
+static cs_second_state judge_second(const double *samples, int32_t count) {
+    double variation = 0;
+#pragma omp simd reduction(+ : variation)
+    for (int32_t i = 0; i < count; i++)
+        variation += fabs(samples[i] - samples[0]);
+    if (!isfinite(variation))
+        return CS_SECOND_NOT_FINITE;
+    return variation == 0 ? CS_SECOND_CONSTANT : CS_SECOND_GOOD;
+}
+
+static cs_status survey_file(cs_strain_cursor *cursor, const char *flags, double *samples) {
+    const cs_strain_file *file = cursor->file;
+    CS_TRY(file->format->mark(cursor, flags ? flags : "DATA"));
+    const int64_t seconds = cs_span_length(file->used), most = PIECE_SAMPLES / file->rate;
+    for (int64_t first = 0; first < seconds;) {
+        int64_t count = 0;
+        while (count < most && first + count < seconds && !file->states[first + count])
+            count++;
+        const cs_span piece = {file->used.start + first, file->used.start + first + count};
+        if (count > 0)
+            CS_TRY(file->format->read(cursor, piece, samples));
+#pragma omp parallel for num_threads(cursor->threads)
+        for (int64_t i = 0; i < count; i++)
+            file->states[first + i] = judge_second(samples + i * file->rate, file->rate);
+        first += CS_MAX(count, 1);
+    }
+    return CS_OK;
+}
+
+cs_status cs_strain_survey(cs_strain *strain) {
+    const cs_survey_team *team = &strain->options.team;
+    cs_strain_cursor cursor = {.threads = CS_MAX(strain->options.threads, 1)};
+    double *samples = NULL;
+    cs_status status = CS_HOST_ARRAY(&strain->pool, samples, PIECE_SAMPLES);
+    for (int32_t i = team->part; i < strain->file_count && status == CS_OK;
+         i += CS_MAX(team->parts, 1)) {
+        status = cs_strain_cursor_move(&cursor, &strain->files[i]);
+        if (status == CS_OK)
+            status = survey_file(&cursor, strain->options.quality_flags, samples);
+    }
+    cs_strain_cursor_move(&cursor, NULL);
+    cs_pool_drop(&strain->pool, samples);
+    return status;
+}
+
+cs_status cs_strain_omit(cs_strain *strain, cs_span span, const char *reason) {
+    int32_t *count = &strain->plan.omission_count;
+    if (cs_span_length(span) <= 0)
+        return CS_OK;
+    cs_omission *last = *count > 0 ? &strain->omissions[*count - 1] : NULL;
+    if (last && last->reason == reason && last->span.end == span.start) {
+        last->span.end = span.end;
+        return CS_OK;
+    }
+    CS_TRY(CS_GROW_HOST_ARRAY(&strain->pool, strain->omissions, *count + 1));
+    strain->omissions[(*count)++] = (cs_omission){span, reason};
+    strain->plan.omissions = strain->omissions;
+    return CS_OK;
+}
+
+static cs_status refuse_constant_strain(const cs_strain *strain) {
+    bool constant = false;
+    for (int64_t i = 0; i < strain->state_count; i++) {
+        if (strain->states[i] == CS_SECOND_GOOD)
+            return CS_OK;
+        constant |= strain->states[i] == CS_SECOND_CONSTANT;
+    }
+    return constant
+               ? cs_fail(CS_BAD_INPUT,
+                         "%s: the strain of %s is all zero or constant, so there is nothing to "
+                         "search; check the file and --channel-name",
+                         strain->files[0].path, strain->plan.channel)
+               : CS_OK;
+}
+
+static int by_start(const void *left, const void *right) {
+    const cs_strain_run *a = left, *b = right;
+    if (a->span.start != b->span.start)
+        return a->span.start < b->span.start ? -1 : 1;
+    return (a->file > b->file) - (a->file < b->file);
+}
+
+static cs_status list_runs(cs_strain *strain, cs_strain_run **runs, int32_t *count) {
+    /* A supplied PSD lets strain without noise be searched. */
+    const bool needs_noise = !cs_psd_source_given(&strain->options.psd);
+    for (const cs_strain_file *file = strain->files; file < strain->files + strain->file_count;
+         file++)
+        for (int64_t first = 0, end = 0; first < cs_span_length(file->used); first = end) {
+            cs_second_state state = file->states[first];
+            while (end < cs_span_length(file->used) && file->states[end] == state)
+                end++;
+            if (state == CS_SECOND_CONSTANT && (!needs_noise || end - first < DEAD_SECONDS))
+                state = CS_SECOND_GOOD;
+            CS_TRY(CS_GROW_HOST_ARRAY(&strain->pool, *runs, *count + 1));
+            (*runs)[(*count)++] =
+                (cs_strain_run){{file->used.start + first, file->used.start + end}, file, state};
+        }
+    if (*runs)
+        qsort(*runs, *count, sizeof **runs, by_start);
+    return CS_OK;
+}
+
+/* Says why for each part of a hole between good runs. Runs before *next are over by then. */
+static cs_status explain_hole(cs_strain *strain, cs_span hole, const cs_strain_run *runs,
+                              int32_t count, int32_t *next) {
+    static const char *const reasons[] = {[CS_SECOND_ABSENT] = "no file holds it",
+                                          [CS_SECOND_FLAGGED] =
+                                              "the quality mask does not flag it as good data",
+                                          [CS_SECOND_NOT_FINITE] = "the strain is NaN or infinite",
+                                          [CS_SECOND_CONSTANT] = "the strain is zero or constant"};
+    while (cs_span_length(hole) > 0) {
+        while (*next < count && runs[*next].span.end <= hole.start)
+            ++*next;
+        cs_span part = hole;
+        cs_second_state state = CS_SECOND_ABSENT;
+        if (*next < count && runs[*next].span.start <= hole.start) {
+            part.end = CS_MIN(part.end, runs[*next].span.end);
+            state = runs[*next].state;
+        } else if (*next < count) {
+            part.end = CS_MIN(part.end, runs[*next].span.start);
+        }
+        CS_TRY(cs_strain_omit(strain, part, reasons[state]));
+        hole.start = part.end;
+    }
+    return CS_OK;
+}
+
+cs_status cs_strain_choose_runs(cs_strain *strain) {
+    CS_TRY(refuse_constant_strain(strain));
+    cs_strain_run *runs = NULL;
+    int32_t count = 0, next = 0;
+    CS_TRY(list_runs(strain, &runs, &count));
+    CS_TRY(CS_HOST_ARRAY(&strain->pool, strain->good, count));
+    int64_t reached = strain->padded.start;
+    for (int32_t i = 0; i < count; i++) {
+        cs_strain_run run = runs[i];
+        if (run.state != CS_SECOND_GOOD || run.span.end <= reached)
+            continue;
+        CS_TRY(explain_hole(strain, (cs_span){reached, run.span.start}, runs, count, &next));
+        run.span.start = CS_MAX(run.span.start, reached);
+        reached = run.span.end;
+        strain->good[strain->good_count++] = run;
+    }
+    return explain_hole(strain, (cs_span){reached, strain->padded.end}, runs, count, &next);
+}

@@ -1,0 +1,222 @@
+#include "lib/condition/conditioner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/clock.h"
+#include "lib/condition/filters.h"
+#include "lib/condition/gating.h"
+#include "lib/condition/segments.h"
+#include "lib/condition/variation.h"
+#include "lib/units.h"
+
+/* Raw strain passes through the host in pieces of about this many samples. */
+enum { PIECE_SAMPLES = 1 << 20 };
+
+/* Real strain stays below 1e-16. Past this, its periodograms overflow a float. */
+#define LARGEST_STRAIN 1e-8
+
+struct cs_conditioner {
+    cs_conditioning job;
+    cs_workspace work;
+    cs_device *host;
+    cs_resampler resampler;
+    cs_variation *variation;
+    cs_peaks glitches;
+    double *piece, *signals; /* on the host */
+    double *raw, *strain, *without_signals;
+    float *psd;
+};
+
+size_t cs_conditioner_memory(const cs_condition_settings *settings, int32_t input_rate,
+                             int64_t seconds) {
+    /* Bytes a sample: two raw series; the strain, and transforms of half-overlapping frames. */
+    const size_t raw = 16, resampled = settings->psd_without_injections ? 40 : 32;
+    return (CS_MAX(seconds, settings->segment_length) + 2 * settings->pad_data) *
+           (raw * input_rate + resampled * settings->sample_rate);
+}
+
+cs_status cs_conditioner_create(cs_device *device, const cs_conditioning *conditioning,
+                                cs_conditioner **conditioner) {
+    cs_conditioner *c = *conditioner = calloc(1, sizeof *c);
+    if (!c)
+        return cs_fail(CS_FAILED, "out of host memory");
+    const cs_condition_settings *settings = conditioning->settings;
+    cs_pool *pool = &c->work.pool;
+    c->job = *conditioning;
+    pool->device = device;
+    CS_TRY(cs_resampler_design(pool, c->job.input_rate / settings->sample_rate, &c->resampler));
+    CS_TRY(CS_HOST_ARRAY(pool, c->piece, CS_MAX(PIECE_SAMPLES, c->job.input_rate)));
+    if (c->job.psd) {
+        const int64_t bins = cs_segment_bins(settings);
+        CS_TRY(CS_DEVICE_ARRAY(pool, c->psd, bins));
+        CS_TRY(cs_upload(device, c->psd, c->job.psd, bins * sizeof *c->psd));
+    }
+    if (settings->psdvar_segment > 0) {
+        CS_TRY(cs_device_open(&(cs_device_request){CS_DEVICE_CPU, .threads = 1}, &c->host));
+        CS_TRY(cs_variation_create(&c->work, c->host, settings, &c->variation));
+    }
+    return CS_OK;
+}
+
+void cs_conditioner_destroy(cs_conditioner *conditioner) {
+    if (!conditioner)
+        return;
+    cs_pool_release(&conditioner->work.pool);
+    if (conditioner->host)
+        cs_device_close(conditioner->host);
+    free(conditioner);
+}
+
+static double strain_unit(const cs_condition_settings *settings) {
+    return settings->normalize_strain != 0 ? settings->normalize_strain : 1;
+}
+
+static cs_status check_piece(const cs_conditioner *c, cs_span span) {
+    const int32_t rate = c->job.input_rate;
+    const double limit = LARGEST_STRAIN * fabs(strain_unit(c->job.settings));
+    for (int64_t second = 0; second < cs_span_length(span); second++) {
+        const double *samples = c->piece + second * rate;
+        double excess = 0;
+#pragma omp simd reduction(+ : excess)
+        for (int32_t i = 0; i < rate; i++)
+            excess += fabs(samples[i]) <= limit ? 0 : 1;
+        if (excess > 0)
+            return cs_fail(CS_BAD_INPUT,
+                           "GPS second %lld holds values beyond %g, which cannot be strain; check "
+                           "--channel-name, or divide them with --normalize-strain",
+                           (long long)(span.start + second), limit);
+    }
+    return CS_OK;
+}
+
+static cs_status load(cs_conditioner *c, cs_span span, cs_series *raw) {
+    const int64_t rate = c->job.input_rate, step = CS_MAX(PIECE_SAMPLES / rate, 1);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->raw, cs_span_length(span) * rate));
+    *raw = (cs_series){c->raw, cs_span_length(span) * rate, rate};
+    for (int64_t start = span.start; start < span.end; start += step) {
+        const cs_span piece = {start, CS_MIN(start + step, span.end)};
+        CS_TRY(c->job.read(c->job.source, piece, c->piece));
+        CS_TRY(check_piece(c, piece));
+        CS_TRY(cs_upload(c->work.pool.device, c->raw + (start - span.start) * rate, c->piece,
+                         cs_span_length(piece) * rate * sizeof *c->piece));
+    }
+    return CS_OK;
+}
+
+static cs_status high_pass(cs_conditioner *c, cs_series series) {
+    const double frequency = c->job.settings->strain_high_pass;
+    return frequency > 0 ? cs_butterworth(&c->work, series, CS_HIGH_PASS, frequency) : CS_OK;
+}
+
+static cs_status add_signals(cs_conditioner *c, cs_series strain, int64_t start) {
+    cs_device *device = c->work.pool.device;
+    const size_t bytes = strain.count * sizeof *c->signals;
+    CS_TRY(CS_GROW_HOST_ARRAY(&c->work.pool, c->signals, strain.count));
+    memset(c->signals, 0, bytes);
+    CS_TRY(c->job.hooks.add_signals(c->job.hooks.context, start, strain.rate, strain.count,
+                                    c->signals));
+    CS_TRY(cs_upload(device, c->raw, c->signals, bytes)); /* the raw strain has been used */
+    return device->condition->add(
+        device, &(cs_add_job){{1, strain.count}, c->raw, strain.samples, CS_DYNAMIC_RANGE});
+}
+
+static cs_status record_gate(cs_chunk *chunk, cs_span claimed, cs_strain_gate gate) {
+    if (gate.time < (double)claimed.start || gate.time >= (double)claimed.end)
+        return CS_OK;
+    CS_TRY(CS_GROW_HOST_ARRAY(&chunk->pool, chunk->auto_gates, chunk->auto_gate_count + 1));
+    chunk->auto_gates[chunk->auto_gate_count++] = gate;
+    return CS_OK;
+}
+
+/* Records the gates in `chunk`, unless that is NULL. */
+static cs_status autogate(cs_conditioner *c, cs_series strain, const cs_chunk_layout *layout,
+                          cs_chunk *chunk) {
+    const cs_condition_settings *settings = c->job.settings;
+    for (int round = 0; round < settings->autogating_max_iterations; round++) {
+        CS_TRY(cs_find_glitches(&c->work, strain, settings, &c->glitches));
+        if (c->glitches.count == 0)
+            break;
+        for (int64_t i = 0; i < c->glitches.count; i++) {
+            cs_strain_gate gate = {(double)c->glitches.samples[i] / strain.rate,
+                                   settings->autogating_width, settings->autogating_taper};
+            CS_TRY(cs_apply_gate(c->work.pool.device, strain, gate, settings->gating_method));
+            gate.time += (double)(layout->data.start - settings->pad_data);
+            if (chunk)
+                CS_TRY(record_gate(chunk, layout->claimed, gate));
+        }
+    }
+    return CS_OK;
+}
+
+/* The steps after injection. The series loses its padding. */
+static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_series *strain,
+                       cs_chunk *chunk) {
+    const cs_condition_settings *settings = c->job.settings;
+    cs_device *device = c->work.pool.device;
+    for (int32_t i = 0; i < c->job.gate_count; i++) {
+        cs_strain_gate gate = c->job.gates[i];
+        gate.time -= (double)(layout->data.start - settings->pad_data);
+        CS_TRY(cs_apply_gate(device, *strain, gate, settings->gating_method));
+    }
+    if (settings->autogating_threshold > 0)
+        CS_TRY(autogate(c, *strain, layout, chunk));
+    CS_TRY(high_pass(c, *strain));
+    if (settings->strain_low_pass > 0)
+        CS_TRY(cs_butterworth(&c->work, *strain, CS_LOW_PASS, settings->strain_low_pass));
+    const int64_t pad = (int64_t)settings->pad_data * strain->rate;
+    *strain = cs_series_part(*strain, pad, strain->count - 2 * pad);
+    cs_strain_gate edge = {.taper = settings->taper_data};
+    CS_TRY(cs_apply_gate(device, *strain, edge, CS_GATING_TAPER));
+    edge.time = (double)cs_span_length(layout->data);
+    return cs_apply_gate(device, *strain, edge, CS_GATING_TAPER);
+}
+
+static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_series raw,
+                           cs_chunk *chunk) {
+    const cs_condition_settings *settings = c->job.settings;
+    cs_device *device = c->work.pool.device;
+    const int64_t count = raw.count / c->resampler.factor;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->strain, count));
+    cs_series strain = {c->strain, count, settings->sample_rate}, noise = strain;
+    CS_TRY(high_pass(c, raw));
+    CS_TRY(cs_resample(device, &c->resampler, raw, CS_DYNAMIC_RANGE / strain_unit(settings),
+                       strain.samples));
+    const bool apart = c->job.hooks.add_signals && settings->psd_without_injections && !c->psd;
+    if (apart) {
+        CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->without_signals, count));
+        noise.samples = c->without_signals;
+        CS_TRY(cs_copy(device, noise.samples, strain.samples, count * sizeof *noise.samples));
+        CS_TRY(clean(c, layout, &noise, NULL));
+    }
+    if (c->job.hooks.add_signals)
+        CS_TRY(add_signals(c, strain, layout->data.start - settings->pad_data));
+    CS_TRY(clean(c, layout, &strain, chunk));
+    const cs_segment_sources sources = {settings, layout, strain, apart ? noise : strain, c->psd};
+    CS_TRY(cs_overwhiten_segments(&c->work, &sources, chunk));
+    return c->variation ? cs_variation_measure(c->variation, strain, layout->data.start, chunk)
+                        : CS_OK;
+}
+
+cs_status cs_conditioner_run(cs_conditioner *conditioner, const cs_chunk_layout *layout,
+                             cs_chunk *chunk, cs_stage_times *times) {
+    const cs_condition_settings *settings = conditioner->job.settings;
+    chunk->sample_rate = settings->sample_rate;
+    chunk->analysed = layout->analysed;
+    chunk->psd_count = chunk->auto_gate_count = 0;
+    chunk->variation.count = 0;
+    CS_TRY(cs_choose_segments(settings, layout, &conditioner->job.hooks, chunk));
+    if (chunk->segment_count == 0)
+        return CS_OK;
+    const cs_span span = cs_span_widen(layout->data, settings->pad_data, settings->pad_data);
+    const double started = cs_now();
+    cs_series raw;
+    CS_TRY(load(conditioner, span, &raw));
+    const double loaded = cs_now();
+    CS_TRY(condition(conditioner, layout, raw, chunk));
+    times->seconds[CS_STAGE_READ] += loaded - started;
+    times->seconds[CS_STAGE_CONDITION] += cs_now() - loaded;
+    times->items[CS_STAGE_READ] += cs_span_length(span);
+    times->items[CS_STAGE_CONDITION] += cs_span_length(span);
+    return CS_OK;
+}

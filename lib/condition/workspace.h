@@ -1,0 +1,33 @@
+/* What the steps of conditioning share: a device, and arrays that grow to fit and are then kept. */
+#ifndef CS_LIB_CONDITION_WORKSPACE_H
+#define CS_LIB_CONDITION_WORKSPACE_H
+
+#include "kernels/condition.h"
+#include "kernels/pool.h"
+
+/* Samples in the device's memory. */
+typedef struct {
+    double *samples;
+    int64_t count;
+    int32_t rate;
+} cs_series;
+
+/* Starts as {.pool = {.device = device}}. Any step may overwrite any of the arrays. */
+typedef struct {
+    cs_pool pool;
+    double *spare; /* as long as the series last filtered */
+    double *window;
+    float *frames;
+    cs_complex *spectra;
+    float *powers; /* a spectrogram */
+    float *psd;    /* Welch's estimate */
+    float *inverse_psd;
+    cs_block_level *levels;
+    cs_block_level *host_levels;
+} cs_workspace;
+
+static inline cs_series cs_series_part(cs_series series, int64_t first, int64_t count) {
+    return (cs_series){series.samples + first, count, series.rate};
+}
+
+#endif
