@@ -1,0 +1,14 @@
+/* Finds the known name that a mistyped one most likely meant. */
+#ifndef CS_APP_NEAREST_H
+#define CS_APP_NEAREST_H
+
+/* Starts as {.typed = name}. */
+typedef struct {
+    const char *typed, *best;
+    int distance;
+} cs_nearest;
+
+/* A NULL candidate is ignored. */
+void cs_nearest_offer(cs_nearest *nearest, const char *candidate);
+
+#endif

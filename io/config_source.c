@@ -1,0 +1,155 @@
+#include "io/config_source.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILE_BYTES = 4 << 20, MAX_GROWTH = 5 };
+
+typedef struct {
+    const char *path, *start, *next;
+    char *out;
+    int line;
+    int depth;        /* of brackets */
+    bool wants_value; /* after an equals sign, or a bracket or comma of a list */
+} scanner;
+
+static cs_status refuse(const scanner *scan, const char *problem) {
+    return cs_fail(CS_BAD_INPUT, "%s:%d: %s", scan->path, scan->line, problem);
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool starts_comment(const char *text) {
+    return *text == '#' || starts_with(text, "//") || starts_with(text, "/*");
+}
+
+/* Copies a line's end, in any system's spelling, and drops anything else. */
+static void skip_character(scanner *scan) {
+    const char character = *scan->next++;
+    if (character == '\n' || (character == '\r' && *scan->next != '\n')) {
+        *scan->out++ = '\n';
+        scan->line++;
+    }
+}
+
+static cs_status skip_comment(scanner *scan) {
+    if (!starts_with(scan->next, "/*")) {
+        scan->next += strcspn(scan->next, "\r\n");
+        return CS_OK;
+    }
+    const char *end = strstr(scan->next + 2, "*/");
+    bool closed = end != NULL;
+    for (const char *inner = scan->next + 2; closed && inner < end; inner++)
+        closed = !(isspace((unsigned char)inner[0]) && starts_with(inner + 1, "/*"));
+    if (!closed)
+        return refuse(scan, "this comment is not closed; end it with */");
+    while (scan->next < end + 2)
+        skip_character(scan);
+    return CS_OK;
+}
+
+static cs_status copy_string(scanner *scan) {
+    const char *end = scan->next + 1;
+    while (*end && !strchr("\"\r\n", *end))
+        end += end[0] == '\\' && (end[1] == '"' || end[1] == '\\') ? 2 : 1;
+    if (*end != '"')
+        return refuse(scan, "a quotation mark is not closed on this line");
+    scan->out = mempcpy(scan->out, scan->next, end + 1 - scan->next);
+    scan->next = end + 1;
+    scan->wants_value = false;
+    return CS_OK;
+}
+
+static cs_status quote_bare_value(scanner *scan) {
+    const char *word = scan->next;
+    if (*word == '\'' || (unsigned char)*word >= 0x80)
+        return refuse(scan, "put text between straight double quotes, \"like this\"");
+    while (*scan->next && !strchr(" \t\r\n;,])\"\\", *scan->next) && !starts_comment(scan->next))
+        scan->next++;
+    /* libconfig would join this to a string that follows; and a path is no place for a comment. */
+    const bool joins = scan->next[strspn(scan->next, " \t\r\n")] == '"';
+    if (scan->next == word || joins || (*scan->next == '/' && !isdigit((unsigned char)*word)))
+        return refuse(scan, "put each text between double quotes, and commas between items");
+    char *digits_end;
+    (void)strtoll(word, &digits_end, 0);
+    const bool long_suffix =
+        digits_end > word && digits_end + strspn(digits_end, "L") == scan->next;
+    const char *end = long_suffix ? digits_end : scan->next;
+    scan->out += sprintf(scan->out, "\"%.*s\"", (int)(end - word), word);
+    scan->wants_value = false;
+    return CS_OK;
+}
+
+static void copy_punctuation(scanner *scan) {
+    const char character = *scan->next++;
+    if (character == '[' || character == '(')
+        scan->depth++;
+    if ((character == ']' || character == ')') && scan->depth > 0) {
+        scan->depth--;
+        char *last = scan->out - 1;
+        while (isspace((unsigned char)*last))
+            last--;
+        if (*last == ',')
+            *last = ' ';
+    }
+    scan->wants_value = strchr("=:[(", character) || (character == ',' && scan->depth > 0);
+    *scan->out++ = character;
+}
+
+static cs_status scan_token(scanner *scan) {
+    const char character = *scan->next;
+    if (isspace((unsigned char)character)) {
+        *scan->out++ = ' ';
+        skip_character(scan);
+    } else if (starts_comment(scan->next)) {
+        return skip_comment(scan);
+    } else if (character == '"') {
+        return copy_string(scan);
+    } else if (starts_with(scan->next, "@include")) {
+        scan->out += sprintf(scan->out, CS_INCLUDE_KEY "%td=", scan->next - scan->start);
+        scan->next += strlen("@include");
+    } else if (scan->wants_value && !strchr("[](){};,", character)) {
+        return quote_bare_value(scan);
+    } else {
+        copy_punctuation(scan);
+    }
+    return CS_OK;
+}
+
+static cs_status read_text(const char *path, cs_pool *pool, char **text) {
+    CS_TRY(CS_HOST_ARRAY(pool, *text, MAX_FILE_BYTES + 2));
+    FILE *file = fopen(path, "rb");
+    const size_t bytes = file ? fread(*text, 1, MAX_FILE_BYTES + 1, file) : 0;
+    const int problem = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (problem)
+        return cs_fail(CS_BAD_INPUT, "cannot read the configuration file %s: %s", path,
+                       strerror(problem));
+    if (strlen(*text) != bytes)
+        return cs_fail(CS_BAD_INPUT, "%s: a configuration file must be text, saved as UTF-8", path);
+    if (bytes > MAX_FILE_BYTES)
+        return cs_fail(CS_BAD_INPUT, "%s: a configuration file may have at most %d MiB", path,
+                       MAX_FILE_BYTES >> 20);
+    return CS_OK;
+}
+
+cs_status cs_config_source(const char *path, cs_pool *pool, const char **source) {
+    char *text, *prepared;
+    CS_TRY(read_text(path, pool, &text));
+    CS_TRY(CS_HOST_ARRAY(pool, prepared, MAX_GROWTH * strlen(text) + 1));
+    const char *byte_order_mark = "\xef\xbb\xbf";
+    scanner scan = {.path = path, .start = text, .next = text, .out = prepared, .line = 1};
+    if (starts_with(text, byte_order_mark))
+        scan.next += strlen(byte_order_mark);
+    while (*scan.next)
+        CS_TRY(scan_token(&scan));
+    cs_pool_drop(pool, text);
+    *source = prepared;
+    return CS_OK;
+}
