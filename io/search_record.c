@@ -19,9 +19,8 @@ static table table_in(cs_hdf *file, const char *parent, const char *name, int64_
 
 static cs_status write_column(const table *rows, const char *name, cs_hdf_type type,
                               const void *first) {
-    char path[128];
-    snprintf(path, sizeof path, "%s/%s", rows->group, name);
-    return cs_hdf_append_member(rows->file, path, type, rows->count, first, rows->stride);
+    return cs_hdf_append_member(rows->file, CS_HDF_NAME("%s/%s", rows->group, name), type,
+                                rows->count, first, rows->stride);
 }
 
 static cs_status write_search(cs_hdf *file, const cs_search_record *record) {

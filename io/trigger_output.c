@@ -76,8 +76,7 @@ static void write_csv_row(cs_trigger_output *output, const row *values, const cs
 
 static cs_status write_waiting_rows(cs_trigger_output *output) {
     for (int i = 0; i < column_count(output); i++) {
-        char name[128];
-        snprintf(name, sizeof name, "%s/%s", output->detector, columns[i].name);
+        const char *name = CS_HDF_NAME("%s/%s", output->detector, columns[i].name);
         CS_TRY(cs_hdf_append_member(&output->file, name, columns[i].type, output->waiting,
                                     (const char *)output->rows + columns[i].offset, sizeof(row)));
     }
@@ -109,8 +108,7 @@ cs_status cs_trigger_output_add(cs_trigger_output *output, const cs_trigger *tri
 cs_status cs_trigger_output_commit(cs_trigger_output *output) {
     CS_TRY(write_waiting_rows(output));
     for (int i = 0; i < CS_COUNT_OF(zero_columns); i++) {
-        char name[128];
-        snprintf(name, sizeof name, "%s/%s", output->detector, zero_columns[i].name);
+        const char *name = CS_HDF_NAME("%s/%s", output->detector, zero_columns[i].name);
         CS_TRY(cs_hdf_write_column(&output->file, name, zero_columns[i].type, output->count, NULL));
     }
     /* The HDF5 file comes last: once it has its name, everything is there. */

@@ -16,7 +16,7 @@ void cs_poll_pause(double since) {
         sched_yield();
         return;
     }
-    const struct timespec pause = {.tv_nsec = (long)(1e9 * fmin(waited / 16, 1e-3))};
+    const struct timespec pause = {.tv_nsec = (long)(1e9 * fmin(waited / 64, 1e-3))};
     nanosleep(&pause, NULL);
 }
 
@@ -100,6 +100,34 @@ static cs_status receive_at_end(int from, cs_message *message) {
 cs_status cs_ranks_receive(int from, cs_message *message) {
     message->bytes = 0;
     return receive_at_end(from, message);
+}
+
+cs_status cs_ranks_interrupt(int to) {
+    return cs_mpi_check(MPI_Send(NULL, 0, MPI_BYTE, to, CS_TAG_INTERRUPTION, MPI_COMM_WORLD));
+}
+
+bool cs_ranks_take_interruption(void) {
+    int found = 0;
+    MPI_Iprobe(0, CS_TAG_INTERRUPTION, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    if (found)
+        MPI_Recv(NULL, 0, MPI_BYTE, 0, CS_TAG_INTERRUPTION, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return found;
+}
+
+cs_status cs_ranks_or(const cs_ranks *ranks, uint8_t *bytes, size_t count) {
+    if (ranks->count == 1)
+        return CS_OK;
+    CS_TRY(meet());
+    for (size_t at = 0; at < count; at += piece_bytes)
+        CS_MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, bytes + at, (int)CS_MIN(piece_bytes, count - at),
+                                 MPI_BYTE, MPI_BOR, MPI_COMM_WORLD));
+    return CS_OK;
+}
+
+cs_status cs_ranks_agree(const cs_ranks *ranks, cs_status status) {
+    uint8_t any_failed = status != CS_OK;
+    CS_TRY(cs_ranks_or(ranks, &any_failed, 1));
+    return any_failed && status == CS_OK ? cs_fail(CS_STOPPED, "another rank failed") : status;
 }
 
 static cs_status broadcast_from(int root, char *data, size_t bytes) {

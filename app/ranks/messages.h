@@ -23,7 +23,21 @@ cs_status cs_ranks_receive(int from, cs_message *message);
 /* Whether cs_ranks_receive would find a message at once. */
 cs_status cs_ranks_probe(int from, bool *waiting);
 
+/* Sleeps between two polls of a wait that began at `since`: the longer the wait, the longer. */
+void cs_poll_pause(double since);
+
+/* From rank 0 to a busy rank. It passes other messages, and neither side waits. */
+cs_status cs_ranks_interrupt(int to);
+bool cs_ranks_take_interruption(void);
+
 /* Every rank calls the rest, in the same order; with one rank they need no MPI. */
+
+/* After a step that only some ranks take, so that a failure ends all of them in good order. Returns
+ * this rank's failure, or CS_STOPPED if only another has one. */
+cs_status cs_ranks_agree(const cs_ranks *ranks, cs_status status);
+
+/* Each byte becomes the bitwise OR of every rank's. */
+cs_status cs_ranks_or(const cs_ranks *ranks, uint8_t *bytes, size_t count);
 
 /* From rank 0 to the others. */
 cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes);

@@ -7,7 +7,7 @@
 
 #include "kernels/error.h"
 
-enum { CS_TAG_SIZE, CS_TAG_DATA, CS_TAG_FAILURE };
+enum { CS_TAG_SIZE, CS_TAG_DATA, CS_TAG_INTERRUPTION, CS_TAG_FAILURE };
 
 static inline cs_status cs_mpi_check(int code) {
     if (code == MPI_SUCCESS)
@@ -19,9 +19,6 @@ static inline cs_status cs_mpi_check(int code) {
 }
 
 #define CS_MPI_TRY(call) CS_TRY(cs_mpi_check(call))
-
-/* Sleeps between two polls of a wait that began at `since`: the longer the wait, the longer. */
-void cs_poll_pause(double since);
 
 /* Polls until the request is complete, or cs_now() passes the deadline. */
 cs_status cs_mpi_await(MPI_Request request, double deadline, bool *complete);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "app/ranks/messages.h"
 #include "app/ranks/mpi_calls.h"
 #include "kernels/clock.h"
 #include "lib/log.h"
@@ -76,7 +77,7 @@ static cs_status find_place_on_node(cs_ranks *ranks) {
 }
 
 cs_status cs_ranks_start(cs_ranks *ranks) {
-    *ranks = (cs_ranks){.count = 1, .core_sharers = 1};
+    *ranks = (cs_ranks){.count = 1, .core_sharers = 1, .started = cs_now()};
     if (launched_rank() < 0) {
         if (!started_by_plain_srun())
             return CS_OK;
@@ -141,32 +142,46 @@ static int abort_job(const cs_ranks *ranks, cs_status status) {
     return status;
 }
 
-/* Its least value over the ranks gives the lowest rank that failed, that rank's status, and
- * whether any rank succeeded. */
+/* Each member's least value over the ranks is the job's. Failures come before stops, and stops
+ * before successes; then lower ranks before higher. */
 typedef struct {
-    int rank_and_status, failed;
+    int64_t precedence, all_failed;
 } verdict;
 
-enum { STATUS_RANGE = 128 };
+enum { STATUS_RANGE = 256 };
+
+static verdict own_verdict(const cs_ranks *ranks, cs_status status) {
+    const int64_t mildness = status == CS_OK ? 2 : status == CS_STOPPED;
+    return (verdict){(mildness * ranks->count + ranks->rank) * STATUS_RANGE + status,
+                     mildness == 0};
+}
+
+/* A rank that merely stopped outwaits one that failed, whose message matters more. */
+static double patience(cs_status status) {
+    return status == CS_OK        ? INFINITY
+           : status == CS_STOPPED ? 3 * arrival_seconds
+                                  : arrival_seconds;
+}
 
 int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
+    const bool failed = status != CS_OK;
     if (ending == MPI_COMM_NULL) {
-        if (status != CS_OK && ranks->rank == 0)
+        if (failed && ranks->rank == 0)
             report(ranks, status, false);
         return status;
     }
-    const bool failed = status != CS_OK;
-    verdict all = {(failed ? ranks->rank : ranks->count) * STATUS_RANGE + (int)status, failed};
+    const verdict own = own_verdict(ranks, status);
+    verdict job = own;
     MPI_Request request;
     bool arrived = false;
-    if (MPI_Iallreduce(MPI_IN_PLACE, &all, 2, MPI_INT, MPI_MIN, ending, &request) == MPI_SUCCESS)
-        cs_mpi_await(request, failed ? cs_now() + arrival_seconds : INFINITY, &arrived);
+    if (MPI_Iallreduce(&own, &job, 2, MPI_INT64_T, MPI_MIN, ending, &request) == MPI_SUCCESS)
+        cs_mpi_await(request, cs_now() + patience(status), &arrived);
     if (!arrived)
         return abort_job(ranks, failed ? status : cs_fail(CS_FAILED, "lost the other ranks"));
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    if (all.rank_and_status / STATUS_RANGE == ranks->rank)
-        report(ranks, status, !all.failed);
+    if (failed && job.precedence == own.precedence)
+        report(ranks, status, !job.all_failed);
     MPI_Comm_free(&ending);
     MPI_Finalize();
-    return all.rank_and_status % STATUS_RANGE;
+    return (int)(job.precedence % STATUS_RANGE);
 }

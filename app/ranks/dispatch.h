@@ -1,0 +1,34 @@
+/* Ranks hand in a finished unit and draw the next. Rank 0 searches like the others, while a second
+ * thread there answers them. Between start and end, nothing else may communicate. */
+#ifndef CS_APP_RANKS_DISPATCH_H
+#define CS_APP_RANKS_DISPATCH_H
+
+#include "app/ranks/ranks.h"
+#include "app/ranks/schedule.h"
+#include "io/unit_record.h"
+
+/* Used on rank 0 only. `store` is called from either thread, one call at a time. */
+typedef struct {
+    cs_schedule *schedule;
+    cs_status (*store)(void *context, const cs_unit_record *record);
+    void *context;
+} cs_dispatch_office;
+
+typedef struct cs_dispatch cs_dispatch;
+
+cs_status cs_dispatch_start(const cs_ranks *ranks, const cs_dispatch_office *office,
+                            cs_dispatch **dispatch);
+
+/* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to do;
+ * CS_STOPPED says that the job ends early. */
+cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_record *finished,
+                           cs_assignment *next);
+
+/* Whether to give up the unit in hand: some rank has failed or was asked to stop. */
+bool cs_dispatch_stopping(cs_dispatch *dispatch);
+
+/* Takes how this rank's work ended, and frees the dispatch. Returns CS_OK only if every rank's
+ * ended well, and all units are stored; CS_STOPPED if another rank's did not. */
+cs_status cs_dispatch_end(cs_dispatch *dispatch, cs_status status);
+
+#endif

@@ -1,0 +1,20 @@
+/* Arrays in device memory, between ranks: by NCCL where every rank has its own GPU, else by MPI
+ * through the host. */
+#ifndef CS_APP_RANKS_EXCHANGE_H
+#define CS_APP_RANKS_EXCHANGE_H
+
+#include "app/ranks/hardware.h"
+
+typedef enum { CS_TRANSPORT_AUTO, CS_TRANSPORT_MPI, CS_TRANSPORT_NCCL } cs_transport;
+
+#define CS_TRANSPORT_CHOICES "auto|mpi|nccl"
+
+/* Resolves CS_TRANSPORT_AUTO, and refuses NCCL where it cannot work. */
+cs_status cs_exchange_choose(const cs_hardware *hardware, cs_transport *transport);
+
+/* Every rank calls it. `all` holds ranks->count shares of `bytes`; each rank fills in its own and
+ * gets the others. */
+cs_status cs_exchange_share(const cs_ranks *ranks, cs_device *device, cs_transport transport,
+                            void *all, size_t bytes);
+
+#endif

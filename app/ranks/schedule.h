@@ -1,0 +1,37 @@
+/* Which unit a free rank gets. A rank stays on its chunk while that has work, and is told the
+ * next in time to read it; ranks share a chunk only when there are too few to go round. */
+#ifndef CS_APP_RANKS_SCHEDULE_H
+#define CS_APP_RANKS_SCHEDULE_H
+
+#include "kernels/pool.h"
+
+enum { CS_NO_CHUNK = -1 };
+
+typedef struct {
+    int32_t chunk, slice;
+    int32_t next_chunk; /* worth reading meanwhile, or CS_NO_CHUNK */
+} cs_assignment;
+
+typedef struct {
+    cs_pool pool;
+    int32_t chunk_count, slice_count;
+    bool *given;    /* [chunk][slice] */
+    bool *familiar; /* [rank][slice]: the rank may still hold the slice's filters */
+    struct cs_chunk_demand *chunks;
+    cs_assignment *ranks;
+} cs_schedule;
+
+/* The two chunks that a rank can start to read before it has asked. */
+cs_assignment cs_schedule_opening(int rank, int rank_count, int32_t chunk_count);
+
+/* The caller releases schedule->pool, even on failure. */
+cs_status cs_schedule_create(int rank_count, int32_t chunk_count, int32_t slice_count,
+                             cs_schedule *schedule);
+
+/* For a unit that is already finished. */
+void cs_schedule_skip(cs_schedule *schedule, int32_t chunk, int32_t slice);
+
+/* Its chunk is CS_NO_CHUNK once every unit has been given out. */
+cs_assignment cs_schedule_next(cs_schedule *schedule, int rank);
+
+#endif

@@ -1,0 +1,94 @@
+#include <string.h>
+
+#include "app/search/options.h"
+#include "lib/units.h"
+
+/* Without the second, the first would silently do nothing. */
+static const struct {
+    const char *option, *needs;
+} dependencies[] = {
+    {"newsnr-threshold", "chisq-bins"},
+    {"chisq-threshold", "chisq-bins"},
+    {"sgchisq-snr-threshold", "chisq-bins"},
+    {"sgchisq-snr-threshold", "sgchisq-locations"},
+    {"sgchisq-locations", "sgchisq-snr-threshold"},
+    {"keep-loudest-interval", "keep-loudest-num"},
+    {"keep-loudest-num", "keep-loudest-interval"},
+    {"keep-loudest-log-chirp-window", "keep-loudest-interval"},
+};
+
+static cs_status check_combinations(const cs_options *given, const cs_search_options *options) {
+    for (int i = 0; i < CS_COUNT_OF(dependencies); i++)
+        if (cs_option_given(given, dependencies[i].option) &&
+            !cs_option_given(given, dependencies[i].needs))
+            return cs_fail(CS_BAD_INPUT, "--%s needs --%s too", dependencies[i].option,
+                           dependencies[i].needs);
+    if (cs_option_given(given, "psd-estimation") && cs_psd_source_given(&options->strain.psd))
+        return cs_fail(CS_BAD_INPUT, "give only one of --psd-estimation, --psd-file, --asd-file "
+                                     "and --psd-model");
+    if (options->cuts.keep_loudest_interval > 0 &&
+        cs_ranking_needs_psd_variation(options->cuts.keep_loudest_stat) &&
+        options->strain.condition.psdvar_segment == 0)
+        return cs_fail(CS_BAD_INPUT, "that --keep-loudest-stat needs the --psdvar options");
+    return CS_OK;
+}
+
+static cs_status check_times(const cs_search_options *options) {
+    const cs_condition_settings *condition = &options->strain.condition;
+    const double sample = 1.0 / condition->sample_rate, window = options->cluster_window;
+    if (window > 0 && (cs_whole(window / sample) < 1 || window > condition->segment_length))
+        return cs_fail(CS_BAD_INPUT,
+                       "--cluster-window is %g s; it must be 0, or from one sample (%g s) to "
+                       "--segment-length (%d s)",
+                       window, sample, condition->segment_length);
+    const double interval = options->cuts.keep_loudest_interval;
+    if (interval > 0 && interval < sample)
+        return cs_fail(CS_BAD_INPUT, "--keep-loudest-interval is %g s, less than one sample (%g s)",
+                       interval, sample);
+    return CS_OK;
+}
+
+/* PyCBC's options ask for a checkpoint without naming a place. */
+static cs_status place_checkpoint(const cs_options *given, cs_pool *pool,
+                                  cs_search_options *options) {
+    if (options->checkpoint_dir && !options->checkpoint_dir[0])
+        return cs_fail(CS_BAD_INPUT, "--checkpoint-dir is empty; name a folder");
+    if (options->checkpoint_dir || !options->output ||
+        !(cs_option_given(given, "checkpoint-interval") || options->checkpoint_exit_maxtime > 0))
+        return CS_OK;
+    const size_t size = strlen(options->output) + sizeof ".checkpoint";
+    char *folder = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, folder, size));
+    snprintf(folder, size, "%s.checkpoint", options->output);
+    options->checkpoint_dir = folder;
+    return CS_OK;
+}
+
+cs_status cs_search_options_resolve(const cs_options *given, cs_pool *pool,
+                                    cs_search_options *options) {
+    cs_strain_options *strain = &options->strain;
+    const cs_condition_settings *condition = &strain->condition;
+    CS_TRY(check_combinations(given, options));
+    CS_TRY(cs_condition_settings_check(condition, !cs_psd_source_given(&strain->psd)));
+    CS_TRY(check_times(options));
+
+    strain->frame_files = options->frame_files.items;
+    strain->frame_file_count = options->frame_files.count;
+    strain->frame_caches = options->frame_caches.items;
+    strain->frame_cache_count = options->frame_caches.count;
+
+    cs_search_settings *search = &options->search;
+    search->sample_rate = condition->sample_rate;
+    search->segment_samples = condition->segment_length * condition->sample_rate;
+    search->low_frequency_cutoff = condition->low_frequency_cutoff;
+    search->cluster_samples = (int32_t)cs_whole(options->cluster_window * condition->sample_rate);
+
+    cs_bank_options *bank = &options->bank;
+    bank->approximants = options->approximants.items;
+    bank->approximant_count = options->approximants.count;
+    bank->sgchisq_locations = options->sgchisq_locations.items;
+    bank->sgchisq_location_count = options->sgchisq_locations.count;
+    bank->low_frequency_cutoff = condition->low_frequency_cutoff;
+    bank->spectrum = cs_search_spectrum(search);
+    return place_checkpoint(given, pool, options);
+}

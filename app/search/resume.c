@@ -1,0 +1,109 @@
+/* Where finished units go, and what ties a checkpoint to its search. */
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/ranks/messages.h"
+#include "app/search/search.h"
+#include "io/checkpoint.h"
+#include "lib/log.h"
+
+typedef struct {
+    cs_pool pool;
+    cs_search_fact *items;
+    int count;
+} fact_list;
+
+static cs_status copy_text(cs_pool *pool, const char *prefix, const char *text, const char **copy) {
+    const size_t size = strlen(prefix) + strlen(text) + 1;
+    char *made = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, made, size));
+    snprintf(made, size, "%s%s", prefix, text);
+    *copy = made;
+    return CS_OK;
+}
+
+static cs_status add_fact(fact_list *facts, const char *prefix, const char *name, const char *value,
+                          const char *path) {
+    CS_TRY(CS_GROW_HOST_ARRAY(&facts->pool, facts->items, facts->count + 1));
+    cs_search_fact *fact = &facts->items[facts->count++];
+    fact->path = path;
+    CS_TRY(copy_text(&facts->pool, prefix, name, &fact->name));
+    return copy_text(&facts->pool, "", value, &fact->value);
+}
+
+static cs_status add_hash(fact_list *facts, const char *name, uint64_t hash, const char *path) {
+    char value[24];
+    snprintf(value, sizeof value, "%016" PRIx64, hash);
+    return add_fact(facts, "", name, value, path);
+}
+
+static uint64_t hash_plan(const cs_bank_plan *plan) {
+    uint64_t hash = cs_hash_bytes(plan->members, plan->member_count * sizeof(cs_member), 0);
+    hash = cs_hash_bytes(plan->groups, plan->group_count * sizeof(cs_group), hash);
+    return cs_hash_bytes(plan->slices, plan->slice_count * sizeof(cs_slice), hash);
+}
+
+/* Causes come before what follows from them, since the first difference is the one reported. */
+static cs_status list_facts(const cs_search *search, fact_list *facts) {
+    CS_TRY(add_fact(facts, "", "the program's version", cs_program_version(), NULL));
+    CS_TRY(add_fact(facts, "--", "device", search->device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
+                    NULL));
+    int count = 0;
+    const cs_resolved_option *options = cs_options_resolved(search->call->options, &count);
+    for (int i = 0; i < count; i++)
+        if (options[i].affects_results)
+            CS_TRY(add_fact(facts, "--", options[i].name, options[i].value, NULL));
+    for (int i = 0; i < search->inputs.count; i++) {
+        char name[32] = "--bank-file";
+        if (i > 0)
+            snprintf(name, sizeof name, "input file %d", i + 1);
+        CS_TRY(add_hash(facts, name, search->inputs.files[i].hash, search->inputs.paths[i]));
+    }
+    CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD", search->layout->hash, NULL));
+    return add_hash(facts, "the hash of the bank's groups", hash_plan(&search->plan), NULL);
+}
+
+static cs_status open_checkpoint(cs_search *search, fact_list *facts) {
+    const cs_search_options *options = search->options;
+    CS_TRY(list_facts(search, facts));
+    const cs_checkpoint_request request = {.folder = options->checkpoint_dir,
+                                           .facts = facts->items,
+                                           .fact_count = facts->count,
+                                           .unit_count = search->unit_count,
+                                           .sync_interval = options->checkpoint_interval,
+                                           .read_only = options->dry_run};
+    CS_TRY(cs_checkpoint_open(&request, &search->journal));
+    if (search->journal.finished_count > 0)
+        cs_note("resuming from %s: %" PRId64 " of %" PRId64 " units are finished",
+                options->checkpoint_dir, search->journal.finished_count, search->unit_count);
+    return CS_OK;
+}
+
+/* Beside the output there is room for the triggers, where a node's /tmp may be its memory. */
+static cs_status open_scratch(cs_search *search) {
+    const char *output = search->options->output, *temporary = getenv("TMPDIR");
+    if (!output)
+        return cs_journal_open_scratch(temporary ? temporary : P_tmpdir, search->unit_count,
+                                       &search->journal);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", output);
+    return cs_journal_open_scratch(dirname(path), search->unit_count, &search->journal);
+}
+
+static cs_status open_journal(cs_search *search) {
+    if (!search->options->checkpoint_dir)
+        return search->options->dry_run ? CS_OK : open_scratch(search);
+    fact_list facts = {0};
+    const cs_status status = open_checkpoint(search, &facts);
+    cs_pool_release(&facts.pool);
+    return status;
+}
+
+cs_status cs_search_open_journal(cs_search *search) {
+    const cs_ranks *ranks = search->ranks;
+    if (search->options->checkpoint_dir)
+        CS_TRY(cs_inputs_collect(&search->inputs, ranks));
+    return cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(search) : CS_OK);
+}
