@@ -100,7 +100,7 @@ cs_psd_window cs_psd_window_for(const cs_condition_settings *settings, const cs_
 
     const int64_t begin = segment->first_sample - chunk->data.start * rate;
     const int64_t end = begin + settings->segment_length * rate;
-    int64_t best = 0, most = 0;
+    int64_t best = 0, most = INT64_MIN;
     for (int64_t window = 0; window < windows; window++) {
         const int64_t first = window == windows - 1 ? total - count : window * spacing;
         const int64_t overlap = CS_MIN(end, first + count) - CS_MAX(begin, first);
