@@ -16,7 +16,8 @@ cs_status cs_apply_gate(cs_device *device, cs_series series, cs_strain_gate gate
                         cs_gating_method method) {
     const double taper = method == CS_GATING_HARD ? 0 : gate.taper, reach = gate.width + taper;
     const int64_t first = sample_before(gate.time - reach, series.rate);
-    const int64_t length = cs_whole(2 * reach * series.rate);
+    const int64_t length = method == CS_GATING_HARD
+ ? sample_before(gate.time + reach, series.rate) - first : cs_whole(2 * reach * series.rate);
     const int64_t begin = CS_MAX(first, 0), end = CS_MIN(first + length, series.count);
     if (begin >= end)
         return CS_OK;
