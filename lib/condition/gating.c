@@ -5,8 +5,8 @@
 
 enum { PEAK_BLOCK = 1024 };
 
-/* PyCBC holds a gate's start to the nanosecond and then rounds down, which moves some gates one
- * sample early. A loud glitch's remains depend on that. */
+/* PyCBC holds a tapered gate's start to the nanosecond and then rounds down, which moves some gates
+ * one sample early. A loud glitch's remains depend on that. */
 static int64_t sample_before(double seconds, int32_t rate) {
     const double whole = floor(seconds);
     return (int64_t)whole * rate + llrint((seconds - whole) * 1e9) * rate / 1000000000;
@@ -14,10 +14,12 @@ static int64_t sample_before(double seconds, int32_t rate) {
 
 cs_status cs_apply_gate(cs_device *device, cs_series series, cs_strain_gate gate,
                         cs_gating_method method) {
-    const double taper = method == CS_GATING_HARD ? 0 : gate.taper, reach = gate.width + taper;
-    const int64_t first = sample_before(gate.time - reach, series.rate);
-    const int64_t length = method == CS_GATING_HARD
- ? sample_before(gate.time + reach, series.rate) - first : cs_whole(2 * reach * series.rate);
+    const bool hard = method == CS_GATING_HARD;
+    const double taper = hard ? 0 : gate.taper, reach = gate.width + taper;
+    const int64_t first = hard ? cs_whole((gate.time - reach) * series.rate)
+                               : sample_before(gate.time - reach, series.rate);
+    const int64_t length = hard ? cs_whole((gate.time + reach) * series.rate) - first
+                                : cs_whole(2 * reach * series.rate);
     const int64_t begin = CS_MAX(first, 0), end = CS_MIN(first + length, series.count);
     if (begin >= end)
         return CS_OK;
