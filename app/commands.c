@@ -1,6 +1,9 @@
 #include "app/command.h"
 
+extern const cs_command cs_simulate_command;
+
 /* In the order that the help lists them. */
 const cs_command *const cs_commands[] = {
+    &cs_simulate_command,
     NULL,
 };

@@ -3,8 +3,7 @@
 #include "io/injection_file.h"
 #include "lib/log.h"
 
-static cs_status scale_by_snr(cs_pool *pool, const cs_strain_options *strain,
-                              cs_campaign *campaign) {
+static cs_status scale_by_snr(const cs_strain_options *strain, cs_campaign *campaign) {
     const cs_injections list = campaign->injections;
     int64_t i = 0;
     while (i < list.count && list.items[i].distance > 0)
@@ -19,8 +18,8 @@ static cs_status scale_by_snr(cs_pool *pool, const cs_strain_options *strain,
                        campaign->options.injection_file, list.items[i].time);
     cs_noise_curve curve;
     cs_snr_meter meter;
-    CS_TRY(cs_noise_curve_load(pool, &strain->psd, &curve));
-    CS_TRY(cs_snr_meter_make(pool, &curve, strain->condition.low_frequency_cutoff,
+    CS_TRY(cs_noise_curve_load(&campaign->pool, &strain->psd, &curve));
+    CS_TRY(cs_snr_meter_make(&campaign->pool, &curve, strain->condition.low_frequency_cutoff,
                              strain->condition.sample_rate, &meter));
     return cs_injections_scale(list, &campaign->detector, 1, &meter, campaign->threads);
 }
@@ -36,9 +35,8 @@ static void report_count(const cs_campaign *campaign) {
             campaign->options.injection_file);
 }
 
-cs_status cs_campaign_load(cs_pool *pool, const cs_campaign_options *options,
-                           const cs_strain_options *strain, const cs_strain_plan *plan, int threads,
-                           cs_campaign *campaign) {
+cs_status cs_campaign_load(const cs_campaign_options *options, const cs_strain_options *strain,
+                           const cs_strain_plan *plan, int threads, cs_campaign *campaign) {
     *campaign = (cs_campaign){0};
     if (!options->injection_file) {
         /* Production workflows pass the same options to their runs with and without injections. */
@@ -55,9 +53,9 @@ cs_status cs_campaign_load(cs_pool *pool, const cs_campaign_options *options,
             options->f_lower > 0 ? options->f_lower : strain->condition.low_frequency_cutoff,
         .threads = threads};
     CS_TRY(cs_detector_find(plan->detector, &campaign->detector));
-    CS_TRY(cs_injections_read(pool, options->injection_file, &campaign->injections));
+    CS_TRY(cs_injections_read(&campaign->pool, options->injection_file, &campaign->injections));
     if (!options->do_not_inject_from_file)
-        CS_TRY(scale_by_snr(pool, strain, campaign));
+        CS_TRY(scale_by_snr(strain, campaign));
     cs_campaign_start(campaign);
     report_count(campaign);
     return CS_OK;

@@ -7,12 +7,14 @@
 #include "io/bank.h"
 #include "io/strain.h"
 #include "lib/search/thinning.h"
+#include "lib/simulate/campaign.h"
 
 typedef struct {
     cs_strain_options strain;
     cs_bank_options bank;
     cs_search_settings search;
     cs_trigger_cuts cuts;
+    cs_campaign_options injections;
 
     /* cs_search_options_resolve carries these into the structs above. */
     cs_texts frame_files, frame_caches, approximants, sgchisq_locations;

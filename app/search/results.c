@@ -57,6 +57,9 @@ static void note_if_loud(cs_search_findings *findings, const cs_trigger *trigger
 
 static cs_status take_trigger(void *context, const cs_trigger *trigger) {
     writer *self = context;
+    const double time = (double)trigger->sample / self->output.sample_rate;
+    if (!cs_campaign_keeps_time(&self->search->campaign, time))
+        return CS_OK;
     if (self->findings->trigger_count++ % TRIGGERS_BETWEEN_STOP_CHECKS == 0 && cs_stop_requested())
         return cs_fail(CS_STOPPED, "stopped early");
     note_if_loud(self->findings, trigger, self->output.sample_rate);

@@ -32,10 +32,11 @@ typedef struct {
     cs_device *device;
     cs_hardware hardware;
 
-    cs_task surveying; /* owns the next five until cs_search_plan */
+    cs_task surveying; /* owns the next six until cs_search_plan */
     cs_search_inputs inputs;
     cs_strain *strain;
     const cs_strain_plan *layout;
+    cs_campaign campaign;
     cs_chunk_hooks hooks;
     cs_feed *feed;
 

@@ -5,6 +5,7 @@
 
 #include "app/ranks/messages.h"
 #include "app/search/search.h"
+#include "io/campaign_file.h"
 #include "kernels/clock.h"
 #include "lib/log.h"
 
@@ -55,6 +56,15 @@ static cs_status combine_surveys(void *context, cs_status status, uint8_t *bytes
     return status == CS_OK ? cs_ranks_or(search->ranks, bytes, count) : status;
 }
 
+static cs_status load_injections(cs_search *search) {
+    const cs_search_options *options = search->options;
+    CS_TRY(cs_campaign_load(&options->injections, &options->strain, search->layout,
+                            search->request.threads, &search->campaign));
+    search->hooks = cs_campaign_hooks(&search->campaign);
+    const char *path = options->injections.injection_file;
+    return path ? cs_inputs_add(&search->inputs, path) : CS_OK;
+}
+
 /* This task is the rank's one communicating thread until it is joined. */
 static cs_status open_strain(void *context) {
     cs_search *search = context;
@@ -72,6 +82,7 @@ static cs_status open_strain(void *context) {
     cs_search_inputs *inputs = &search->inputs;
     for (int32_t i = 0; i < search->layout->input_count; i++)
         CS_TRY(cs_inputs_add(inputs, search->layout->inputs[i]));
+    CS_TRY(load_injections(search));
     CS_TRY(cs_ranks_agree(ranks, check_outputs(search, inputs->paths, inputs->count)));
     CS_TRY(start_feed(search));
     return cs_inputs_start_hashing(inputs, ranks, search->request.threads);
@@ -184,6 +195,11 @@ static cs_status divide_memory(cs_search *search) {
 }
 
 cs_status cs_search_plan(cs_search *search) {
+    if (search->options->injections.chirp_time_window > 0) {
+        CS_TRY(cs_task_result(&search->surveying));
+        cs_bank *bank = &search->bank;
+        bank->count = cs_campaign_thin_bank(&search->campaign, bank->templates, bank->count);
+    }
     cs_pool pool = {0};
     const cs_status status = build_plan(search, &pool);
     cs_pool_release(&pool);
@@ -201,6 +217,7 @@ void cs_search_release(cs_search *search) {
     cs_task_join(&search->surveying);
     cs_inputs_release(&search->inputs);
     cs_feed_stop(search->feed);
+    cs_pool_release(&search->campaign.pool);
     cs_journal_close(&search->journal);
     cs_pool_release(&search->timing.pool);
     cs_pool_release(&search->plan.pool);

@@ -103,6 +103,9 @@ static cs_status run_unit(worker *self, const cs_assignment *next) {
     cs_unit_result result = {0};
     if (self->chunk->segment_count > 0)
         CS_TRY(cs_searcher_run(self->searcher, next->slice, &result));
+    result.trigger_count =
+        cs_campaign_cut_by_chirp_time(&search->campaign, self->chunk, search->bank.templates,
+                                      result.triggers, result.trigger_count);
     cs_stage_times_add(&result.times, &loading);
     CS_TRY(make_record(self, unit, &result));
 

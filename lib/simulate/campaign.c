@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/waveform/binary.h"
+
 /* --filter-inj-only keeps segments whose analysed part is this many seconds from an injection. */
 static const double segment_reach = 8;
 
@@ -71,11 +73,8 @@ cs_chunk_hooks cs_campaign_hooks(cs_campaign *campaign) {
 
 /* The Newtonian chirp time, tau 0. */
 static double chirp_time(const cs_template *source, double frequency) {
-    const double solar_mass_seconds = 4.925490947641267e-6;
-    const double total = source->mass1 + source->mass2;
-    const double eta = source->mass1 * source->mass2 / (total * total);
-    const double speed = cbrt(CS_PI * total * solar_mass_seconds * frequency);
-    return 5 * total * solar_mass_seconds / (256 * eta * pow(speed, 8));
+    const double speed = cbrt(CS_PI * cs_total_seconds(source) * frequency);
+    return 5 * cs_total_seconds(source) / (256 * cs_symmetric_ratio(source) * pow(speed, 8));
 }
 
 static bool could_find(const cs_campaign *campaign, const cs_template *templ, cs_injections among) {

@@ -20,6 +20,7 @@ typedef struct {
 
 /* All zeros is a search without injections, for which every function below keeps everything. */
 typedef struct {
+    cs_pool pool;
     cs_campaign_options options;
     cs_injections injections; /* in order of time */
     const cs_detector *detector;

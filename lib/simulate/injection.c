@@ -18,32 +18,18 @@ static const double margin = 2;
 /* For phases and delays, which do not depend on the spectrum that is made. */
 static const cs_spectrum_shape fine_spectrum = {1.0 / 1024, 8192 * 1024};
 
-static cs_status phase_at(const cs_template *source, double frequency, double *phase) {
-    double amplitude = 0;
-    return cs_waveform_evaluate(source, fine_spectrum, &frequency, 1, &amplitude, phase);
-}
-
-/* Other models take their first frequency as the reference for the phase, as in LALSimulation. */
-static bool refers_to_coalescence(const cs_template *source) {
-    const char *name = cs_template_model_name(source);
-    return strncmp(name, "TaylorF2", 8) == 0 || strcmp(name, "SPAtmplt") == 0;
-}
-
-static cs_status refer_phase(cs_injection *injection, const cs_template *faded) {
-    double wanted = 0, actual = 0;
-    if (!refers_to_coalescence(faded)) {
-        cs_template referred = injection->source;
-        referred.f_lower = injection->f_ref > 0 ? injection->f_ref : referred.f_lower;
-        const double shared = CS_MAX(referred.f_lower, faded->f_lower) + 0.01;
-        CS_TRY(phase_at(&referred, shared, &wanted));
-        CS_TRY(phase_at(faded, shared, &actual));
-    } else if (injection->f_ref > 0) {
-        cs_template wide = injection->source;
-        wide.f_lower = injection->f_ref - 0.01;
-        wanted = 1.25 * CS_PI;
-        CS_TRY(phase_at(&wide, injection->f_ref, &actual));
-    }
-    injection->phase_offset = 2 * injection->coa_phase + wanted - actual;
+/* Most models refer their phase to f_reference. These two refer it to coalescence; given an f_ref,
+ * LALSimulation leaves only the stationary-phase constant and the amplitude's sign there. */
+static cs_status refer_phase(cs_injection *injection) {
+    const char *name = cs_template_model_name(&injection->source);
+    injection->phase_offset = 2 * injection->coa_phase;
+    if (injection->f_ref == 0 || (strcmp(name, "TaylorF2") != 0 && strcmp(name, "SPAtmplt") != 0))
+        return CS_OK;
+    cs_template wide = injection->source;
+    wide.f_lower = injection->f_ref / 2;
+    double amplitude = 0, phase = 0;
+    CS_TRY(cs_waveform_evaluate(&wide, fine_spectrum, &injection->f_ref, 1, &amplitude, &phase));
+    injection->phase_offset += 1.25 * CS_PI - phase;
     return CS_OK;
 }
 
@@ -60,6 +46,8 @@ cs_status cs_injection_prepare(cs_injection *injection, const char *model_name) 
         return CS_OK;
     }
     CS_TRY(cs_template_make(&injection->source, model_name));
+    if (injection->f_ref > 0)
+        injection->source.f_reference = injection->f_ref;
     const cs_template faded = faded_source(injection);
     float delay = 0;
     CS_TRY(cs_waveform_delays(&faded, fine_spectrum, &faded.f_lower, 1, &delay));
@@ -68,7 +56,7 @@ cs_status cs_injection_prepare(cs_injection *injection, const char *model_name) 
                        "the signal lasts %.0f s, and the limit is %d s; raise f_lower", delay,
                        MAX_LEAD_SECONDS);
     injection->lead = 1.02 * CS_MAX(delay, 0) + margin;
-    return refer_phase(injection, &faded);
+    return refer_phase(injection);
 }
 
 static double trail(const cs_injection *injection) {

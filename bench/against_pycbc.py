@@ -1,0 +1,191 @@
+#!/usr/bin/env python3
+"""Runs pycbc_inspiral and chirpsieve on one core, on the same simulated strain.
+
+Both search the same random templates of a bank, and their triggers are compared. chirpsieve
+then searches the whole bank, since its groups need a bank's real density. Needs PyCBC:
+
+    pip install pycbc
+    python bench/against_pycbc.py --bank-file bns_wide.hdf
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+GPS_START = 1_000_000_000
+PAD = 8
+SAMPLE_RATE = 2048
+# The wide workload of docs/performance.md.
+OPTIONS = f"""--channel-name H1:STRAIN --pad-data {PAD} --sample-rate {SAMPLE_RATE}
+    --strain-high-pass 15 --segment-length 512 --segment-start-pad 144 --segment-end-pad 16
+    --psd-estimation median --psd-segment-length 16 --psd-segment-stride 8 --psd-inverse-length 16
+    --autogating-threshold 50 --autogating-cluster 0.5 --autogating-width 0.25
+    --autogating-taper 0.25 --autogating-pad 16 --approximant SPAtmplt --low-frequency-cutoff 27
+    --snr-threshold 5.5 --chisq-bins 16 --cluster-window 1 --cluster-function symmetric""".split()
+SEARCH_STAGES = {"root", "expand", "gate", "refine", "exact"}
+
+
+@dataclass
+class Timing:
+    """Rates are in templates in real time."""
+
+    name: str
+    templates: int
+    filtering_seconds: float
+    process_seconds: float
+    filtering_rate: float
+    process_rate: float
+
+
+def pycbc_program(name: str) -> list[str]:
+    return [sys.executable, str(Path(sys.executable).parent / name)]
+
+
+def write_frame(strain_file: Path, frame_file: Path) -> Path:
+    """PyCBC cannot read GWOSC's HDF5, so it gets the same samples as a frame."""
+    from pycbc import frame, types
+
+    with h5py.File(strain_file) as file:
+        strain = file["strain/Strain"]
+        series = types.TimeSeries(
+            strain[:].astype(np.float64),
+            delta_t=strain.attrs["Xspacing"],
+            epoch=int(strain.attrs["Xstart"]),
+        )
+        channel = file["meta/Detector"].asstr()[()] + ":STRAIN"
+    frame.write_frame(str(frame_file), channel, series)
+    return frame_file
+
+
+def write_bank_rows(bank_file: Path, rows: NDArray[np.int64], output: Path) -> Path:
+    with h5py.File(bank_file) as bank, h5py.File(output, "w") as subset:
+        for name, column in bank.items():
+            if isinstance(column, h5py.Dataset):
+                subset.create_dataset(name, data=column[:][rows], dtype=column.dtype)
+        subset.attrs["parameters"] = list(subset)
+    return output
+
+
+def partners(
+    first: Path, second: Path, detector: str = "H1"
+) -> tuple[NDArray[np.intp], NDArray[np.intp], int, int]:
+    """The rows of triggers with the same template and sample, and each file's count."""
+    rows = []
+    for path in first, second:
+        with h5py.File(path) as file:
+            group = file[detector]
+            hashes, times = (
+                group.get(name, np.empty(0))[:] for name in ("template_hash", "end_time")
+            )
+        keys = zip(hashes, np.rint(times * SAMPLE_RATE), strict=True)
+        rows.append({key: row for row, key in enumerate(keys)})
+    shared = [key for key in rows[0] if key in rows[1]]
+    in_first, in_second = (np.array([row[key] for key in shared], np.intp) for row in rows)
+    return in_first, in_second, len(rows[0]), len(rows[1])
+
+
+def time_search(name: str, command: list[str], bank: Path, output: Path) -> Timing:
+    print(f"running {name}", file=sys.stderr)
+    begun = time.perf_counter()
+    subprocess.run(
+        [*command, "--bank-file", bank, "--output", output],
+        check=True,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+    )
+    process = time.perf_counter() - begun
+    with h5py.File(output) as file, h5py.File(bank) as templates:
+        count = len(templates["mass1"])
+        search = file["H1/search"]
+        work = count * float(np.sum(search["end_time"][:] - search["start_time"][:]))
+        if "timing" in file:
+            rows = zip(file["timing/stage"].asstr()[:], file["timing/ms"][:], strict=True)
+            filtering = sum(ms for stage, ms in rows if stage in SEARCH_STAGES) / 1000
+        else:
+            filtering = search["run_time"][0] * (1 - search["setup_time_fraction"][0])
+    return Timing(name, count, float(filtering), process, work / filtering, work / process)
+
+
+def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
+    simulate = ["simulate", "--output-dir", folder, "--gps-start-time", GPS_START - PAD]
+    length = arguments.duration + 2 * PAD
+    simulate += ["--duration", length, "--file-length", length, "--seed", arguments.seed]
+    listing = subprocess.check_output([arguments.program, *map(str, simulate)], text=True)
+    strain = Path(listing.strip())
+    frame = write_frame(strain, strain.with_suffix(".gwf"))
+    with h5py.File(arguments.bank_file) as bank:
+        order = np.random.default_rng(arguments.seed).permutation(len(bank["mass1"]))
+    rows = np.sort(order[: arguments.templates])
+    subset = write_bank_rows(arguments.bank_file, rows, folder / "subset.hdf")
+
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    span = f"--gps-start-time {GPS_START} --gps-end-time {GPS_START + arguments.duration}".split()
+    options = OPTIONS + span + shlex.split(arguments.options)
+    theirs = [*pycbc_program("pycbc_inspiral"), *options, "--frame-files", str(frame)]
+    theirs += shlex.split(arguments.pycbc_options)
+    ours = [arguments.program, "search", *options, "--frame-files", str(strain)]
+    ours += ["--device", "cpu", "--threads", "1"]
+    direct = [*ours, "--mode", "direct"]
+    timings = [
+        time_search("pycbc_inspiral", theirs, subset, folder / "pycbc.hdf"),
+        time_search("chirpsieve, direct", direct, subset, folder / "direct.hdf"),
+        time_search("chirpsieve", ours, subset, folder / "sparse.hdf"),
+    ]
+    if not arguments.subset_only:
+        timings.append(time_search("chirpsieve", ours, arguments.bank_file, folder / "whole.hdf"))
+
+    print(f"{'templates in real time':22} {'templates':>9} {'filtering':>19} {'whole process':>19}")
+    for row in timings:
+        cells = [
+            f"{rate:9.3g} ({rate / timings[0].filtering_rate:6.1f}x)"
+            for rate in (row.filtering_rate, row.process_rate)
+        ]
+        print(f"{row.name:22} {row.templates:9}", *cells)
+    print("Ratios are to pycbc_inspiral's filtering rate.")
+    shared, _, their_count, our_count = partners(folder / "pycbc.hdf", folder / "direct.hdf")
+    print(f"Triggers: {their_count} from PyCBC, {our_count} in direct mode, {len(shared)} in both.")
+    return {
+        "format_version": 1,
+        "options": options,
+        "timings": [asdict(row) for row in timings],
+        "triggers": {"pycbc": their_count, "direct": our_count, "both": len(shared)},
+        "load": os.getloadavg()[0],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--bank-file", type=Path, required=True, help="a PyCBC HDF5 bank")
+    parser.add_argument("--duration", type=int, default=2048, help="seconds of strain (2048)")
+    parser.add_argument("--templates", type=int, default=500, help="how many PyCBC gets (500)")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--subset-only", action="store_true", help="leave out the whole bank")
+    parser.add_argument("--program", default=str(Path(__file__).parents[1] / "build/chirpsieve"))
+    parser.add_argument("--options", default="", help="more options for both programs")
+    parser.add_argument(
+        "--pycbc-options",
+        default="--fft-backends fftw --fftw-measure-level 1",
+        help="options for PyCBC alone (%(default)s)",
+    )
+    parser.add_argument("--json", type=Path, help="also save the figures here")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        results = compare(arguments, Path(folder))
+    if arguments.json:
+        arguments.json.write_text(json.dumps(results, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

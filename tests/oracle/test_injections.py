@@ -1,0 +1,43 @@
+"""Injected strain is PyCBC's, for one of PyCBC's own injection files."""
+
+import h5py
+import numpy as np
+import pytest
+from pycbc import inject, psd, types
+from pycbc.filter import overlap_cplx, sigma
+from pycbc.io import FieldArray
+
+from tests.oracle.conftest import run
+
+START, DURATION, RATE = 1_187_008_000, 64, 4096
+DETECTORS = ["H1", "L1", "V1", "K1", "I1", "G1"]
+
+
+@pytest.mark.parametrize(
+    "static",
+    [
+        dict(approximant="IMRPhenomD", mass1=19.0, mass2=31.0, f_ref=20.0),
+        dict(approximant="IMRPhenomD", mass1=9.0, mass2=6.0, f_ref=45.0),
+        dict(approximant="TaylorF2", mass1=2.5, mass2=1.4, f_ref=0.0, lambda2=400.0),
+        dict(approximant="TaylorF2", mass1=4.0, mass2=3.0, f_ref=50.0),
+    ],
+)
+def test_each_detector_records_what_pycbc_injects(tmp_path, static):
+    varied = dict(tc=START + 60.123, ra=3.4, dec=-0.4, polarization=0.7, inclination=2.2)
+    varied |= dict(coa_phase=1.1, distance=300.0, spin1z=0.3, spin2z=-0.1)
+    samples = FieldArray.from_kwargs(**{name: [value] for name, value in varied.items()})
+    path = tmp_path / "injections.hdf"
+    inject.InjectionSet.write(str(path), samples, static_args=static | {"f_lower": 28.0})
+    options = f"--no-noise --gps-start-time {START} --duration {DURATION}".split()
+    options += ["--injection-file", path, "--output-dir", tmp_path, "--detectors", *DETECTORS]
+    files = run("simulate", *options).stdout.splitlines()
+
+    noise = psd.aLIGOZeroDetHighPower(DURATION * RATE // 2 + 1, 1 / DURATION, 10)
+    band = dict(psd=noise, low_frequency_cutoff=30, high_frequency_cutoff=1500)
+    for detector, name in zip(DETECTORS, files, strict=True):
+        with h5py.File(name) as file:
+            ours = types.TimeSeries(file["strain/Strain"][:], delta_t=1 / RATE, epoch=START)
+        theirs = ours * 0
+        inject.InjectionSet(str(path)).apply(theirs, detector)
+        assert sigma(ours, **band) == pytest.approx(sigma(theirs, **band), rel=3e-3)
+        assert overlap_cplx(ours, theirs, **band).real > 0.9995, detector

@@ -1,0 +1,92 @@
+"""pycbc_inspiral and the program on the same strain, for what the reference cases lack."""
+
+import numpy as np
+import pytest
+from pycbc import inject
+from pycbc.io import FieldArray
+
+from bench.against_pycbc import partners, write_bank_rows, write_frame
+from tests.oracle.conftest import column, run, run_pycbc
+
+START = 1_000_000_000
+OPTIONS = f"""--channel-name H1:STRAIN --gps-start-time {START + 8} --gps-end-time {START + 328}
+    --pad-data 8 --sample-rate 2048 --strain-high-pass 15 --segment-length 64 --segment-start-pad 16
+    --segment-end-pad 4 --psd-estimation median --psd-segment-length 4 --psd-segment-stride 2
+    --psd-inverse-length 4 --approximant IMRPhenomD --low-frequency-cutoff 25 --chisq-bins 16
+    --cluster-window 1 --cluster-function symmetric""".split()
+
+
+def simulate(folder, *options):
+    return (
+        folder / run("simulate", "--output-dir", folder, "--duration", 336, *options).stdout.strip()
+    )
+
+
+@pytest.fixture
+def search_both(tmp_path, reference):
+    """Returns each column for the triggers that both found, and checks that few others exist."""
+    bank = write_bank_rows(reference / "banks/bbh.hdf", np.arange(0, 3116, 30), tmp_path / "b.hdf")
+
+    def search(strain, *options):
+        theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
+        options = [*OPTIONS, "--bank-file", bank, *options, "--frame-files"]
+        frame = write_frame(strain, strain.with_suffix(".gwf"))
+        run_pycbc("pycbc_inspiral", *options, frame, "--output", theirs)
+        run("search", *options, strain, "--false-dismissal", 0, "--output", ours)
+        their_rows, our_rows, *counts = partners(theirs, ours)
+        assert len(our_rows) >= max(0.98 * max(counts), 100), counts
+        return lambda name: (
+            column(theirs, f"H1/{name}")[their_rows],
+            column(ours, f"H1/{name}")[our_rows],
+        )
+
+    return search
+
+
+def share_within(theirs, ours, tolerance):
+    return np.mean(abs(ours - theirs) <= tolerance * abs(theirs))
+
+
+def test_sine_gaussian_chi_squared_of_many_glitches(tmp_path, search_both):
+    strain = simulate(
+        tmp_path, *"--glitch-snr 25 --glitch-interval 9 --glitch-sigma-ms 2.5".split()
+    )
+    tiles = "mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-105,20-120"
+    options = "--snr-threshold 5.5 --sgchisq-snr-threshold 6 --sgchisq-locations".split()
+    both = search_both(strain, *options, tiles)
+    assert share_within(*both("snr"), 0.001) == 1
+    theirs, ours = both("sg_chisq")
+    computed = theirs != 1
+    assert computed.sum() > 300
+    assert share_within(theirs[computed], ours[computed], 0.05) >= 0.98
+    assert np.mean(ours[~computed] == 1) >= 0.98
+
+
+@pytest.mark.parametrize(
+    "cuts",
+    [
+        "--filter-inj-only --injection-scale-factor 1.2",
+        "--injection-window 4.5 --newsnr-threshold 4.2",
+        "--injection-filter-rejector-chirp-time-window 0.8 --injection-filter-rejector-f-lower 30",
+    ],
+)
+def test_injections_and_their_cuts(tmp_path, search_both, cuts):
+    samples = FieldArray.from_kwargs(
+        tc=START + np.array([70.4, 104.9, 290.2, 900]),
+        mass1=[30.0, 12.0, 9.0, 20.0],
+        mass2=[25.0, 10.0, 6.0, 20.0],
+        ra=[0.3, 2.0, 5.1, 0.0],
+        dec=[0.8, -0.7, 0.6, 0.0],
+        inclination=[0.4, 2.8, 0.9, 0.0],
+        coa_phase=[0.1, 2.0, 4.0, 0.0],
+        distance=[900.0, 300.0, 200.0, 100.0],
+    )
+    static = dict(approximant="IMRPhenomD", f_lower=18.0, f_ref=20.0, polarization=0.5)
+    path = tmp_path / "injections.hdf"
+    inject.InjectionSet.write(str(path), samples, static_args=static)
+    both = search_both(
+        simulate(tmp_path), "--snr-threshold", 4.2, "--injection-file", path, *cuts.split()
+    )
+    theirs, ours = both("snr")
+    assert theirs.max() > 12
+    assert share_within(theirs, ours, 0.003) >= 0.98
