@@ -66,10 +66,20 @@ static cs_status look_up(const cs_options *options, const char *name, const char
                    nearest.best);
 }
 
+static cs_status add_words(cs_options *options, slot *target, const char *text,
+                           const char *separators) {
+    for (cs_texts *words = &target->words;; text++) {
+        const int length = (int)strcspn(text, separators);
+        CS_TRY(CS_GROW_HOST_ARRAY(&options->pool, words->items, words->count + 1));
+        CS_TRY(cs_text_format(&options->pool, &words->items[words->count++], "%.*s", length, text));
+        text += length;
+        if (!*text)
+            return CS_OK;
+    }
+}
+
 static cs_status add_word(cs_options *options, slot *target, const char *word) {
-    CS_TRY(CS_GROW_HOST_ARRAY(&options->pool, target->words.items, target->words.count + 1));
-    target->words.items[target->words.count++] = word;
-    return CS_OK;
+    return add_words(options, target, word, target->option->flags & CS_COMMAS ? "," : "");
 }
 
 /* A negative number is a value. */
@@ -91,7 +101,8 @@ static cs_status take_flag(cs_options *options, char *const **next, char *const 
     if (equals || option->type == CS_OPTION_FLAG)
         return add_word(options, target, equals ? equals + 1 : "true");
     if (*next == end || is_flag(**next))
-        return cs_fail(CS_BAD_INPUT, "%s needs a value", flag);
+        return option->implied ? add_words(options, target, option->implied, " ")
+                               : cs_fail(CS_BAD_INPUT, "%s needs a value", flag);
     do
         CS_TRY(add_word(options, target, *(*next)++));
     while (cs_option_is_list(option) && *next < end && !is_flag(**next));
@@ -140,7 +151,9 @@ static cs_status take_entry(cs_options *options, const cs_config_entry *entry) {
     if (target->given && !target->entry)
         return CS_OK;
     target->entry = entry;
-    target->words = (cs_texts){entry->values, entry->value_count};
+    target->words.count = 0;
+    for (int index = 0; index < entry->value_count; index++)
+        CS_TRY(add_word(options, target, entry->values[index]));
     target->given = entry->value_count > 0 || !cs_option_is_list(target->option);
     return CS_OK;
 }
@@ -158,26 +171,14 @@ static cs_status take_config(cs_options *options) {
     return CS_OK;
 }
 
-static cs_status take_preset(cs_options *options, slot *target) {
-    const char *preset = target->option->preset;
-    while (preset && *preset) {
-        const size_t length = strcspn(preset, cs_option_is_list(target->option) ? " " : "");
-        const char *word;
-        CS_TRY(cs_text_format(&options->pool, &word, "%.*s", (int)length, preset));
-        CS_TRY(add_word(options, target, word));
-        preset += length + (preset[length] == ' ');
-    }
-    return CS_OK;
-}
-
 static cs_status resolve(cs_options *options, slot *target) {
     const cs_option *option = target->option;
     const char *dashes = option->flags & CS_POSITIONAL ? "" : "--";
     if (!target->given && (option->flags & CS_REQUIRED))
         return cs_fail(CS_BAD_INPUT, "%s%s is required%s%s", dashes, option->name,
                        option->help ? ": " : "", option->help ? option->help : "");
-    if (!target->given)
-        CS_TRY(take_preset(options, target));
+    if (!target->given && option->preset)
+        CS_TRY(add_words(options, target, option->preset, cs_option_is_list(option) ? " " : ""));
     if (!target->given && target->words.count == 0)
         return CS_OK;
     const char *value;

@@ -52,7 +52,8 @@ enum {
     CS_IGNORED = 1 << 3,    /* accepted without effect, in one note; has a .type but no field */
     CS_REFUSED = 1 << 4,    /* refused by name, with .help as the reason; has no field */
     CS_PATH = 1 << 5,       /* names a file or folder, which the shell may complete */
-    CS_REPEATS = 1 << 6     /* a list that a repeated flag adds to; otherwise the last flag wins */
+    CS_REPEATS = 1 << 6,    /* a list that a repeated flag adds to; otherwise the last flag wins */
+    CS_COMMAS = 1 << 7      /* a list whose items may also be parted by commas */
 };
 
 typedef struct {
@@ -63,6 +64,7 @@ typedef struct {
     unsigned flags;
     const char *value_name; /* in the help; NULL: one that suits the type */
     const char *preset;  /* the default, as a user would type it; a list's items part at spaces */
+    const char *implied; /* the value of the flag when none follows it; NULL: one must */
     const char *choices; /* "a|b|c", in any letter case; for an enum, an int or text */
     struct {
         bool checked, excludes_least;

@@ -9,6 +9,11 @@ target_include_directories(chirpsieve_io SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${LI
 target_link_libraries(chirpsieve_io PUBLIC chirpsieve_lib ${HDF5_C_LIBRARIES} ${LIBCONFIG_LIBRARY})
 target_include_directories(chirpsieve_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+target_include_directories(chirpsieve_io SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
+target_link_libraries(chirpsieve_io PUBLIC ${JANSSON_LIBRARY})
+
 add_custom_target(chirpsieve_build_version BYPRODUCTS build_version.h
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
           -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/build_version.h
