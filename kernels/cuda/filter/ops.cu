@@ -1,3 +1,139 @@
-#include "kernels/filter.h"
+/* kernels/filter.h on the GPU: what is on offer, and which kernels a job takes. */
+#include <stdlib.h>
 
-const struct cs_filter_ops cs_cuda_filter_ops = {};
+#include "kernels/cuda/filter/gate_transform.cuh"
+#include "kernels/cuda/filter/kernel.cuh"
+
+namespace {
+
+/* Jobs run in batches of rows, which bounds the gate's memory and keeps counts in 32 bits. */
+constexpr int64_t BATCH_ROWS = 1 << 14, BATCH_PAIRS = 1 << 27;
+
+/* In ns a pair on an H100. A stage on survivors is costed after the one that it usually follows. */
+constexpr struct {
+    cs_gate_stage stage;
+    float first_ns, queued_ns;
+} STAGE_COSTS[] = {
+    {{512, 512}, 0.25F, 0},     {{512, 1024}, 0.48F, 0.35F}, {{512, 2048}, 0.95F, 1.0F},
+    {{1024, 1024}, 0.7F, 1.1F}, {{1024, 2048}, 1.35F, 2.0F}, {{1024, 4096}, 2.7F, 4.0F},
+};
+constexpr float REFINE_ALL_NS = 8, REFINE_QUEUED_NS = 11, LIBRARY_NS = 45; /* at length 4096 */
+constexpr float HALF_SPECTRUM_SHARE = 0.8F;
+
+void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *menu) {
+    *menu = {};
+    const float size = shape.length / 4096.0F;
+    if (!cs_fused_supports(device, shape)) {
+        /* cuFFT needs its batch's size on the host, so it cannot follow a queue. */
+        menu->refine_all_ns = menu->refine_queued_ns = LIBRARY_NS * size;
+        return;
+    }
+    const float share = shape.bins < shape.length ? HALF_SPECTRUM_SHARE : 1;
+    menu->refine_all_ns = REFINE_ALL_NS * size * share;
+    menu->refine_queued_ns = REFINE_QUEUED_NS * size * share;
+    for (const auto &cost : STAGE_COSTS)
+        if (cost.stage.bins <= shape.bins && cost.stage.length <= shape.length / 2)
+            menu->offers[menu->offer_count++] = {cost.stage, cost.first_ns, cost.queued_ns,
+                                                 CS_GATE_ROUNDING};
+}
+
+void destroy(cs_filter_kernel *kernel) {
+    if (kernel)
+        cs_pool_release(&kernel->pool);
+    free(kernel);
+}
+
+cs_status create(cs_device *device, cs_filter_shape shape, const cs_filter_tuning *tuning,
+                 cs_filter_kernel **created) {
+    cs_filter_kernel *kernel = static_cast<cs_filter_kernel *>(calloc(1, sizeof *kernel));
+    if (!kernel)
+        return cs_fail(CS_FAILED, "out of memory");
+    kernel->device = kernel->pool.device = device;
+    kernel->shape = shape;
+    kernel->tuning = *tuning;
+    const cs_status status = cs_fused_supports(device, shape) ? cs_fused_prepare(kernel) : CS_OK;
+    if (status == CS_OK)
+        *created = kernel;
+    else
+        destroy(kernel);
+    return status;
+}
+
+cs_status check_stage(const cs_filter_kernel *kernel, cs_gate_stage stage) {
+    cs_gate_menu menu;
+    fill_menu(kernel->device, kernel->shape, &menu);
+    for (int i = 0; i < menu.offer_count; i++)
+        if (menu.offers[i].stage.bins == stage.bins && menu.offers[i].stage.length == stage.length)
+            return CS_OK;
+    return cs_fail(CS_FAILED, "the GPU has no gate stage of %d bins and length %d for length %d",
+                   stage.bins, stage.length, kernel->shape.length);
+}
+
+cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
+               const cs_cascade *cascade, const float *thresholds) {
+    for (int stage = 0; stage < cascade->stage_count; stage++)
+        CS_TRY(check_stage(kernel, cascade->stages[stage]));
+    kernel->templates = *templates;
+    kernel->gate.cascade = *cascade;
+    return cascade->stage_count > 0 ? cs_gate_load(kernel, thresholds) : CS_OK;
+}
+
+/* Calls run(batch, its first row) until the job is done. */
+template <typename Run>
+cs_status for_each_batch(const cs_filter_kernel *kernel, const cs_peak_job &job, Run run) {
+    if (job.template_count == 0)
+        return CS_OK;
+    const int64_t rows = CS_MAX(1, CS_MIN(BATCH_ROWS, BATCH_PAIRS / job.template_count));
+    for (int64_t row = 0; row < job.data_count; row += rows) {
+        cs_peak_job batch = job;
+        batch.data += row * kernel->shape.bins;
+        batch.data_count = (int32_t)CS_MIN(rows, job.data_count - row);
+        batch.data_base += (int32_t)row;
+        if (job.data_placements)
+            batch.data_placements += row;
+        CS_TRY(run(batch, row));
+    }
+    return CS_OK;
+}
+
+cs_status batch_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_peak_list &list) {
+    cs_pair_set pairs = {};
+    if (kernel->gate.cascade.stage_count > 0) {
+        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_EXPAND));
+        CS_TRY(cs_gate_pack_data(kernel, job));
+        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_GATE));
+        CS_TRY(cs_gate_screen(kernel, job, &pairs));
+    }
+    CS_TRY(cs_stage_enter(job.clock, CS_STAGE_REFINE));
+    if (!kernel->fused.roots)
+        return cs_library_peaks(kernel, job, list);
+    return cs_fused_peaks(kernel, job, pairs.gate ? pairs : cs_fused_all_pairs(kernel, job), list);
+}
+
+cs_status find_peaks(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_peak_list *list) {
+    if (job->lag_begin >= job->lag_end)
+        return CS_OK;
+    return for_each_batch(kernel, *job, [&](const cs_peak_job &batch, int64_t) {
+        return batch_peaks(kernel, batch, *list);
+    });
+}
+
+cs_status write_series(cs_filter_kernel *kernel, const cs_complex *data, int32_t data_count,
+                       int32_t first_template, int32_t template_count, cs_complex *series) {
+    cs_peak_job job = {};
+    job.data = data;
+    job.data_count = data_count;
+    job.first_template = first_template;
+    job.template_count = template_count;
+    return for_each_batch(kernel, job, [&](const cs_peak_job &batch, int64_t row) {
+        cs_complex *rows = series + row * template_count * kernel->shape.length;
+        return kernel->fused.roots ? cs_fused_series(kernel, batch, rows)
+                                   : cs_library_series(kernel, batch, rows);
+    });
+}
+
+} // namespace
+
+const struct cs_filter_ops cs_cuda_filter_ops = {
+    fill_menu, create, destroy, cs_cuda_profile, load, find_peaks, write_series,
+};

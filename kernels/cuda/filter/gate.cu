@@ -1,0 +1,217 @@
+/* The gate: each warp takes one tile of pairs through the whole cascade, while its spectra are
+ * still in the cache, and queues the survivors for refinement. */
+#include "kernels/cuda/filter/gate_transform.cuh"
+#include "kernels/cuda/filter/kernel.cuh"
+#include "kernels/cuda/filter/peak_rule.cuh"
+
+#ifndef V_WARPS
+#define V_WARPS 8
+#endif
+#ifndef V_BLOCKS
+#define V_BLOCKS 2
+#endif
+#ifndef V_PREFETCH
+#define V_PREFETCH 1
+#endif
+#ifndef V_TILES
+#define V_TILES 64
+#endif
+
+namespace {
+
+constexpr int WARPS = V_WARPS; /* a block: neighbouring rows, which share their templates */
+constexpr int TILES_A_PROCESSOR = V_TILES;
+constexpr int64_t DEFAULT_QUEUE_CAPACITY = 1 << 22;
+
+struct gate_job {
+    cs_cascade cascade;
+    cs_tiling tiling;
+    float reach;
+    int row_quads;
+    const cs_gate_tables *tables;
+    const cs_quad *data, *templates;
+    const float *thresholds;
+    cs_gate_counts *counts;
+    cs_pair *queue;
+    unsigned capacity;
+    unsigned *turned_away; /* NULL where the queue has room for every pair */
+};
+
+/* One lane's view of a tile. Lane i also keeps the results of the tile's template i. */
+struct tile_view {
+    int lane, row_quads;
+    const cs_quad *data, *templates;
+    cs_gate_constants constants;
+};
+
+template <int Folds>
+__device__ __forceinline__ void load_row(const cs_quad *row, cs_quad (&quads)[Folds][4]) {
+#pragma unroll
+    for (int i = 0; i < 4 * Folds; i++) {
+        const uint4 bits = __ldg(reinterpret_cast<const uint4 *>(row + i * CS_WARP));
+        quads[i / 4][i % 4] = {{{cs_halves(bits.x), cs_halves(bits.y)}},
+                               {{cs_halves(bits.z), cs_halves(bits.w)}}};
+    }
+}
+
+/* Raises lane i's `loudest` to template i's loudest sample, for each marked template. */
+template <int Folds>
+__device__ __forceinline__ void sweep(const tile_view &tile, const cs_quad (&data)[Folds][4],
+                                      unsigned marked, unsigned &loudest) {
+    const auto last = [](unsigned bits) { return CS_WARP - 1 - __clz(bits); };
+    const auto measure = [&](int index, const cs_quad(&templ)[Folds][4]) {
+        const unsigned power = cs_warp_max(cs_loudest_sample(tile.constants, data, templ));
+        if (tile.lane == index)
+            loudest = max(loudest, power);
+    };
+    const auto take = [&](cs_quad(&templ)[Folds][4]) {
+        const int index = last(marked);
+        marked ^= 1U << index;
+        load_row(tile.templates + index * tile.row_quads, templ);
+        return index;
+    };
+    cs_quad one[Folds][4], other[Folds][4];
+    if (V_PREFETCH == 1 && Folds == 1) {
+        int index = take(one);
+        while (marked) {
+            const int other_index = take(other);
+            measure(index, one);
+            if (!marked) {
+                measure(other_index, other);
+                return;
+            }
+            index = take(one);
+            measure(other_index, other);
+        }
+        measure(index, one);
+        return;
+    }
+    if (V_PREFETCH == 2 && Folds == 1) {
+        while (marked & (marked - 1)) {
+            const int index = take(one), other_index = take(other);
+            measure(index, one);
+            measure(other_index, other);
+        }
+    }
+    while (marked)
+        measure(take(one), one);
+}
+
+template <int Folds>
+__device__ __forceinline__ void run_phases(const gate_job &job, const tile_view &tile, int phase,
+                                           int end_phase, unsigned marked, unsigned &loudest) {
+#pragma unroll 1
+    for (; phase < end_phase; phase++) {
+        cs_quad data[Folds][4];
+        load_row(tile.data, data);
+        if (phase > 0) {
+            cs_quad shift[Folds][4];
+            load_row(job.tables->shifts[phase] + tile.lane, shift);
+#pragma unroll
+            for (int i = 0; i < 4 * Folds; i++)
+                data[i / 4][i % 4] = cs_quad_product(data[i / 4][i % 4], shift[i / 4][i % 4]);
+        }
+        sweep(tile, data, marked, loudest);
+    }
+}
+
+__device__ __forceinline__ bool reaches(unsigned loudest, float threshold) {
+    constexpr float SUBNORMAL_ERROR = 1e-3F;
+    const float limit = cs_floor_power(CS_GATE_SCALE * (1 - CS_GATE_ROUNDING) * threshold);
+    return !(__low2float(cs_halves(loudest)) < limit - SUBNORMAL_ERROR);
+}
+
+/* Returns the marks of the templates that pass every stage. */
+__device__ __forceinline__ unsigned run_cascade(const gate_job &job, const tile_view &tile,
+                                                const float *thresholds, unsigned marked) {
+    unsigned loudest = 0;
+    cs_gate_stage done = {};
+#pragma unroll 1
+    for (int index = 0; index < job.cascade.stage_count && marked; index++) {
+        const cs_gate_stage stage = job.cascade.stages[index];
+        const bool alive = marked >> tile.lane & 1;
+        const float threshold = alive ? thresholds[index] : 0;
+        /* A stage that only adds phases to the last one keeps that one's samples. */
+        const int first_phase = stage.bins == done.bins ? done.length / CS_FOLD_BINS : 0;
+        const int end_phase = stage.length / CS_FOLD_BINS;
+        if (first_phase == 0)
+            loudest = 0;
+        if (stage.bins == CS_FOLD_BINS)
+            run_phases<1>(job, tile, first_phase, end_phase, marked, loudest);
+        else
+            run_phases<2>(job, tile, first_phase, end_phase, marked, loudest);
+        done = stage;
+        marked = __ballot_sync(CS_ALL_LANES, alive && reaches(loudest, threshold));
+        if (tile.lane == 0 && marked)
+            atomicAdd(&job.counts->passed[index], __popc(marked));
+    }
+    return marked;
+}
+
+/* Queues a tile's survivors side by side, and returns the marks of those that did not fit. */
+__device__ __forceinline__ unsigned enqueue(const gate_job &job, cs_pair pair, int lane,
+                                            unsigned marked) {
+    if (!marked)
+        return 0;
+    unsigned slot = lane == 0 ? atomicAdd(&job.counts->survivors, __popc(marked)) : 0;
+    slot = __shfl_sync(CS_ALL_LANES, slot, 0) + __popc(marked & ((1U << lane) - 1));
+    const bool survives = marked >> lane & 1;
+    if (survives && slot < job.capacity)
+        job.queue[slot] = pair;
+    return __ballot_sync(CS_ALL_LANES, survives && slot >= job.capacity);
+}
+
+__global__ void __launch_bounds__(WARPS *CS_WARP, V_BLOCKS)
+    screen_tiles(const __grid_constant__ gate_job job) {
+    /* The shuffle tells the compiler that the warp's lanes agree. */
+    const int index = __shfl_sync(CS_ALL_LANES, blockIdx.x * WARPS + threadIdx.x / CS_WARP, 0);
+    if (index >= job.tiling.count())
+        return;
+    const int lane = threadIdx.x % CS_WARP;
+    const int column = index / job.tiling.rows, row = index - column * job.tiling.rows;
+    const int first = column * job.tiling.width;
+    tile_view tile = {lane, job.row_quads, job.data + (size_t)row * job.row_quads + lane,
+                      job.templates + (size_t)first * job.row_quads + lane,
+                      job.tables->constants[lane]};
+    cs_mute_outside(tile.constants, job.reach);
+    const float *thresholds = job.thresholds + (size_t)(first + lane) * job.cascade.stage_count;
+    const unsigned survivors = run_cascade(job, tile, thresholds, job.tiling.whole_tile(column));
+    const unsigned turned_away = enqueue(job, {row, first + lane}, lane, survivors);
+    if (job.turned_away && lane == 0)
+        job.turned_away[index] = turned_away;
+}
+
+cs_status reserve_queue(cs_filter_kernel *kernel, gate_job *job) {
+    cs_gate_state &gate = kernel->gate;
+    const int64_t pairs = (int64_t)job->tiling.rows * job->tiling.templates;
+    const int64_t asked = kernel->tuning.queue_capacity;
+    job->capacity = (unsigned)CS_MIN(pairs, asked < 0 ? DEFAULT_QUEUE_CAPACITY : asked);
+    CS_TRY(cs_reserve(kernel, gate.queue, job->capacity));
+    job->queue = gate.queue;
+    if (job->capacity < pairs) {
+        CS_TRY(cs_reserve(kernel, gate.turned_away, job->tiling.count()));
+        job->turned_away = gate.turned_away;
+    }
+    return CS_OK;
+}
+
+} // namespace
+
+cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pair_set *survivors) {
+    const cs_gate_state &gate = kernel->gate;
+    const int processors = cs_cuda_properties(kernel->device).multiProcessorCount;
+    gate_job work = {};
+    work.cascade = gate.cascade;
+    work.tiling = cs_tiling::of(job, TILES_A_PROCESSOR * processors);
+    work.reach = cs_gate_window::of(job, kernel->shape).reach;
+    work.row_quads = gate.folds * CS_FOLD_QUADS;
+    work.tables = gate.tables;
+    work.data = gate.data;
+    work.templates = gate.templates + (size_t)job.first_template * work.row_quads;
+    work.thresholds = gate.thresholds + (size_t)job.first_template * gate.cascade.stage_count;
+    work.counts = gate.counts;
+    CS_TRY(reserve_queue(kernel, &work));
+    *survivors = {work.tiling, work.counts, work.queue, work.capacity, work.turned_away};
+    return cs_launch(kernel->device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
+                     WARPS * CS_WARP, 0, work);
+}

@@ -1,0 +1,74 @@
+/* The GPU filter's state, and what its files ask of each other. */
+#ifndef CS_KERNELS_CUDA_FILTER_KERNEL_CUH
+#define CS_KERNELS_CUDA_FILTER_KERNEL_CUH
+
+#include "kernels/cuda/device.cuh"
+#include "kernels/cuda/filter/pairs.cuh"
+#include "kernels/filter.h"
+#include "kernels/pool.h"
+
+struct cs_fused_plan {
+    cs_complex *roots; /* exp(2 pi i k / length); NULL where cuFFT does the transforms */
+    int peak_blocks, series_blocks; /* as many as the GPU holds at once */
+};
+
+struct cs_library_scratch {
+    cs_complex *series;
+    unsigned long long *loudest; /* by pair and bin */
+    float *chunk_powers;
+};
+
+struct cs_gate_state {
+    cs_cascade cascade;
+    int folds; /* in a packed row */
+    struct cs_gate_tables *tables;
+    float *bin_scales, *thresholds;
+    struct cs_quad *templates, *data;
+    cs_pair *queue;
+    unsigned *turned_away;
+    cs_gate_counts *counts;
+};
+
+struct cs_filter_kernel {
+    cs_device *device;
+    cs_pool pool;
+    cs_filter_shape shape;
+    cs_filter_tuning tuning;
+    cs_filter_templates templates;
+    cs_fused_plan fused;
+    cs_library_scratch library;
+    cs_gate_state gate;
+};
+
+/* Grows in powers of two, so that jobs of varying size soon stop allocating. */
+template <typename Item>
+cs_status cs_reserve(cs_filter_kernel *kernel, Item *&array, size_t count) {
+    size_t room = 1;
+    while (room < count)
+        room *= 2;
+    return CS_GROW_DEVICE_ARRAY(&kernel->pool, array, room);
+}
+
+/* fused.cu: product, transform and peak search in one kernel. */
+bool cs_fused_supports(const cs_device *device, cs_filter_shape shape);
+cs_status cs_fused_prepare(cs_filter_kernel *kernel);
+cs_pair_set cs_fused_all_pairs(const cs_filter_kernel *kernel, const cs_peak_job &job);
+cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_pair_set &pairs,
+                         const cs_peak_list &list);
+cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series);
+
+/* library.cu: the same round cuFFT, for any length. */
+cs_status cs_library_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
+                           const cs_peak_list &list);
+cs_status cs_library_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series);
+
+/* gate_pack.cu and gate.cu */
+cs_status cs_gate_load(cs_filter_kernel *kernel, const float *thresholds);
+cs_status cs_gate_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job);
+cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pair_set *survivors);
+
+/* profile.cu */
+cs_status cs_cuda_profile(cs_filter_kernel *kernel, const cs_filter_templates *templates,
+                          float *band_powers);
+
+#endif

@@ -1,0 +1,89 @@
+/* Which pairs of a job a kernel works on: all of them, or the gate's survivors. */
+#ifndef CS_KERNELS_CUDA_FILTER_PAIRS_CUH
+#define CS_KERNELS_CUDA_FILTER_PAIRS_CUH
+
+#include "kernels/cuda/filter/warp.cuh"
+#include "kernels/filter.h"
+
+/* Both count from the job's first. */
+struct __align__(8) cs_pair {
+    int row, templ;
+};
+
+/* A tile is one data row with up to 32 neighbouring templates, so that a word can mark any of its
+ * pairs. Tiles are numbered row by row within a column of templates: those that run at the same
+ * time then share their templates in the cache. */
+struct cs_tiling {
+    int rows, templates;
+    int width, columns;
+
+    /* The widest tiles that still number about `wanted`, evened out over the columns. */
+    static cs_tiling of(const cs_peak_job &job, int wanted) {
+        const int64_t pairs = (int64_t)job.data_count * job.template_count;
+        const int64_t widest = CS_MAX(1, CS_MIN(CS_WARP, pairs / wanted));
+        const int columns = (int)cs_divide_up(job.template_count, widest);
+        return {job.data_count, job.template_count, (int)cs_divide_up(job.template_count, columns),
+                columns};
+    }
+
+    __host__ __device__ int count() const {
+        return rows * columns;
+    }
+
+    __device__ unsigned whole_tile(int column) const {
+        return CS_ALL_LANES >> (CS_WARP - min(width, templates - column * width));
+    }
+};
+
+struct cs_gate_counts {
+    unsigned survivors; /* those that the queue turned away included */
+    unsigned passed[CS_MAX_GATE_STAGES];
+};
+
+struct cs_pair_set {
+    cs_tiling tiling;
+    const cs_gate_counts *gate; /* NULL: every pair */
+    const cs_pair *queue;
+    unsigned capacity;
+    const unsigned *turned_away; /* a word a tile; read only if the queue overflowed */
+};
+
+/* Walks one block's share of a set: a stretch of the queue, then every so many tiles. */
+class cs_pair_cursor {
+  public:
+    __device__ explicit cs_pair_cursor(const cs_pair_set &set) : tile(blockIdx.x) {
+        if (!set.gate)
+            return;
+        const unsigned survivors = set.gate->survivors;
+        const unsigned long long queued = min(survivors, set.capacity);
+        entry = (unsigned)(queued * blockIdx.x / gridDim.x);
+        end = (unsigned)(queued * (blockIdx.x + 1) / gridDim.x);
+        if (survivors <= set.capacity)
+            tile = set.tiling.count();
+    }
+
+    __device__ bool next(const cs_pair_set &set, cs_pair *pair) {
+        if (entry < end) {
+            *pair = set.queue[entry++];
+            return true;
+        }
+        for (; !waiting; tile += gridDim.x) {
+            if (tile >= set.tiling.count())
+                return false;
+            const int column = tile / set.tiling.rows;
+            corner = {tile - column * set.tiling.rows, column * set.tiling.width};
+            waiting = set.gate ? set.turned_away[tile] : set.tiling.whole_tile(column);
+        }
+        *pair = {corner.row, corner.templ + __ffs(waiting) - 1};
+        waiting &= waiting - 1;
+        return true;
+    }
+
+  private:
+    unsigned entry = 0, end = 0;
+    int tile;
+    unsigned waiting = 0;
+    cs_pair corner = {};
+};
+
+#endif

@@ -1,0 +1,69 @@
+/* Which lags of one pair are peaks: cs_peak_job's rules, for the fused and the cuFFT kernels. */
+#ifndef CS_KERNELS_CUDA_FILTER_PEAK_RULE_CUH
+#define CS_KERNELS_CUDA_FILTER_PEAK_RULE_CUH
+
+#include "kernels/cuda/filter/pairs.cuh"
+
+__device__ __forceinline__ float cs_fused_power(cs_complex z) {
+    return fmaf(z.re, z.re, z.im * z.im);
+}
+
+__device__ __forceinline__ float cs_gain(const cs_filter_templates &templates, int templ) {
+    return templates.gains ? templates.gains[templ] : 1.0F;
+}
+
+__device__ __forceinline__ float cs_pair_slack(const cs_peak_job &job, cs_pair pair) {
+    if (!job.data_placements)
+        return 0;
+    return job.data_placements[pair.row].slack *
+           job.template_placements[job.first_template + pair.templ].slack;
+}
+
+/* The power of a magnitude that may have been lowered past zero. */
+__device__ __forceinline__ float cs_floor_power(float magnitude) {
+    return magnitude > 0 ? magnitude * magnitude : 0;
+}
+
+struct cs_peak_rule {
+    int begin, end; /* the lags that count */
+    int offset;     /* position - lag */
+    int bin_size, first_bin;
+    float slack;
+    float floor; /* the least power of a peak */
+
+    __device__ cs_peak_rule(const cs_peak_job &job, cs_pair pair)
+        : begin(job.lag_begin), end(job.lag_end), offset(-job.lag_begin), bin_size(job.bin_size),
+          slack(cs_pair_slack(job, pair)), floor(cs_floor_power(job.threshold - slack)) {
+        if (job.data_placements) {
+            const cs_data_placement data = job.data_placements[pair.row];
+            offset = data.origin + job.template_placements[job.first_template + pair.templ].shift;
+            begin = max(begin, -offset);
+            end = (int)CS_MIN((int64_t)end, (int64_t)data.span - offset);
+        }
+        first_bin = (begin + offset) / bin_size;
+    }
+
+    __device__ bool admits(int lag, float power) const {
+        return lag >= begin && lag < end && power >= floor;
+    }
+
+    /* Counts from the pair's first. */
+    __device__ int bin_of(int lag) const {
+        return (lag + offset) / bin_size - first_bin;
+    }
+
+    /* The least power of a peak in a bin whose loudest lag has the power `loudest`. */
+    __device__ float floor_beside(float loudest) const {
+        return slack > 0 ? fminf(loudest, cs_floor_power(sqrtf(loudest) - 2 * slack)) : loudest;
+    }
+
+    __device__ void report(const cs_peak_job &job, cs_pair pair, int lag, cs_complex value,
+                           const cs_peak_list &list) const {
+        const unsigned long long index = atomicAdd(&list.counts->found, 1ULL);
+        if (index < (unsigned long long)list.capacity)
+            list.peaks[index] = {job.data_base + pair.row, job.first_template + pair.templ,
+                                 lag + offset, slack, value};
+    }
+};
+
+#endif
