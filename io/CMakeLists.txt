@@ -21,6 +21,9 @@ add_custom_target(chirpsieve_build_version BYPRODUCTS build_version.h
 add_dependencies(chirpsieve_io chirpsieve_build_version)
 target_include_directories(chirpsieve_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+find_package(ZLIB REQUIRED)
+target_link_libraries(chirpsieve_io PUBLIC ZLIB::ZLIB)
+
 option(CHIRPSIEVE_FRAMEL "Read .gwf frames where libframel is found" ON)
 if(CHIRPSIEVE_FRAMEL)
   find_path(FRAMEL_INCLUDE_DIR FrameL.h PATH_SUFFIXES framel)

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "io/hdf/series.h"
 #include "io/strain/file.h"
 
 #define GWOSC_STRAIN "strain/Strain"
@@ -222,9 +223,9 @@ static cs_status open_file(cs_strain_cursor *cursor) {
 
 static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
     const cs_strain_file *file = cursor->file;
-    return cs_hdf_read_rows(&cursor->hdf, file->object, CS_HDF_DOUBLE,
-                            file->first_sample + (span.start - file->span.start) * file->rate,
-                            cs_span_length(span) * file->rate, samples);
+    return cs_hdf_read_series(&cursor->hdf, file->object,
+                              file->first_sample + (span.start - file->span.start) * file->rate,
+                              cs_span_length(span) * file->rate, cursor->threads, samples);
 }
 
 static void close_file(cs_strain_cursor *cursor) {
