@@ -7,7 +7,7 @@
 #include "kernels/pool.h"
 #include "lib/search/settings.h"
 
-enum { CS_MAX_TEMPLATES = 100000000 };
+enum { CS_MAX_TEMPLATES = 100000000, CS_MAX_CHISQ_BINS = 100000 };
 
 /* Each field is the pycbc_inspiral option of the same name. Start from cs_bank_defaults(). */
 typedef struct {

@@ -214,7 +214,9 @@ static cs_status evaluate(const cs_template *templ, cs_spectrum_shape spectrum,
 
 double cs_phenom_d_duration(const cs_template *templ, double hertz) {
     const phase_model m = make_phase(templ);
-    return 1.1 * m.seconds * (slope_at(&m, m.seconds * hertz) - slope_at(&m, m.fits.peak));
+    /* LALSimulation divides the peak's frequency by M where it means to multiply. */
+    const double end = m.fits.peak / (m.seconds * m.seconds);
+    return 1.1 * m.seconds * (slope_at(&m, m.seconds * hertz) - slope_at(&m, end));
 }
 
 static cs_status prepare(cs_template *templ) {

@@ -3,7 +3,7 @@
 
 #include "lib/waveform/template.h"
 
-/* PyCBC's template_duration for this family: 1.1 times the time from a frequency to the peak. */
+/* PyCBC's template_duration for this family: 1.1 times the time left at a frequency. */
 double cs_phenom_d_duration(const cs_template *templ, double hertz);
 
 #endif

@@ -10,7 +10,7 @@ enum { NODES = 4, CHECKS = 4 };
 static const double INNER = 0.38268343236508977, OUTER = 0.92387953251128674;
 
 /* The promised errors, less a margin for what lies between the points checked and for floats. */
-static const double TURNS_TOLERANCE = 4e-4 / (2 * CS_PI), AMPLITUDE_TOLERANCE = 4e-5;
+static const double TURNS_TOLERANCE = 4e-4 / (2 * CS_PI), AMPLITUDE_TOLERANCE = 3.5e-5;
 
 typedef struct {
     double centre, half_width; /* Hz */
