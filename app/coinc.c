@@ -121,9 +121,7 @@ static cs_status build_network(job *j) {
 static void name_templates(job *j) {
     for (int64_t i = 0; i < j->result.count; i++) {
         cs_template_summary *templ = &j->result.candidates[i].templ;
-        const cs_template_summary *known = cs_trigger_input_template(&j->triggers, templ->hash);
-        if (known)
-            *templ = *known;
+        *templ = cs_trigger_input_summary(&j->triggers, templ->hash);
     }
 }
 

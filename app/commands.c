@@ -3,9 +3,14 @@
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_bench_filter_command;
 
+extern const cs_command cs_coinc_command;
+extern const cs_command cs_report_command;
+
 /* In the order that the help lists them. */
 const cs_command *const cs_commands[] = {
     &cs_simulate_command,
     &cs_bench_filter_command,
+    &cs_coinc_command,
+    &cs_report_command,
     NULL,
 };

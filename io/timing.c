@@ -43,7 +43,7 @@ cs_status cs_timing_add(cs_timing *timing, int rank, const cs_device *device, in
     return CS_OK;
 }
 
-static int stage_place(const cs_timing_row *row) {
+int cs_timing_stage(const cs_timing_row *row) {
     int stage = 0;
     while (stage < CS_STAGE_COUNT && strcmp(row->stage, cs_stage_name(stage)) != 0)
         stage++;
@@ -56,7 +56,7 @@ static int compare_rows(const void *left, const void *right) {
         return a->rank < b->rank ? -1 : 1;
     if (a->unit != b->unit)
         return a->unit < b->unit ? -1 : 1;
-    return stage_place(a) - stage_place(b);
+    return cs_timing_stage(a) - cs_timing_stage(b);
 }
 
 static void sort_rows(cs_timing *timing) {

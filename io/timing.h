@@ -30,6 +30,9 @@ cs_status cs_timing_add(cs_timing *timing, int rank, const cs_device *device, in
 /* Adds rows from elsewhere: another rank, or a checkpoint. */
 cs_status cs_timing_merge(cs_timing *timing, const cs_timing_row *rows, int64_t count);
 
+/* The row's cs_stage, or CS_STAGE_COUNT for a name that is not one. */
+int cs_timing_stage(const cs_timing_row *row);
+
 /* Both order the rows by rank and unit. */
 cs_status cs_timing_write(cs_hdf *file, cs_timing *timing);
 cs_status cs_timing_write_csv(const char *path, cs_timing *timing);

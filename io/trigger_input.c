@@ -150,6 +150,11 @@ const cs_template_summary *cs_trigger_input_template(const cs_trigger_input *inp
                    sizeof *input->bank, compare_hashes);
 }
 
+cs_template_summary cs_trigger_input_summary(const cs_trigger_input *input, int64_t hash) {
+    const cs_template_summary *known = cs_trigger_input_template(input, hash);
+    return known ? *known : (cs_template_summary){hash, NAN, NAN, NAN, NAN};
+}
+
 static cs_status add_templates(cs_trigger_input *input, const cs_hdf *file, const char *prefix,
                                cs_pool *scratch) {
     static const char *const names[] = {"mass1", "mass2", "spin1z", "spin2z"};

@@ -28,6 +28,9 @@ cs_status cs_trigger_input_add_bank(cs_trigger_input *input, const char *path);
 /* NULL if it is not known. */
 const cs_template_summary *cs_trigger_input_template(const cs_trigger_input *input, int64_t hash);
 
+/* NaN but for the hash, if it is not known. */
+cs_template_summary cs_trigger_input_summary(const cs_trigger_input *input, int64_t hash);
+
 /* Adds the rows of group/start_time and group/end_time to a set, without tidying it. */
 cs_status cs_intervals_read(const cs_hdf *file, const char *group, cs_pool *pool,
                             cs_intervals *set);
