@@ -1,5 +1,6 @@
 #include "app/command.h"
 
+extern const cs_command cs_search_command;
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_bench_filter_command;
 
@@ -8,6 +9,7 @@ extern const cs_command cs_report_command;
 
 /* In the order that the help lists them. */
 const cs_command *const cs_commands[] = {
+    &cs_search_command,
     &cs_simulate_command,
     &cs_bench_filter_command,
     &cs_coinc_command,

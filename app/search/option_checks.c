@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "app/search/options.h"
+#include "lib/text.h"
 #include "lib/units.h"
 
 /* Without the second, the first would silently do nothing. */
@@ -56,12 +55,7 @@ static cs_status place_checkpoint(const cs_options *given, cs_pool *pool,
     if (options->checkpoint_dir || !options->output ||
         !(cs_option_given(given, "checkpoint-interval") || options->checkpoint_exit_maxtime > 0))
         return CS_OK;
-    const size_t size = strlen(options->output) + sizeof ".checkpoint";
-    char *folder = NULL;
-    CS_TRY(CS_HOST_ARRAY(pool, folder, size));
-    snprintf(folder, size, "%s.checkpoint", options->output);
-    options->checkpoint_dir = folder;
-    return CS_OK;
+    return cs_text_format(pool, &options->checkpoint_dir, "%s.checkpoint", options->output);
 }
 
 cs_status cs_search_options_resolve(const cs_options *given, cs_pool *pool,

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/ranks/messages.h"
 #include "app/search/search.h"
 #include "io/checkpoint.h"
 #include "lib/log.h"
+#include "lib/text.h"
 
 typedef struct {
     cs_pool pool;
@@ -15,22 +15,13 @@ typedef struct {
     int count;
 } fact_list;
 
-static cs_status copy_text(cs_pool *pool, const char *prefix, const char *text, const char **copy) {
-    const size_t size = strlen(prefix) + strlen(text) + 1;
-    char *made = NULL;
-    CS_TRY(CS_HOST_ARRAY(pool, made, size));
-    snprintf(made, size, "%s%s", prefix, text);
-    *copy = made;
-    return CS_OK;
-}
-
 static cs_status add_fact(fact_list *facts, const char *prefix, const char *name, const char *value,
                           const char *path) {
     CS_TRY(CS_GROW_HOST_ARRAY(&facts->pool, facts->items, facts->count + 1));
     cs_search_fact *fact = &facts->items[facts->count++];
     fact->path = path;
-    CS_TRY(copy_text(&facts->pool, prefix, name, &fact->name));
-    return copy_text(&facts->pool, "", value, &fact->value);
+    CS_TRY(cs_text_format(&facts->pool, &fact->name, "%s%s", prefix, name));
+    return cs_text_format(&facts->pool, &fact->value, "%s", value);
 }
 
 static cs_status add_hash(fact_list *facts, const char *name, uint64_t hash, const char *path) {

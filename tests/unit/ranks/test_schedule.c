@@ -1,0 +1,96 @@
+#include "app/ranks/schedule.h"
+#include "lib/random.h"
+#include "tests/support/harness.h"
+
+enum { MOST_RANKS = 16, MOST_UNITS = 1024 };
+
+typedef struct {
+    int ranks, chunks, slices;
+    double slowdown;       /* of rank 1 */
+    double finished_share; /* before the start */
+} scenario;
+
+typedef struct {
+    double makespan;
+    int chunk_changes, unannounced_changes;
+} outcome;
+
+/* Whichever rank is free first draws next; a unit takes one tick. */
+static outcome simulate(scenario job, uint64_t seed) {
+    cs_schedule schedule;
+    cs_random random = cs_random_stream(seed, 0);
+    bool done[MOST_UNITS] = {0};
+    double free_at[MOST_RANKS] = {0};
+    cs_assignment held[MOST_RANKS] = {0};
+    outcome result = {0};
+    assert_ok(cs_schedule_create(job.ranks, job.chunks, job.slices, &schedule));
+    for (int unit = 0; unit < job.chunks * job.slices; unit++) {
+        done[unit] = cs_random_uniform(&random) < job.finished_share;
+        if (done[unit])
+            cs_schedule_skip(&schedule, unit / job.slices, unit % job.slices);
+    }
+    for (int rank = 0; rank < job.ranks; rank++)
+        held[rank] = cs_schedule_opening(rank, job.ranks, job.chunks);
+    for (;;) {
+        int rank = 0;
+        for (int other = 1; other < job.ranks; other++)
+            rank = free_at[other] < free_at[rank] ? other : rank;
+        const cs_assignment next = cs_schedule_next(&schedule, rank);
+        if (next.chunk == CS_NO_CHUNK)
+            break;
+        require(!done[next.chunk * job.slices + next.slice], "a unit was given out twice");
+        done[next.chunk * job.slices + next.slice] = true;
+        result.chunk_changes += next.chunk != held[rank].chunk;
+        result.unannounced_changes +=
+            next.chunk != held[rank].chunk && next.chunk != held[rank].next_chunk;
+        held[rank] = next;
+        free_at[rank] += rank == 1 ? job.slowdown : 1;
+        result.makespan = fmax(result.makespan, free_at[rank]);
+    }
+    for (int unit = 0; unit < job.chunks * job.slices; unit++)
+        require(done[unit], "unit %d was never given out", unit);
+    cs_pool_release(&schedule.pool);
+    return result;
+}
+
+static void every_unit_is_given_out_once(void **state) {
+    (void)state;
+    cs_random random = cs_random_stream(5, 1);
+    for (int seed = 0; seed < 500; seed++) {
+        scenario job = {.slowdown = 2.5, .finished_share = (seed % 5) / 4.0};
+        job.ranks = 1 + (int)(MOST_RANKS * cs_random_uniform(&random));
+        job.chunks = 1 + (int)(20 * cs_random_uniform(&random));
+        job.slices = 1 + (int)(20 * cs_random_uniform(&random));
+        simulate(job, seed);
+    }
+}
+
+static void each_chunk_is_read_once_and_in_time_when_there_are_enough(void **state) {
+    (void)state;
+    for (int ranks = 1; ranks <= 8; ranks *= 2) {
+        const outcome result = simulate((scenario){ranks, 32, 14, 1, 0}, 0);
+        assert_int_equal(result.chunk_changes, 32 - ranks);
+        assert_int_equal(result.unannounced_changes, 0);
+    }
+}
+
+static void others_take_over_from_a_slow_rank(void **state) {
+    (void)state;
+    for (int ranks = 2; ranks <= 8; ranks++) {
+        const outcome result = simulate((scenario){ranks, 8, 28, 3, 0}, 0);
+        const double ideal = 8 * 28 / (ranks - 1 + 1 / 3.0);
+        require(result.makespan <= ideal + 3, "%d ranks took %g, not %g", ranks, result.makespan,
+                ideal);
+        require(result.chunk_changes <= 8 + 2 * ranks, "%d ranks changed chunk %d times", ranks,
+                result.chunk_changes);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_unit_is_given_out_once),
+        cmocka_unit_test(each_chunk_is_read_once_and_in_time_when_there_are_enough),
+        cmocka_unit_test(others_take_over_from_a_slow_rank),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
