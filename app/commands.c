@@ -3,6 +3,7 @@
 extern const cs_command cs_search_command;
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_bench_filter_command;
+extern const cs_command cs_bench_conditioning_command;
 
 extern const cs_command cs_coinc_command;
 extern const cs_command cs_report_command;
@@ -14,5 +15,6 @@ const cs_command *const cs_commands[] = {
     &cs_bench_filter_command,
     &cs_coinc_command,
     &cs_report_command,
+    &cs_bench_conditioning_command,
     NULL,
 };
