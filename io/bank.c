@@ -83,23 +83,23 @@ static cs_status choose_model(bank_reader *reader, int32_t row, cs_template *tem
 
 /* PyCBC raises the start in steps of 1 Hz until the reported duration is short enough. */
 static cs_status shorten(const cs_bank_options *options, cs_template *templ) {
-    const double nyquist = options->spectrum.nyquist_bin * options->spectrum.delta_f;
     if (isnan(templ->duration))
         return cs_fail(CS_BAD_INPUT,
                        "PyCBC gives %s no duration for --max-template-length to "
                        "limit; use --enable-bank-start-frequency",
                        templ->model->name);
-    while (templ->duration > options->max_template_length && templ->f_lower < nyquist) {
+    while (templ->duration > options->max_template_length &&
+           templ->f_lower < cs_nyquist(options->spectrum)) {
         templ->f_reference = templ->f_lower += 1;
         templ->duration = NAN;
-        CS_TRY(templ->model->prepare(templ));
+        CS_TRY(templ->model->prepare(templ, options->spectrum));
     }
     return CS_OK;
 }
 
 static cs_status complete(const bank_reader *reader, cs_template *templ) {
     const cs_bank_options *options = reader->options;
-    CS_TRY(templ->model->prepare(templ));
+    CS_TRY(templ->model->prepare(templ, options->spectrum));
     if (options->max_template_length > 0 && !options->enable_bank_start_frequency)
         CS_TRY(shorten(options, templ));
     CS_TRY(cs_template_check_band(templ, options->spectrum));

@@ -1,3 +1,25 @@
+option(CHIRPSIEVE_LAL "Offer LALSimulation's waveforms where it is found" ON)
+set(CHIRPSIEVE_LAL_PREFIX "" CACHE PATH "Where LALSimulation is installed, such as a conda environment")
+if(CHIRPSIEVE_LAL)
+  find_path(LAL_INCLUDE_DIR lal/LALSimInspiral.h
+            HINTS ${CHIRPSIEVE_LAL_PREFIX} ENV CONDA_PREFIX PATH_SUFFIXES include)
+  find_library(LAL_LIBRARY lalsimulation
+               HINTS ${CHIRPSIEVE_LAL_PREFIX} ENV CONDA_PREFIX PATH_SUFFIXES lib)
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+if(CHIRPSIEVE_LAL AND LAL_INCLUDE_DIR AND LAL_LIBRARY)
+  list(FILTER sources EXCLUDE REGEX "/lal_library_absent\\.c$")
+  # Searched last, so that the environment's other headers do not hide the system's.
+  set_source_files_properties(waveform/lal_library.c PROPERTIES
+    COMPILE_DEFINITIONS CS_LAL_LIBRARY="${LAL_LIBRARY}"
+    COMPILE_OPTIONS "-idirafter${LAL_INCLUDE_DIR}")
+elseif(CHIRPSIEVE_LAL AND CHIRPSIEVE_LAL_PREFIX)
+  message(FATAL_ERROR "${CHIRPSIEVE_LAL_PREFIX} lacks LALSimulation: install liblalsimulation there")
+else()
+  list(FILTER sources EXCLUDE REGEX "/lal_library\\.c$")
+  message(STATUS "Building without LALSimulation: the models are SPAtmplt, TaylorF2 and IMRPhenomD")
+endif()
+
 add_library(chirpsieve_lib STATIC ${sources})
-target_link_libraries(chirpsieve_lib PUBLIC chirpsieve_kernels)
+target_link_libraries(chirpsieve_lib PUBLIC chirpsieve_kernels ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 /* Sources, as collected for LALSimulation 6.2's TaylorF2:
- *   no spin            Buonanno et al., arXiv:0907.0700, eq. 3.18
+ *   no spin            Buonanno et al., arXiv:0907.0700, eqs. 3.8b and 3.18
  *   spin-orbit         Bohe et al., arXiv:1303.7412
  *   spin-spin          Mikoczi et al., arXiv:astro-ph/0504538; Bohe et al., arXiv:1501.01529
  *   tides              Vines et al., arXiv:1101.1673; Henry et al., arXiv:2005.13367
@@ -101,4 +101,25 @@ cs_inspiral_series cs_inspiral_in_hertz(const cs_template *templ, cs_inspiral_se
 double cs_inspiral_log_amplitude(const cs_template *templ) {
     return log(CS_DYNAMIC_RANGE / CS_MEGAPARSEC_SECONDS) - 2.0 / 3 * log(CS_PI) +
            log(5.0 / 24 * cs_symmetric_ratio(templ)) / 2 + 5.0 / 6 * log(cs_total_seconds(templ));
+}
+
+double cs_inspiral_duration(const cs_template *templ) {
+    const double eta = cs_symmetric_ratio(templ), seconds = cs_total_seconds(templ);
+    const double v = cbrt(CS_PI * seconds * templ->f_reference), v4 = v * v * v * v;
+    const double terms[] = {
+        1,
+        0,
+        743.0 / 252 + 11.0 / 3 * eta,
+        -32.0 / 5 * CS_PI,
+        CS_POLYNOMIAL(eta, 3058673.0 / 508032, 5429.0 / 504, 617.0 / 72),
+        CS_PI * (13.0 / 3 * eta - 7729.0 / 252),
+        6848.0 / 105 * (EULER_GAMMA + log(4 * v)) +
+            CS_POLYNOMIAL(eta, 128.0 / 3 * CS_PI * CS_PI - 10052469856691.0 / 23471078400,
+                          3147553127.0 / 3048192 - 451.0 / 12 * CS_PI * CS_PI, -15211.0 / 1728,
+                          2 * 25565.0 / 1296),
+        CS_PI * CS_POLYNOMIAL(eta, -15419335.0 / 127008, -75703.0 / 756, 14809.0 / 378)};
+    if (cs_order_of(templ) < 4)
+        return 0;
+    const int count = CS_MIN(cs_order_of(templ), CS_HIGHEST_ORDER) + 1;
+    return 5 * seconds / (256 * eta * v4 * v4) * cs_polynomial(terms, count, v);
 }

@@ -5,7 +5,7 @@
 #include "lib/waveform/model.h"
 #include "lib/waveform/polynomial.h"
 
-enum { CS_POINT_MASS_TERMS = 8, CS_INSPIRAL_TERMS = 15 };
+enum { CS_HIGHEST_ORDER = 7, CS_POINT_MASS_TERMS = 8, CS_INSPIRAL_TERMS = 15 };
 
 /* The sum of (plain[n] + log_n log x) x^(n - 5). */
 typedef struct {
@@ -33,5 +33,13 @@ CS_INLINE double cs_inspiral_turns(const cs_inspiral_series *series, int terms, 
 
 /* The leading-order amplitude is exp(this) f^(-7/6). */
 double cs_inspiral_log_amplitude(const cs_template *templ);
+
+static inline int cs_order_of(const cs_template *templ) {
+    return templ->order < 0 ? CS_HIGHEST_ORDER : templ->order;
+}
+
+/* The chirp time without spins, as PyCBC reports it: with the 3PN eta^3 term counted twice, and as
+ * 0 below 2PN. */
+double cs_inspiral_duration(const cs_template *templ);
 
 #endif

@@ -64,7 +64,8 @@ cs_status cs_template_make(cs_template *templ, const char *model_name) {
     templ->stored = NULL;
     CS_TRY(cs_template_check_parameters(templ));
     CS_TRY(cs_model_find(model_name, &templ->model));
-    return templ->model->prepare(templ);
+    const cs_spectrum_shape widest = {1.0 / 64, 8192 * 64};
+    return templ->model->prepare(templ, widest);
 }
 
 const char *cs_template_model_name(const cs_template *templ) {

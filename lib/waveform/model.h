@@ -30,9 +30,9 @@ enum { CS_MAX_ROUGH_POINTS = 6 };
 
 struct cs_model {
     const char *name;
-    int32_t least_resolution;
+    int32_t resolution; /* 0: measured for each template, at its start and its rough points */
     /* Refuses what the model cannot make; sets the duration and rounds_start_up. */
-    cs_status (*prepare)(cs_template *templ);
+    cs_status (*prepare)(cs_template *templ, cs_spectrum_shape spectrum);
     /* The bins that the model fills, before the Nyquist frequency cuts them. */
     cs_band (*band)(const cs_template *templ, double delta_f);
     /* In any order. Values carry on smoothly for a piece's width beyond the band. */
@@ -51,6 +51,10 @@ static inline int32_t cs_bin_below(double hertz, double delta_f) {
 
 static inline int32_t cs_bin_above(double hertz, double delta_f) {
     return (int32_t)-cs_whole(-CS_MIN(hertz / delta_f, INT32_MAX - 2));
+}
+
+static inline double cs_nyquist(cs_spectrum_shape spectrum) {
+    return spectrum.nyquist_bin * spectrum.delta_f;
 }
 
 /* From f_lower to below end_bin. */

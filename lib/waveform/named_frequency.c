@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/waveform/binary.h"
-#include "lib/waveform/lal.h"
+#include "lib/waveform/lal_library.h"
 #include "lib/waveform/phenom_d_fits.h"
 #include "lib/waveform/polynomial.h"
 

@@ -91,7 +91,8 @@ static phase_model make_phase(const cs_template *templ) {
                      .seconds = cs_total_seconds(templ),
                      .to_turns = -1 / (2 * CS_PI * eta)};
     /* Eq. 28, in powers of v. */
-    cs_inspiral_series series = cs_inspiral_phase(templ, (cs_inspiral_terms){.order = 7});
+    cs_inspiral_series series =
+        cs_inspiral_phase(templ, (cs_inspiral_terms){.order = CS_HIGHEST_ORDER});
     double scale = 1 / (CS_PI * eta);
     for (int i = 0; i < 4; i++) {
         series.plain[8 + i] = m.fits.sigma[i] * 3 / (3 + i) * scale;
@@ -219,7 +220,8 @@ double cs_phenom_d_duration(const cs_template *templ, double hertz) {
     return 1.1 * m.seconds * (slope_at(&m, m.seconds * hertz) - slope_at(&m, end));
 }
 
-static cs_status prepare(cs_template *templ) {
+static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
+    (void)spectrum;
     if (templ->lambda1 != 0 || templ->lambda2 != 0)
         return cs_fail(CS_BAD_INPUT,
                        "IMRPhenomD has no tides, but lambda1 is %g and lambda2 is %g; use "
@@ -245,5 +247,4 @@ static int rough_points(const cs_template *templ, double hertz[CS_MAX_ROUGH_POIN
     return CS_COUNT_OF(points);
 }
 
-const cs_model cs_phenom_d = {"IMRPhenomD", CS_MIN_RESOLUTION, prepare,
-                              band,         evaluate,          rough_points};
+const cs_model cs_phenom_d = {"IMRPhenomD", 0, prepare, band, evaluate, rough_points};

@@ -15,16 +15,4 @@ CS_INLINE double cs_polynomial(const double *coefficients, int count, double x) 
 #define CS_POLYNOMIAL(x, ...)                                                                      \
     cs_polynomial((const double[]){__VA_ARGS__}, CS_COUNT_OF(((const double[]){__VA_ARGS__})), x)
 
-/* The weights that give, from values at four nodes, the cubic through them at x. */
-static inline void cs_cubic_weights(const double nodes[4], double x, double weights[4]) {
-    for (int i = 0; i < 4; i++) {
-        double above = 1, below = 1;
-        for (int j = 1; j < 4; j++) {
-            above *= x - nodes[(i + j) % 4];
-            below *= nodes[i] - nodes[(i + j) % 4];
-        }
-        weights[i] = above / below;
-    }
-}
-
 #endif

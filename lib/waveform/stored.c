@@ -50,11 +50,11 @@ static cs_status check_samples(const cs_stored_waveform *stored) {
     return CS_OK;
 }
 
-static cs_status estimate_duration(cs_template *templ) {
+static cs_status estimate_duration(cs_template *templ, cs_spectrum_shape spectrum) {
     cs_template original = *templ;
     original.model = cs_model_built_in(templ->stored->model_name);
     if (original.model) {
-        CS_TRY(original.model->prepare(&original));
+        CS_TRY(original.model->prepare(&original, spectrum));
         templ->duration = original.duration;
         return CS_OK;
     }
@@ -65,7 +65,7 @@ static cs_status estimate_duration(cs_template *templ) {
     return CS_OK;
 }
 
-static cs_status prepare(cs_template *templ) {
+static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
     CS_TRY(check_samples(templ->stored));
     if ((float)templ->f_lower < templ->stored->samples[0].hertz)
         return cs_fail(CS_BAD_INPUT,
@@ -73,7 +73,7 @@ static cs_status prepare(cs_template *templ) {
                        "add --enable-bank-start-frequency or raise --low-frequency-cutoff",
                        templ->f_lower, templ->stored->samples[0].hertz);
     templ->rounds_start_up = true;
-    return templ->duration > 0 ? CS_OK : estimate_duration(templ);
+    return templ->duration > 0 ? CS_OK : estimate_duration(templ, spectrum);
 }
 
 static cs_band band(const cs_template *templ, double delta_f) {

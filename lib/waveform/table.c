@@ -81,6 +81,8 @@ static bool fits_near(const cs_template *templ, cs_spectrum_shape spectrum, int3
 }
 
 int32_t cs_waveform_resolution(const cs_template *templ, cs_spectrum_shape spectrum) {
+    if (templ->model->resolution > 0)
+        return templ->model->resolution;
     const cs_band band = cs_waveform_band(templ, spectrum);
     /* The inspiral bends most at its start, and pieces double in width at the next octave. */
     double hertz[2 + CS_MAX_ROUGH_POINTS] = {band.first_bin * spectrum.delta_f,
@@ -88,7 +90,7 @@ int32_t cs_waveform_resolution(const cs_template *templ, cs_spectrum_shape spect
                                                  spectrum.delta_f};
     const int count =
         2 + (templ->model->rough_points ? templ->model->rough_points(templ, hertz + 2) : 0);
-    int32_t resolution = templ->model->least_resolution;
+    int32_t resolution = CS_MIN_RESOLUTION;
     /* A finer grid moves a join within its piece, so every point is checked again. */
     for (int i = 0; i < count && resolution < CS_MAX_RESOLUTION; i++) {
         const int32_t bin = cs_bin_below(hertz[i], spectrum.delta_f);

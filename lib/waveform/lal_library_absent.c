@@ -1,0 +1,32 @@
+#include <math.h>
+
+#include "lib/waveform/lal_library.h"
+
+#define REMEDY                                                                                     \
+    "this build has no LALSimulation; install conda-forge's liblalsimulation and build again "     \
+    "with -DCHIRPSIEVE_LAL_PREFIX=<its environment>"
+
+cs_status cs_lal_find(const char *name, int *approximant, const char **spelling) {
+    *approximant = 0;
+    *spelling = name;
+    return cs_fail(
+        CS_BAD_INPUT,
+        "the approximant '%.60s' is none of SPAtmplt, TaylorF2 and IMRPhenomD, and " REMEDY, name);
+}
+
+cs_status cs_lal_generate(cs_pool *pool, const cs_template *templ, cs_lal_request request,
+                          double complex **h, int64_t *count) {
+    (void)pool, (void)templ, (void)request;
+    *h = NULL;
+    *count = 0;
+    return cs_fail(CS_BAD_INPUT, REMEDY);
+}
+
+cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz) {
+    (void)templ;
+    *hertz = NAN;
+    return cs_fail(CS_BAD_INPUT,
+                   "the frequency '%s' is none of fSEOBNRv4Peak, fSEOBNRv2Peak, fIMRPhenomDPeak "
+                   "and fSchwarzISCO, and " REMEDY,
+                   name);
+}
