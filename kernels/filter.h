@@ -38,6 +38,9 @@ typedef struct {
 /* What a back end can run. Costs are constants, in ns a pair, so that choices repeat. */
 typedef struct {
     float refine_all_ns, refine_queued_ns;
+    /* If so, a later stage looks only within one first-stage step of each sample that passed the
+     * first stage, and costs queued_ns for each; a pair with many such samples just passes. */
+    bool zooms;
     int32_t offer_count;
     struct {
         cs_gate_stage stage;

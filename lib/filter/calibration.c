@@ -10,8 +10,9 @@ enum { LOSS_STEPS = 200, DROP_STEPS = 50, TAIL_STEPS = 32, DRIFT_STEPS = 48, ROU
 enum { CLASS_COUNT = LOSS_STEPS * DROP_STEPS * TAIL_STEPS * DRIFT_STEPS };
 static const float tail_step = 0.2F, drift_step = 0.15F;
 
-/* Keeps some noise in the model, to cover what it leaves out. */
-static const float least_loss = 0.002F;
+/* Where the band holds nearly all the power, what the model leaves out matters, and the more so the
+ * more the rest moves the peak. These losses, found by whole-band injections, cover it. */
+static const float least_loss = 0.002F, drifting_loss = 0.018F;
 
 /* Below these a threshold would be about 0. */
 static const float least_share = 0.2F, least_scallop = 0.3F;
@@ -57,8 +58,10 @@ static int step_of(float steps, float lean, bool rough, int last) {
 cs_gate_class cs_gate_class_of(cs_stage_view view, bool rough) {
     if (!(view.share >= least_share && view.scallop >= least_scallop))
         return (cs_gate_class){0, 0};
-    const float loss = CS_MAX(1 - view.share, least_loss), drop = CS_MAX(1 - view.scallop, 1e-3F);
-    const float tail = sqrtf(view.spread) / drop, pull = CS_MIN(CS_MAX(view.pull, 1e-9F), 1);
+    const float pull = CS_MIN(CS_MAX(view.pull, 1e-9F), 1), outside = 1 - view.share;
+    const float assumed = least_loss + drifting_loss * (1 - pull);
+    const float loss = sqrtf(outside * outside + assumed * assumed);
+    const float drop = CS_MAX(1 - view.scallop, 1e-3F), tail = sqrtf(view.spread) / drop;
     const float drift = log2f(1 + sqrtf(1 / pull - 1));
     int index = step_of(sqrtf(loss) * LOSS_STEPS, 1, rough, LOSS_STEPS - 1);
     index = index * DROP_STEPS + step_of(sqrtf(drop) * DROP_STEPS, 0.5F, rough, DROP_STEPS - 1);

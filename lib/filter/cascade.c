@@ -91,16 +91,17 @@ static void extend(cascade_search *search, int depth, int parts_left, double ns,
         }
         return;
     }
+    const double runs = depth > 0 && menu->zooms ? -log1p(-passing) : passing;
     for (int offer = 0; offer < menu->offer_count; offer++) {
         const double each = depth ? menu->offers[offer].queued_ns : menu->offers[offer].first_ns;
-        if (!search->usable[offer] || each <= 0 || ns + passing * each >= search->best_ns)
+        if (!search->usable[offer] || each <= 0 || ns + runs * each >= search->best_ns)
             continue;
         search->trial.cascade.stages[depth] = menu->offers[offer].stage;
         const int fewest = depth + 1 == CS_MAX_GATE_STAGES ? parts_left : 1;
         for (int parts = parts_left; parts >= fewest; parts--) {
             search->trial.parts[depth] = parts;
             if (search->passing[offer][parts] < worthwhile * passing)
-                extend(search, depth + 1, parts_left - parts, ns + passing * each,
+                extend(search, depth + 1, parts_left - parts, ns + runs * each,
                        search->passing[offer][parts]);
         }
     }

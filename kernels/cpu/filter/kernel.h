@@ -1,19 +1,40 @@
-/* What the CPU's filter kernels share. */
+/* The state of the CPU's filter kernel, and its loops over pairs. */
 #ifndef CS_KERNELS_CPU_FILTER_KERNEL_H
 #define CS_KERNELS_CPU_FILTER_KERNEL_H
 
-#include "kernels/cpu/simd.h"
-#include "kernels/filter.h"
+#include "kernels/cpu/filter/gate.h"
+#include "kernels/cpu/filter/transform.h"
+
+typedef struct {
+    int32_t row, templ;
+} cs_queued_pair;
+
+/* One thread's. */
+typedef struct {
+    char *work;
+    cs_complex *series;
+    float *loudest;
+    cs_gate_tile *tile;
+} cs_filter_scratch;
 
 struct cs_filter_kernel {
     cs_pool pool;
-    cs_filter_shape shape;
     cs_filter_templates templates;
-    cs_complex *scratch; /* for each thread, two rows of shape.length */
+    cs_transform transform;
+    cs_gate *gate;
+    cs_filter_scratch *scratch;
+    cs_queued_pair *queue;
+    int64_t queue_capacity;
 };
 
-/* Appends the peaks that a pair's series holds. Any thread may call it. */
-void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t templ,
-                                 const cs_complex *series, const cs_peak_list *list);
+/* A gated job is cut into batches of at most this many pairs, and no queue needs to be longer. */
+enum { CS_BATCH_PAIRS = 1 << 20 };
+
+cs_status CS_VARIANT(cs_filter_peaks)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_peak_list *list);
+
+cs_status CS_VARIANT(cs_filter_series)(cs_filter_kernel *kernel, const cs_complex *data,
+                                       int32_t data_count, int32_t first_template,
+                                       int32_t template_count, cs_complex *series);
 
 #endif

@@ -1,30 +1,51 @@
-#include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "kernels/cpu/fft.h"
 #include "kernels/cpu/filter/kernel.h"
 
 static void menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *offers) {
     (void)device;
-    *offers = (cs_gate_menu){.refine_all_ns = shape.length, .refine_queued_ns = shape.length};
+    const float ns_per_lag = CS_VECTOR_BYTES == 64 ? 0.8F : CS_VECTOR_BYTES == 32 ? 1 : 2.2F;
+    *offers = (cs_gate_menu){.refine_all_ns = ns_per_lag * shape.length,
+                             .refine_queued_ns = 1.2F * ns_per_lag * shape.length};
+    CS_VARIANT(cs_gate_offer)(shape, offers);
 }
 
 static void destroy(cs_filter_kernel *kernel) {
-    if (kernel)
-        cs_pool_release(&kernel->pool);
+    if (!kernel)
+        return;
+    if (kernel->gate)
+        cs_pool_release(&kernel->gate->pool);
+    cs_pool_release(&kernel->pool);
     free(kernel);
+}
+
+static cs_status allocate(cs_filter_kernel *kernel, cs_filter_shape shape) {
+    cs_pool *pool = &kernel->pool;
+    CS_TRY(CS_VARIANT(cs_transform_prepare)(pool, shape, &kernel->transform));
+    CS_TRY(CS_HOST_ARRAY(pool, kernel->gate, 1));
+    kernel->gate->pool.device = pool->device;
+    CS_TRY(CS_HOST_ARRAY(pool, kernel->queue, kernel->queue_capacity));
+    CS_TRY(CS_HOST_ARRAY(pool, kernel->scratch, pool->device->threads));
+    for (int thread = 0; thread < pool->device->threads; thread++) {
+        cs_filter_scratch *scratch = &kernel->scratch[thread];
+        CS_TRY(CS_DEVICE_ARRAY(pool, scratch->work, kernel->transform.work_bytes));
+        CS_TRY(CS_DEVICE_ARRAY(pool, scratch->series, shape.length));
+        CS_TRY(CS_HOST_ARRAY(pool, scratch->loudest, shape.length / kernel->transform.segment));
+        CS_TRY(CS_HOST_ARRAY(pool, scratch->tile, 1));
+    }
+    return CS_OK;
 }
 
 static cs_status create(cs_device *device, cs_filter_shape shape, const cs_filter_tuning *tuning,
                         cs_filter_kernel **created) {
-    (void)tuning;
     cs_filter_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return cs_fail(CS_FAILED, "out of memory");
-    *kernel = (cs_filter_kernel){.pool = {.device = device}, .shape = shape};
-    const cs_status status =
-        CS_DEVICE_ARRAY(&kernel->pool, kernel->scratch, 2 * (size_t)shape.length * device->threads);
+    kernel->pool.device = device;
+    kernel->queue_capacity = tuning->queue_capacity < 0
+                                 ? CS_BATCH_PAIRS
+                                 : CS_MIN(tuning->queue_capacity, CS_BATCH_PAIRS);
+    const cs_status status = allocate(kernel, shape);
     if (status != CS_OK) {
         destroy(kernel);
         return status;
@@ -33,73 +54,44 @@ static cs_status create(cs_device *device, cs_filter_shape shape, const cs_filte
     return CS_OK;
 }
 
+static void profile_template(const cs_complex *spectrum, const float *noise_power, float gain,
+                             int bins, float *restrict band_powers) {
+    enum { PIECE = 256 };
+    const int width = bins / CS_PROFILE_BANDS;
+    memset(band_powers, 0, CS_PROFILE_BANDS * sizeof *band_powers);
+    for (int first = 0; first < bins; first += PIECE) {
+        float powers[PIECE];
+        for (int k = 0; k < PIECE; k++)
+            powers[k] = cs_power(cs_scale(spectrum[first + k], gain)) *
+                        (noise_power ? noise_power[first + k] : 1);
+        int count = PIECE;
+        for (; count > 1 && count * width > PIECE; count /= 2)
+#pragma omp simd
+            for (int k = 0; k < count / 2; k++)
+                powers[k] = powers[2 * k] + powers[2 * k + 1];
+        for (int k = 0; k < count; k++)
+            band_powers[first / width + k] += powers[k];
+    }
+}
+
 static cs_status profile(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                          float *band_powers) {
-    const int bins = kernel->shape.bins, width = bins / CS_PROFILE_BANDS;
+    const int bins = kernel->transform.shape.bins;
 #pragma omp parallel for num_threads(kernel->pool.device->threads)
-    for (int64_t templ = 0; templ < templates->count; templ++) {
-        const cs_complex *spectrum = templates->spectra + templ * bins;
-        const double gain = templates->gains ? templates->gains[templ] : 1;
-        for (int band = 0; band < CS_PROFILE_BANDS; band++) {
-            double sum = 0;
-            for (int k = band * width; k < (band + 1) * width; k++)
-                sum += (double)cs_power(spectrum[k]) *
-                       (templates->noise_power ? templates->noise_power[k] : 1);
-            band_powers[templ * CS_PROFILE_BANDS + band] = (float)(sum * gain * gain);
-        }
-    }
+    for (int64_t templ = 0; templ < templates->count; templ++)
+        profile_template(templates->spectra + templ * bins, templates->noise_power,
+                         templates->gains ? templates->gains[templ] : 1, bins,
+                         band_powers + templ * CS_PROFILE_BANDS);
     return CS_OK;
 }
 
 static cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                       const cs_cascade *cascade, const float *thresholds) {
-    (void)cascade;
-    (void)thresholds;
     kernel->templates = *templates;
-    return CS_OK;
-}
-
-static cs_status correlate(const cs_filter_kernel *kernel, const cs_complex *data, int64_t templ,
-                           cs_complex *product, cs_complex *series) {
-    const cs_filter_shape shape = kernel->shape;
-    const cs_complex *spectrum = kernel->templates.spectra + templ * shape.bins;
-    const float gain = kernel->templates.gains ? kernel->templates.gains[templ] : 1;
-    for (int k = 0; k < shape.bins; k++)
-        product[k] = cs_multiply_conjugate(data[k], cs_scale(spectrum[k], gain));
-    memset(product + shape.bins, 0, (shape.length - shape.bins) * sizeof *product);
-    return cs_cpu_fft_row(CS_FFT_INVERSE, shape.length, product, series);
-}
-
-static cs_status peaks(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_peak_list *list) {
-    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
-    const cs_filter_shape shape = kernel->shape;
-    int failures = 0;
-#pragma omp parallel for num_threads(kernel->pool.device->threads) reduction(+ : failures)
-    for (int64_t pair = 0; pair < (int64_t)job->data_count * job->template_count; pair++) {
-        const int64_t row = pair / job->template_count;
-        const int64_t templ = job->first_template + pair % job->template_count;
-        cs_complex *product = kernel->scratch + 2 * (size_t)shape.length * omp_get_thread_num();
-        cs_complex *values = product + shape.length;
-        failures += correlate(kernel, job->data + row * shape.bins, templ, product, values) != 0;
-        CS_VARIANT(cs_select_peaks)(job, row, templ, values, list);
-    }
-    return failures ? cs_fail(CS_FAILED, "FFTW could not plan a transform") : CS_OK;
-}
-
-static cs_status series(cs_filter_kernel *kernel, const cs_complex *data, int32_t data_count,
-                        int32_t first_template, int32_t template_count, cs_complex *values) {
-    const cs_filter_shape shape = kernel->shape;
-    int failures = 0;
-#pragma omp parallel for num_threads(kernel->pool.device->threads) reduction(+ : failures)
-    for (int64_t pair = 0; pair < (int64_t)data_count * template_count; pair++) {
-        cs_complex *product = kernel->scratch + 2 * (size_t)shape.length * omp_get_thread_num();
-        failures += correlate(kernel, data + pair / template_count * shape.bins,
-                              first_template + pair % template_count, product,
-                              values + pair * shape.length) != CS_OK;
-    }
-    return failures ? cs_fail(CS_FAILED, "FFTW could not plan a transform") : CS_OK;
+    return CS_VARIANT(cs_gate_load)(kernel->gate, kernel->transform.shape, templates, cascade,
+                                    thresholds);
 }
 
 const struct cs_filter_ops CS_VARIANT(cs_cpu_filter_ops) = {
-    menu, create, destroy, profile, load, peaks, series,
+    menu, create, destroy, profile, load, CS_VARIANT(cs_filter_peaks), CS_VARIANT(cs_filter_series),
 };

@@ -1,6 +1,9 @@
+#include "kernels/cpu/filter/select.h"
+
 #include <math.h>
 
-#include "kernels/cpu/filter/kernel.h"
+/* A segment's loudest power may have been rounded differently from a single lag's. */
+static const float rounding_margin = 1 + 1e-6F;
 
 static void append(const cs_peak_list *list, cs_peak peak) {
     const unsigned long long slot = __atomic_fetch_add(&list->counts->found, 1, __ATOMIC_RELAXED);
@@ -8,36 +11,67 @@ static void append(const cs_peak_list *list, cs_peak peak) {
         list->peaks[slot] = peak;
 }
 
-/* `peak` describes the first of the bin's `count` values. */
-static void select_in_bin(const cs_complex *values, int64_t count, float threshold, cs_peak peak,
-                          const cs_peak_list *list) {
-    float loudest = -1;
-    int64_t loudest_at = 0;
-    for (int64_t i = 0; i < count; i++) {
-        if (cs_power(values[i]) > loudest) {
-            loudest = cs_power(values[i]);
-            loudest_at = i;
+static int segment_end(const cs_series *series, int lag, int end) {
+    return CS_MIN((lag | (series->segment - 1)) + 1, end);
+}
+
+static float segment_power(const cs_series *series, int lag) {
+    return series->loudest[lag >> __builtin_ctz(series->segment)];
+}
+
+static bool may_reach(const cs_series *series, int lag, float power) {
+    return segment_power(series, lag) * rounding_margin >= power;
+}
+
+/* The first of the loudest lags, or -1 if none has at least `power`. */
+static int find_loudest(const cs_series *series, int first, int end, float power) {
+    const int whole_first = (first + series->segment - 1) & -series->segment;
+    float assured = power;
+    for (int lag = whole_first; lag + series->segment <= end; lag += series->segment)
+        assured = CS_MAX(segment_power(series, lag), assured);
+    int found = -1;
+    for (int lag = first, stop = 0; lag < end; lag = stop) {
+        stop = segment_end(series, lag, end);
+        if (!may_reach(series, lag, assured))
+            continue;
+        for (; lag < stop; lag++) {
+            const float here = cs_power(series->values[lag]);
+            if (here > power || (here == power && found < 0)) {
+                power = here;
+                found = lag;
+            }
         }
     }
-    const float floor = fmaxf(threshold - peak.slack, 0);
-    if (!(loudest >= floor * floor))
+    return found;
+}
+
+/* `peak` has all but its position and value. */
+static void select_in_bin(const cs_series *series, int first, int end, int64_t offset,
+                          float threshold, cs_peak peak, const cs_peak_list *list) {
+    const float lowest = CS_MAX(threshold - peak.slack, 0);
+    const int loudest = find_loudest(series, first, end, lowest * lowest);
+    if (loudest < 0)
         return;
+    const float level = CS_MAX(sqrtf(cs_power(series->values[loudest])) - 2 * peak.slack, lowest);
     if (peak.slack == 0) {
-        peak.position += loudest_at;
-        peak.value = values[loudest_at];
-        append(list, peak);
-        return;
+        first = loudest;
+        end = loudest + 1;
     }
-    const float level = fmaxf(floor, sqrtf(loudest) - 2 * peak.slack);
-    for (int64_t i = 0; i < count; i++, peak.position++) {
-        peak.value = values[i];
-        if (i == loudest_at || cs_power(values[i]) >= level * level)
-            append(list, peak);
+    for (int lag = first, stop = 0; lag < end; lag = stop) {
+        stop = segment_end(series, lag, end);
+        if (!may_reach(series, lag, level * level))
+            continue;
+        for (; lag < stop; lag++) {
+            peak.position = (int32_t)(lag + offset);
+            peak.value = series->values[lag];
+            if (lag == loudest || cs_power(peak.value) >= level * level)
+                append(list, peak);
+        }
     }
 }
 
 void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t templ,
-                                 const cs_complex *series, const cs_peak_list *list) {
+                                 const cs_series *series, const cs_peak_list *list) {
     cs_peak peak = {.data = job->data_base + row, .templ = templ};
     int64_t offset = -job->lag_begin, span = job->lag_end - job->lag_begin;
     if (job->data_placements) {
@@ -49,8 +83,7 @@ void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t te
     const int64_t end = CS_MIN(span, job->lag_end + offset);
     for (int64_t first = CS_MAX(0, job->lag_begin + offset); first < end;) {
         const int64_t next = CS_MIN(end, (first / job->bin_size + 1) * job->bin_size);
-        peak.position = (int32_t)first;
-        select_in_bin(series + (first - offset), next - first, job->threshold, peak, list);
+        select_in_bin(series, first - offset, next - offset, offset, job->threshold, peak, list);
         first = next;
     }
 }

@@ -1,5 +1,6 @@
 /* Each gate stage that a back end offers, and the queues between them, against double precision. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/filter_case.h"
@@ -14,6 +15,7 @@ typedef struct {
     float thresholds[MAX_TEMPLATES * CS_MAX_GATE_STAGES];
     double inside[CS_MAX_GATE_STAGES][MAX_ROWS][MAX_TEMPLATES];
     double anywhere[CS_MAX_GATE_STAGES][MAX_ROWS][MAX_TEMPLATES];
+    int first_lag[MAX_ROWS][MAX_TEMPLATES];
 } gate_case;
 
 static gate_case g;
@@ -56,6 +58,17 @@ static bool near_window(int lag, int step) {
     return false;
 }
 
+static double power_of(double complex z) {
+    return creal(z) * creal(z) + cimag(z) * cimag(z);
+}
+
+/* A back end that zooms need look no further than this from the first stage's loudest sample. */
+static bool within_reach(int s, int row, int templ, int lag) {
+    const int length = g.c.layout.shape.length, apart = abs(lag - g.first_lag[row][templ]);
+    return s == 0 || !g.menu.zooms ||
+           CS_MIN(apart, length - apart) <= length / g.cascade.stages[0].length;
+}
+
 static void measure_pair(int s, int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
     const cs_gate_stage stage = g.cascade.stages[s];
@@ -63,14 +76,28 @@ static void measure_pair(int s, int row, int templ) {
     filter_case_reference(&g.c, row, templ, g.cascade.first_bin, stage, series);
     double inside = 0, anywhere = 0;
     for (int j = 0; j < stage.length; j++) {
-        const double power =
-            creal(series[j]) * creal(series[j]) + cimag(series[j]) * cimag(series[j]);
+        const double power = power_of(series[j]);
         anywhere = CS_MAX(anywhere, power);
-        if (power > inside && near_window(j * step, step))
+        if (power > inside && near_window(j * step, step) &&
+            within_reach(s, row, templ, j * step)) {
             inside = power;
+            if (s == 0)
+                g.first_lag[row][templ] = j * step;
+        }
     }
     g.inside[s][row][templ] = sqrt(inside);
     g.anywhere[s][row][templ] = sqrt(anywhere);
+}
+
+/* A back end that zooms lets a pair with many first-stage hits skip the later stages. */
+static bool crowded(int row, int templ) {
+    static double complex series[MAX_STAGE_LENGTH];
+    const double level = 0.98 * g.thresholds[templ * g.cascade.stage_count];
+    filter_case_reference(&g.c, row, templ, g.cascade.first_bin, g.cascade.stages[0], series);
+    int hits = 0;
+    for (int j = 0; j < g.cascade.stages[0].length; j++)
+        hits += power_of(series[j]) >= level * level;
+    return hits > 16;
 }
 
 /* The last stage's threshold for each template is just under one row's loudest sample, so that
@@ -109,9 +136,13 @@ static void check_survivors(const filter_result *result) {
         bool must = true, may = true;
         for (int s = 0; s < stages; s++) {
             const double threshold = g.thresholds[templ * stages + s];
-            const double lowest = threshold * (0.99 - 2 * rounding_of(g.cascade.stages[s]));
+            const bool zoomed = s > 0 && g.menu.zooms;
+            /* A zoom's allowance grows with the distance from the hit. */
+            const double lowest = threshold * (0.99 - 2 * rounding_of(g.cascade.stages[s])) -
+                                  (zoomed ? 70.0 / g.cascade.stages[0].length : 0);
             fewest[s] += must = must && g.inside[s][row][templ] >= threshold;
-            most[s] += may = may && g.anywhere[s][row][templ] >= lowest;
+            most[s] += may =
+                may && (g.anywhere[s][row][templ] >= lowest || (zoomed && crowded(row, templ)));
         }
         require(reported[row][templ] ? may : !must,
                 "%s from bin %d, lags %d to %d: row %d, template %d wrongly %s; its last stage has "
@@ -211,7 +242,9 @@ static void check_capacities(void) {
     filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
     const filter_result roomy = filter_case_run(&g.c, ROOM);
     check_survivors(&roomy);
-    const int64_t full = (int64_t)roomy.counts.passed[0], capacities[] = {0, 1, full - 1, full};
+    const int queued = g.menu.zooms ? g.cascade.stage_count - 1 : 0;
+    const int64_t full = (int64_t)roomy.counts.passed[queued],
+                  capacities[] = {0, 1, full - 1, full};
     for (int i = 0; i < CS_COUNT_OF(capacities); i++) {
         filter_case_load(&g.c, &g.cascade, g.thresholds, capacities[i]);
         for (int call = 0; call < 2; call++) {

@@ -1,0 +1,40 @@
+/* The gate's later stages: a wider band's samples round one hit of the first stage.
+ *
+ * Near the hit, neighbouring bins turn nearly together. So the product is summed in blocks at the
+ * hit's own lag, and only the blocks are turned to the other samples. */
+#ifndef CS_KERNELS_CPU_FILTER_ZOOM_H
+#define CS_KERNELS_CPU_FILTER_ZOOM_H
+
+#include "kernels/cpu/filter/sweep.h"
+
+/* Bins, length, and ns a hit with AVX2. */
+#define CS_ZOOM_STAGES(X) X(512, 2048, 120) X(1024, 2048, 190)
+
+enum { CS_ZOOM_BLOCK = 8, CS_MAX_ZOOM_BLOCKS = CS_MAX_GATE_BINS / CS_ZOOM_BLOCK, CS_MAX_REACH = 8 };
+
+typedef struct {
+    float re[CS_MAX_ZOOM_BLOCKS], im[CS_MAX_ZOOM_BLOCKS];
+} cs_block_turns;
+
+typedef struct {
+    _Alignas(64) cs_block_turns to_hit[CS_MAX_SWEEP_LENGTH / CS_ZOOM_BLOCK];
+    cs_block_turns to_sample[CS_MAX_REACH];
+    int32_t bin_turns[CS_MAX_SWEEP_LENGTH][2];
+    cs_gate_stage stage;
+    int sweep_length;
+} cs_zoom;
+
+/* A data row or a template. */
+typedef struct {
+    _Alignas(64) int16_t parts[CS_ZOOM_BLOCK][2][CS_MAX_ZOOM_BLOCKS];
+    float scale, norm; /* the norm is from before scaling */
+} cs_zoom_row;
+
+void CS_VARIANT(cs_zoom_prepare)(cs_gate_stage stage, int sweep_length, cs_zoom *zoom);
+
+void CS_VARIANT(cs_zoom_pack)(const cs_zoom *zoom, const cs_white_band *band, cs_zoom_row *row);
+
+bool CS_VARIANT(cs_zoom_passes)(const cs_zoom *zoom, const cs_zoom_row *data,
+                                const cs_zoom_row *spectrum, int hit, float threshold);
+
+#endif
