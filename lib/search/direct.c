@@ -6,7 +6,7 @@ static cs_status find_directly(cs_workbench *bench, const cs_pass *pass, int32_t
     const cs_search_settings *settings = bench->job->settings;
     const cs_segment_set *data = &bench->span->data;
     const int64_t samples = (int64_t)pass->segment_count * data->samples;
-    const int32_t batch = (int32_t)CS_MAX(cs_series_capacity(settings) / samples, 1);
+    const int32_t batch = (int32_t)CS_MIN(CS_MAX(cs_series_capacity(settings) / samples, 1), 4096);
     const cs_series_scan scan = {bench->norms, bench->span->block_count,
                                  cs_candidate_bin_size(settings), settings->snr_threshold};
     CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_ROOT));

@@ -1,0 +1,73 @@
+#include "kernels/cuda/search/steps.cuh"
+#include "kernels/shared/series.h"
+#include "kernels/shared/wave.h"
+
+namespace {
+
+/* The grid is strips of bins x templates. */
+__global__ void correlate(cs_template_table table, cs_segment_set data, cs_correlation job) {
+    const int32_t k = (int32_t)cs_thread_index(), bins = data.samples / 2;
+    if (k >= bins)
+        return;
+    const int32_t entry = cs_correlated_entry(&job, blockIdx.y);
+    const cs_band band = table.entries[entry].band;
+    cs_complex conjugate = {0, 0};
+    if (k >= band.first_bin && k < band.end_bin) {
+        const cs_stretch stretch = cs_stretch_at(&table, entry, k);
+        conjugate = cs_scale(cs_stretch_conjugate(&stretch, k, 0), job.scale);
+    }
+#pragma unroll 4
+    for (int32_t s = 0; s < job.segment_count; s++) {
+        cs_complex *row = cs_correlation_row(&job, blockIdx.y, s);
+        const float2 bin = __ldg((const float2 *)cs_spectrum_of(&data, job.first_segment + s) + k);
+        row[k] = cs_multiply(cs_make_complex(bin.x, bin.y), conjugate);
+        if (job.row_length == data.samples)
+            row[bins + k] = cs_make_complex(0, 0);
+    }
+}
+
+/* A warp takes one stretch of one series. */
+__global__ void scan_stretches(cs_segment_set data, cs_correlation job, cs_series_scan scan,
+                               cs_peak_list list, int32_t stretches) {
+    const int32_t row = (int32_t)(cs_warp_index() / stretches), index = row / job.segment_count;
+    if (index >= job.count)
+        return;
+    const int32_t s = row % job.segment_count, segment = job.first_segment + s;
+    const int32_t member = cs_correlated_entry(&job, index);
+    const int32_t begin = (int32_t)(cs_warp_index() % stretches) * cs_scan_stride(&scan);
+    const int32_t end = CS_MIN(begin + cs_scan_stride(&scan), data.analyse_span[segment]);
+    const cs_complex *series = cs_correlation_row(&job, index, s) + data.analyse_begin[segment];
+    float power = 0;
+#pragma unroll 4
+    for (int32_t i = begin + cs_lane(); i < end; i += CS_WARP)
+        power = fmaxf(power, cs_power(series[i]));
+    const float gain = 1 / sqrtf(scan.norms[member].sigmasq);
+    const float loudest = gain * sqrtf(cs_warp_max(power)), least = cs_scan_floor(&scan, loudest);
+    for (int32_t i = begin + cs_lane(); loudest >= least && i < end; i += CS_WARP) {
+        const cs_complex value = cs_scale(series[i], gain);
+        if (cs_power(value) < least * least)
+            continue;
+        const int64_t slot = (int64_t)atomicAdd(&list.counts->found, 1);
+        if (slot < list.capacity)
+            list.peaks[slot] = {scan.first_segment_row + segment, member, i,
+                                cs_rounding_slack(loudest), value};
+    }
+}
+
+} // namespace
+
+cs_status cs_filter_segments(cs_device *device, const cs_template_table *table,
+                             const cs_segment_set *data, const cs_correlation *job) {
+    const dim3 grid((unsigned)cs_divide_up(data->samples / 2, CS_SEARCH_THREADS), job->count);
+    CS_TRY(cs_launch(device, correlate, grid, CS_SEARCH_THREADS, 0, *table, *data, *job));
+    return cs_fft(device, CS_FFT_INVERSE, job->row_length, (int64_t)job->count * job->segment_count,
+                  job->rows, job->rows);
+}
+
+cs_status cs_scan_series(cs_device *device, const cs_segment_set *data, const cs_correlation *job,
+                         const cs_series_scan *scan, const cs_peak_list *list) {
+    const int32_t stretches = (int32_t)cs_divide_up(data->samples, cs_scan_stride(scan));
+    return cs_launch_warps(device, scan_stretches,
+                           (int64_t)job->count * job->segment_count * stretches, *data, *job, *scan,
+                           *list, stretches);
+}
