@@ -45,7 +45,7 @@ static const char *value_name(const cs_option *option) {
 
 static void print_option(const cs_option *option) {
     const bool positional = option->flags & CS_POSITIONAL;
-    int column = printf("  %s%s", positional ? "" : "--", option->name);
+    int column = printf("  %s%s", positional ? "" : "--", cs_option_label(option));
     if (option->alias)
         column += printf(", %s%s", option->alias[1] ? "--" : "-", option->alias);
     if (!positional && option->type != CS_OPTION_FLAG)
@@ -93,7 +93,7 @@ void cs_print_help(const cs_command *command) {
     printf("Usage: chirpsieve %s%s", command->name, table->config_argument ? " [CONFIG]" : "");
     for (const cs_option *row = table->rows; row < table->rows + table->count; row++)
         if (row->flags & CS_POSITIONAL)
-            printf(row->flags & CS_REQUIRED ? " %s%s" : " [%s%s]", row->name,
+            printf(row->flags & CS_REQUIRED ? " %s%s" : " [%s%s]", cs_option_label(row),
                    cs_option_is_list(row) ? "..." : "");
     printf(" [options]\n\n");
     print_wrapped(command->description ? command->description : command->summary, 0, 0);

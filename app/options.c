@@ -175,7 +175,7 @@ static cs_status resolve(cs_options *options, slot *target) {
     const cs_option *option = target->option;
     const char *dashes = option->flags & CS_POSITIONAL ? "" : "--";
     if (!target->given && (option->flags & CS_REQUIRED))
-        return cs_fail(CS_BAD_INPUT, "%s%s is required%s%s", dashes, option->name,
+        return cs_fail(CS_BAD_INPUT, "%s%s is required%s%s", dashes, cs_option_label(option),
                        option->help ? ": " : "", option->help ? option->help : "");
     if (!target->given && option->preset)
         CS_TRY(add_words(options, target, option->preset, cs_option_is_list(option) ? " " : ""));

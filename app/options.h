@@ -47,7 +47,7 @@ typedef enum {
 
 enum {
     CS_REQUIRED = 1 << 0,
-    CS_POSITIONAL = 1 << 1, /* filled in the table's order; .name is what the usage line shows */
+    CS_POSITIONAL = 1 << 1, /* filled in the table's order; shown as its .value_name, or .name */
     CS_INCIDENTAL = 1 << 2, /* does not affect results, so a checkpoint need not match it */
     CS_IGNORED = 1 << 3,    /* accepted without effect, in one note; has a .type but no field */
     CS_REFUSED = 1 << 4,    /* refused by name, with .help as the reason; has no field */

@@ -40,3 +40,6 @@ foreach(source IN LISTS command_tests)
   register_test(commands.${name} commands
                 ${CHIRPSIEVE_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${source})
 endforeach()
+
+add_executable(find_chirp ${PROJECT_SOURCE_DIR}/examples/find_chirp.c)
+target_link_libraries(find_chirp PRIVATE chirpsieve_shared m)

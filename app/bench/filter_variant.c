@@ -137,9 +137,9 @@ static cs_status check_peaks(const cs_filter_route *route, double *error) {
     const int64_t found = (int64_t)reader->counts->found;
     if (variant->operation->snr == 0 && found != pair_count(rig))
         *error = INFINITY;
-    const int stages = cs_engine_cascade(variant->engine)->stage_count;
     variant->refine_rate =
-        stages ? (double)reader->counts->passed[stages - 1] / pair_count(rig) : 1;
+        (double)cs_peak_reader_refined(reader, variant->engine, &rig->resident.job) /
+        pair_count(rig);
     return cs_workload_check_peaks(rig->resident.workload, reader->peaks, found, error);
 }
 

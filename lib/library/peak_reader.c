@@ -50,8 +50,15 @@ cs_status cs_peak_reader_run(cs_peak_reader *reader, cs_engine *engine, const cs
         CS_TRY(cs_engine_peaks(engine, job, &reader->list));
         CS_TRY(cs_peak_reader_fetch(reader));
         const int64_t found = (int64_t)reader->counts->found;
-        if (found <= reader->list.capacity)
+        if (found <= reader->list.capacity || (reader->most > 0 && found > reader->most))
             return CS_OK;
         CS_TRY(cs_peak_reader_reserve(reader, found + found / 8));
     }
+}
+
+int64_t cs_peak_reader_refined(const cs_peak_reader *reader, const cs_engine *engine,
+                               const cs_peak_job *job) {
+    const int stages = cs_engine_cascade(engine)->stage_count;
+    return stages > 0 ? (int64_t)reader->counts->passed[stages - 1]
+                      : (int64_t)job->data_count * job->template_count;
 }
