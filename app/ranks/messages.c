@@ -1,23 +1,22 @@
 #include "app/ranks/messages.h"
 
 #include <math.h>
-#include <sched.h>
 #include <string.h>
 
 #include "app/ranks/mpi_calls.h"
 #include "kernels/clock.h"
 
-/* MPI counts in 32 bits, so larger messages go in pieces. */
-static const size_t piece_bytes = (size_t)1 << 30;
+/* MPI counts in 32 bits, so large arrays go in pieces. Those between two ranks are small, so that
+ * the pauses while one is in flight stay short. */
+static const size_t piece_bytes = (size_t)1 << 30, message_piece_bytes = (size_t)1 << 22;
 
+/* Never sched_yield: on a busy core that gives away a whole time slice, where a sleeper is woken
+ * at once. */
 void cs_poll_pause(double since) {
     const double waited = cs_now() - since;
-    if (waited < 2e-4) {
-        sched_yield();
-        return;
-    }
     const struct timespec pause = {.tv_nsec = (long)(1e9 * fmin(waited / 64, 1e-3))};
-    nanosleep(&pause, NULL);
+    if (waited > 5e-5)
+        nanosleep(&pause, NULL);
 }
 
 cs_status cs_mpi_await(MPI_Request request, double deadline, bool *complete) {
@@ -31,34 +30,40 @@ cs_status cs_mpi_await(MPI_Request request, double deadline, bool *complete) {
     return CS_OK;
 }
 
-/* Sleeps until every rank is here, so that the collective call after it does not spin. */
-static cs_status meet(void) {
-    MPI_Request request;
-    bool complete = false;
+/* `code` is what starting the request returned. */
+static cs_status complete(int code, MPI_Request *request) {
+    bool finished = false;
     int flag = 0;
-    CS_MPI_TRY(MPI_Ibarrier(MPI_COMM_WORLD, &request));
-    CS_TRY(cs_mpi_await(request, INFINITY, &complete));
-    return cs_mpi_check(MPI_Test(&request, &flag, MPI_STATUS_IGNORE));
+    CS_MPI_TRY(code);
+    CS_TRY(cs_mpi_await(*request, INFINITY, &finished));
+    return cs_mpi_check(MPI_Test(request, &flag, MPI_STATUS_IGNORE));
 }
 
-/* Sleeps until the receiver takes the size; from then on both ranks attend to the data. */
-static cs_status announce(int to, uint64_t bytes) {
-    MPI_Request request;
-    bool complete = false;
-    cs_status status = cs_mpi_check(
-        MPI_Issend(&bytes, 1, MPI_UINT64_T, to, CS_TAG_SIZE, MPI_COMM_WORLD, &request));
-    if (status == CS_OK)
-        status = cs_mpi_await(request, INFINITY, &complete);
-    if (status == CS_OK)
-        status = cs_mpi_check(MPI_Wait(&request, MPI_STATUS_IGNORE));
-    return status;
+/* Sleeps until every rank is here, so that the collective call after it does not spin. */
+static cs_status meet(void) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    return complete(MPI_Ibarrier(MPI_COMM_WORLD, &request), &request);
+}
+
+static cs_status send_piece(int to, int tag, const void *data, size_t bytes) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    return complete(MPI_Isend(data, (int)bytes, MPI_BYTE, to, tag, MPI_COMM_WORLD, &request),
+                    &request);
+}
+
+static cs_status receive_piece(int from, void *data, size_t bytes) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    return complete(
+        MPI_Irecv(data, (int)bytes, MPI_BYTE, from, CS_TAG_DATA, MPI_COMM_WORLD, &request),
+        &request);
 }
 
 cs_status cs_ranks_send(int to, const void *data, size_t bytes) {
-    CS_TRY(announce(to, bytes));
-    for (size_t at = 0; at < bytes; at += piece_bytes)
-        CS_MPI_TRY(MPI_Send((const char *)data + at, (int)CS_MIN(piece_bytes, bytes - at), MPI_BYTE,
-                            to, CS_TAG_DATA, MPI_COMM_WORLD));
+    const uint64_t size = bytes;
+    CS_TRY(send_piece(to, CS_TAG_SIZE, &size, sizeof size));
+    for (size_t at = 0; at < bytes; at += message_piece_bytes)
+        CS_TRY(send_piece(to, CS_TAG_DATA, (const char *)data + at,
+                          CS_MIN(message_piece_bytes, bytes - at)));
     return CS_OK;
 }
 
@@ -85,14 +90,13 @@ static cs_status receive_at_end(int from, cs_message *message) {
     }
     uint64_t bytes = 0;
     MPI_Status envelope;
-    CS_MPI_TRY(MPI_Recv(&bytes, 1, MPI_UINT64_T, mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD,
+    CS_MPI_TRY(MPI_Recv(&bytes, sizeof bytes, MPI_BYTE, mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD,
                         &envelope));
     message->source = envelope.MPI_SOURCE;
     CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, message->bytes + bytes));
     char *data = message->data + message->bytes;
-    for (size_t at = 0; at < bytes; at += piece_bytes)
-        CS_MPI_TRY(MPI_Recv(data + at, (int)CS_MIN(piece_bytes, bytes - at), MPI_BYTE,
-                            message->source, CS_TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    for (size_t at = 0; at < bytes; at += message_piece_bytes)
+        CS_TRY(receive_piece(message->source, data + at, CS_MIN(message_piece_bytes, bytes - at)));
     message->bytes += bytes;
     return CS_OK;
 }

@@ -15,8 +15,10 @@ void cs_progress_start(cs_progress *progress) {
 }
 
 static void describe_duration(double seconds, char *text, size_t size) {
-    const long long whole = llround(ceil(seconds));
-    if (whole < 100)
+    const long long whole = llround(seconds);
+    if (whole < 10)
+        snprintf(text, size, "%.1f s", seconds);
+    else if (whole < 100)
         snprintf(text, size, "%lld s", whole);
     else if (whole < 3600)
         snprintf(text, size, "%lld min %02lld s", whole / 60, whole % 60);

@@ -10,6 +10,9 @@ import h5py
 import numpy as np
 from conftest import DEVICE, command_line, run
 
+# After a failure, mpirun would sleep for seconds.
+os.environ["OMPI_MCA_odls_base_sigkill_timeout"] = "0"
+
 RATE = 2048
 START = 1_000_000_000
 NOISE = 1e-21
@@ -43,7 +46,7 @@ SETTINGS = {
 
 def mass_of(row):
     """Both components' mass in a row of the bank."""
-    return 5 + 0.002 * row
+    return 5 + 0.02 * row
 
 
 def chirp(seconds, mass, end_time, snr):

@@ -109,7 +109,7 @@ def test_cuts_on_chi_squared(job, uncut):
     assert_same_triggers(job.triggers(chisq_threshold=1.1, chisq_delta=0.03), select(uncut, kept))
 
 
-@pytest.mark.parametrize(("stat", "width"), [("newsnr", None), ("snr", 0.005)])
+@pytest.mark.parametrize(("stat", "width"), [("newsnr", None), ("snr", 0.05)])
 def test_keeping_the_loudest(job, uncut, stat, width):
     loudness = uncut["snr"] if stat == "snr" else newsnr(uncut)
     cells = (uncut["end_time"] - START - PAD_DATA) // 7

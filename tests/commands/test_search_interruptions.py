@@ -59,14 +59,14 @@ def flip_a_bit(data, at):
         (lambda data: data[: len(data) // 2] + bytes(len(data)), True),
     ],
 )
-def test_damaged_work_is_redone_with_a_warning(job, damage, keeps_some):
+def test_damaged_work_is_searched_again_with_a_warning(job, damage, keeps_some):
     expected = job.triggers()
     job.journal.write_bytes(damage(job.journal.read_bytes()))
     result = job.run()
     assert "warning" in result.stderr and "redone" in result.stderr
     assert (finished_units(result)[0] > 0) == keeps_some
     assert_same_triggers(read_triggers(job.output), expected)
-    assert "redone" not in job.run().stderr
+    assert "warning" not in job.run().stderr
 
 
 def test_a_checkpoint_from_other_inputs_is_refused_by_name(job):

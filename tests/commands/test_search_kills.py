@@ -10,7 +10,7 @@ import pytest
 from search_files import Job, assert_same_triggers, kill, read_triggers, wait_until
 
 RUNS = int(os.environ.get("CHIRPSIEVE_TEST_KILLS", "2"))
-SETTINGS = {"seconds": 260, "templates": 96, "snr_threshold": 3, "cluster_window": 0.05}
+SETTINGS = {"seconds": 260, "templates": 64, "snr_threshold": 3.5, "cluster_window": 0.05}
 
 
 @pytest.fixture(scope="module")

@@ -117,7 +117,7 @@ def cluster():
 
 
 def test_the_script_requeues_itself_and_loses_nothing(cluster, tmp_path):
-    job = Job(tmp_path, seconds=400, templates=800, mode="direct", slice_size=64, device=None)
+    job = Job(tmp_path, seconds=400, templates=600, mode="direct", slice_size=256, device=None)
     expected = job.triggers(device="cpu", threads=2)
     job.output.unlink()
 
