@@ -97,12 +97,14 @@ static cs_status shorten(const cs_bank_options *options, cs_template *templ) {
     return CS_OK;
 }
 
-static cs_status complete(const bank_reader *reader, cs_template *templ) {
+static cs_status complete(const bank_reader *reader, cs_template *templ, float *length) {
     const cs_bank_options *options = reader->options;
     CS_TRY(templ->model->prepare(templ, options->spectrum));
     if (options->max_template_length > 0 && !options->enable_bank_start_frequency)
         CS_TRY(shorten(options, templ));
     CS_TRY(cs_template_check_band(templ, options->spectrum));
+    const double start = 0; /* counts as the band's lower edge */
+    CS_TRY(cs_waveform_delays(templ, options->spectrum, &start, 1, length));
     return cs_bank_rules_vetoes(&reader->rules, templ);
 }
 
@@ -120,14 +122,15 @@ static cs_status complete_all(const bank_reader *reader) {
               : failed)
     for (int32_t row = 0; row < bank->count; row++) {
         cs_template templ = bank->templates[row];
-        if (row > failed || complete(reader, &templ) != CS_OK)
+        if (row > failed || complete(reader, &templ, &bank->lengths[row]) != CS_OK)
             failed = CS_MIN(failed, row);
         else
             bank->templates[row] = templ;
     }
     /* The first failure's message is in another thread, so fail again in this one. */
     for (int32_t row = failed; row < bank->count; row++)
-        CS_TRY(blaming_row(reader, row, complete(reader, &bank->templates[row])));
+        CS_TRY(
+            blaming_row(reader, row, complete(reader, &bank->templates[row], &bank->lengths[row])));
     return CS_OK;
 }
 
@@ -173,6 +176,7 @@ static cs_status read_bank(bank_reader *reader) {
         options->use_compressed_waveforms && cs_bank_is_compressed(&reader->columns.file);
     bank->count = reader->columns.count;
     CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->templates, bank->count));
+    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->lengths, bank->count));
     for (int32_t row = 0; row < bank->count; row++)
         CS_TRY(blaming_row(reader, row, choose_model(reader, row, &bank->templates[row])));
     CS_TRY(complete_all(reader));

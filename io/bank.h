@@ -35,6 +35,7 @@ typedef struct {
     cs_pool pool;
     cs_template *templates; /* in the file's order; they point into the pool */
     int32_t count;
+    float *lengths; /* s: how long each template lasts from where it is filtered */
     cs_tile_set *tile_sets;
     int32_t tile_set_count;
 } cs_bank;

@@ -7,12 +7,10 @@
 
 cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum, double start_pad,
                                 double psd_inverse_length) {
-    const double start = 0; /* counts as the band's lower edge */
     int32_t longest = 0, too_long = 0;
     float most = 0;
     for (int32_t row = 0; row < bank->count; row++) {
-        float length;
-        CS_TRY(cs_waveform_delays(&bank->templates[row], spectrum, &start, 1, &length));
+        const float length = bank->lengths[row];
         too_long += length > start_pad;
         longest = length > most ? row : longest;
         most = CS_MAX(most, length);
@@ -24,9 +22,9 @@ cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum,
     const cs_template *templ = &bank->templates[longest];
     char subject[256];
     snprintf(subject, sizeof subject,
-             "template %d (%.40s, masses %g and %g, hash %lld) lasts %.4g s from %g Hz", longest,
+             "template %d (%.40s, masses %g and %g, hash %lld) lasts %.4g s from %.4g Hz", longest,
              cs_template_model_name(templ), templ->mass1, templ->mass2, (long long)templ->hash,
-             most, templ->f_lower);
+             most, cs_waveform_band(templ, spectrum).first_bin * spectrum.delta_f);
     if (too_long > 0)
         return cs_fail(CS_BAD_INPUT,
                        "%s, longer than --segment-start-pad %g (%d of %d templates are); raise the "

@@ -44,7 +44,7 @@ static double power_of(double complex h) {
 
 static cs_status refuse_shape(const cs_template *templ, const char *fault, double hertz) {
     return cs_fail(CS_BAD_INPUT,
-                   "LALSimulation's %s %s at %g Hz; use another model for this template",
+                   "LALSimulation's %s %s at %g Hz; use another model, or end it with f_final",
                    templ->model->name, fault, hertz);
 }
 
@@ -64,13 +64,15 @@ static double expected_slope(const cs_template *templ, const coarse_wave *wave, 
 static cs_status unwrap(const cs_template *templ, coarse_wave *wave, int64_t anchor, int direction,
                         double least_log_amplitude) {
     double slope = direction * expected_slope(templ, wave, (wave->first + anchor) * wave->step);
+    double jump = 0; /* Hz; the phase beyond it cannot be trusted */
     for (int64_t i = anchor + direction; i >= 0 && i < wave->count; i += direction) {
         cs_wave_value *point = &wave->excess[i];
         const double before = point[-direction].turns;
         point->turns -= nearbyint(point->turns - before - slope);
-        if (fabs(point->turns - before - slope) > 0.25 &&
-            point->log_amplitude > least_log_amplitude)
-            return refuse_shape(templ, "jumps in phase", (wave->first + i) * wave->step);
+        if (jump == 0 && fabs(point->turns - before - slope) > 0.25)
+            jump = (wave->first + i) * wave->step;
+        if (jump > 0 && point->log_amplitude > least_log_amplitude)
+            return refuse_shape(templ, "jumps in phase", jump);
         slope = point->turns - before;
     }
     return CS_OK;

@@ -3,6 +3,7 @@
 #include "lib/waveform/lal_library.h"
 
 #include <dlfcn.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +69,9 @@ static cs_status start_call(void) {
     static pthread_once_t loaded = PTHREAD_ONCE_INIT;
     pthread_once(&loaded, load);
     if (lal.failure[0])
-        return cs_fail(CS_FAILED, "LALSimulation does not load (%s); install it or build again",
+        return cs_fail(CS_FAILED,
+                       "LALSimulation does not load (%s); build again with an environment from "
+                       "micromamba create -c conda-forge liblalsimulation 'hdf5<2'",
                        lal.failure);
     lal.XLALClearErrno();
     return CS_OK;
@@ -119,10 +122,13 @@ cs_status cs_lal_generate(cs_pool *pool, const cs_template *templ, cs_lal_reques
     lal.XLALSimInspiralWaveformParamsInsertTidalLambda1(extras, templ->lambda1);
     lal.XLALSimInspiralWaveformParamsInsertTidalLambda2(extras, templ->lambda2);
     COMPLEX16FrequencySeries *plus = NULL, *cross = NULL;
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1); /* its loops are too short to share out, and ours already are */
     const int result = lal.XLALSimInspiralChooseFDWaveform(
         &plus, &cross, templ->mass1 * LAL_MSUN_SI, templ->mass2 * LAL_MSUN_SI, 0, 0, templ->spin1z,
         0, 0, templ->spin2z, 1e6 * LAL_PC_SI, 0, 0, 0, 0, 0, request.step, request.f_min,
         request.f_max, request.f_ref, extras, (Approximant)request.approximant);
+    omp_set_num_threads(threads);
     const cs_status status = result == XLAL_SUCCESS && plus
                                  ? copy_series(pool, plus, request, h, count)
                                  : refuse(lal.names[request.approximant]);

@@ -3,7 +3,8 @@
 #include "lib/waveform/lal_library.h"
 
 #define REMEDY                                                                                     \
-    "this build has no LALSimulation; install conda-forge's liblalsimulation and build again "     \
+    "this build has no LALSimulation; install conda-forge's liblalsimulation and 'hdf5<2', and "   \
+    "build again "                                                                                 \
     "with -DCHIRPSIEVE_LAL_PREFIX=<its environment>"
 
 cs_status cs_lal_find(const char *name, int *approximant, const char **spelling) {

@@ -1,0 +1,85 @@
+"""Template options, through pycbc_inspiral and the program, on the strain of GW150914."""
+
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+
+from bench.against_pycbc import partners, write_frame
+from tests.commands.conftest import command_line
+from tests.oracle.conftest import column, run_pycbc
+
+STRAIN = "strain/H-H1_LOSC_4_V2-1126259446-32.hdf5"
+BINS = "max(1.75*(get_freq('fSEOBNRv2Peak',params.mass1,params.mass2,0,0)-60.)**0.5, 8)"
+
+
+def write_bank(path, masses, **columns):
+    random = np.random.default_rng(1)
+    columns |= {f"mass{body}": random.uniform(*masses, 24) for body in (1, 2)}
+    columns |= {f"spin{body}z": random.uniform(-0.5, 0.5, 24) for body in (1, 2)}
+    with h5py.File(path, "w") as file:
+        for name, values in columns.items():
+            file[name] = np.broadcast_to(values, 24).astype(np.float32)
+        file.attrs["parameters"] = list(columns)
+    return path
+
+
+@pytest.fixture
+def compare(tmp_path, reference, case_options):
+    """Later options override the reference case's. The bank has no hashes, so both derive them."""
+    frame = write_frame(reference / STRAIN, tmp_path / "H-STRAIN-1126259446-32.gwf")
+    case = case_options("triggers/H1-GW150914.hdf")
+
+    def compare(bank, *options):
+        theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
+        options = ["--bank-file", bank, "--snr-threshold", 3.8, *options]
+        kept = [*zip(case[::2], case[1::2], strict=True)][1:]
+        options += [word for pair in kept if pair[0] not in options for word in pair]
+        search = command_line("search", *options, "--frame-files", reference / STRAIN)
+        result = subprocess.run([*search, "--output", ours], capture_output=True, text=True)
+        if "this build has no LALSimulation" in result.stderr:
+            pytest.skip("this build has no LALSimulation")
+        assert result.returncode == 0, result.stderr
+        run_pycbc("pycbc_inspiral", *options, "--frame-files", frame, "--output", theirs)
+        their_rows, our_rows, *counts = partners(theirs, ours)
+        assert len(our_rows) >= max(0.98 * max(counts), 50), counts
+        for name, relative, absolute in [
+            ("snr", 1e-3, 0),
+            ("sigmasq", 1e-3, 0),
+            ("coa_phase", 0, 0.02),
+            ("chisq_dof", 0, 0),
+            ("template_duration", 1e-5, 0),
+        ]:
+            actual = column(ours, f"H1/{name}")[our_rows]
+            expected = column(theirs, f"H1/{name}")[their_rows]
+            np.testing.assert_allclose(actual, expected, relative, absolute, err_msg=name)
+
+    return compare
+
+
+def test_taylor_f2_with_tides_at_a_lower_order(tmp_path, compare):
+    bank = write_bank(tmp_path / "bank.hdf", (5, 8), lambda1=300, lambda2=20, f_final=250.3)
+    compare(bank, "--approximant", "TaylorF2", "--order", 5, "--chisq-bins", BINS)
+
+
+def test_a_limit_on_the_length(tmp_path, compare):
+    compare(write_bank(tmp_path / "bank.hdf", (3, 9)), "--max-template-length", 5)
+
+
+@pytest.mark.parametrize("approximant", ["IMRPhenomXAS", "IMRPhenomPv2"])
+def test_a_model_of_lalsimulation_from_the_banks_start(tmp_path, compare, approximant):
+    bank = write_bank(tmp_path / "bank.hdf", (6, 50), f_lower=np.linspace(30, 37, 24))
+    compare(bank, "--approximant", approximant, "--enable-bank-start-frequency")
+
+
+@pytest.mark.parametrize("algorithm", ["mchirp", "spa"])
+def test_compressed_waveforms(tmp_path, compare, algorithm):
+    bank, compressed = write_bank(tmp_path / "bank.hdf", (5, 30)), tmp_path / "compressed.hdf"
+    run_pycbc(
+        "pycbc_compress_bank",
+        *["--bank-file", bank, "--output", compressed, "--compression-algorithm", algorithm],
+        *"--sample-rate 2048 --segment-length 32 --low-frequency-cutoff 30".split(),
+        *"--psd-model aLIGOZeroDetHighPower --approximant IMRPhenomD".split(),
+    )
+    compare(compressed, "--use-compressed-waveforms")
