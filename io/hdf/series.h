@@ -4,8 +4,8 @@
 
 #include "io/hdf.h"
 
-/* As cs_hdf_read_rows, for one dimension. GWOSC and gwpy save with gzip, which HDF5 undoes on one
- * thread, several times slower than a GPU searches the result; this spreads it over `threads`. */
+/* As cs_hdf_read_rows, for one dimension. HDF5 reads and inflates on one thread, which can be
+ * slower than a GPU searches the result; this spreads plain and gzip doubles over `threads`. */
 cs_status cs_hdf_read_series(const cs_hdf *file, const char *name, int64_t first, int64_t count,
                              int threads, double *values);
 

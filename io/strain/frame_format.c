@@ -22,6 +22,8 @@ const cs_strain_format cs_frame_strain_format = {.describe = describe};
 #include <pthread.h>
 #include <string.h>
 
+#include "lib/text.h"
+
 /* libframel keeps its errors and buffers in globals. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -110,9 +112,8 @@ static cs_status choose_channel(cs_pool *pool, const FrTOC *contents, const char
     if (!chosen || (matches > 1 && !wanted))
         return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
                        file->path, names, wanted ? ", not " : "", wanted ? wanted : "");
-    char *copy = NULL;
-    CS_TRY(CS_HOST_ARRAY(pool, copy, strlen(chosen) + 1));
-    file->object = file->channel = memcpy(copy, chosen, strlen(chosen) + 1);
+    CS_TRY(cs_text_format(pool, &file->channel, "%s", chosen));
+    file->object = file->channel;
     return CS_OK;
 }
 

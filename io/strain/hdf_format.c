@@ -4,6 +4,7 @@
 
 #include "io/hdf/series.h"
 #include "io/strain/file.h"
+#include "lib/text.h"
 
 #define GWOSC_STRAIN "strain/Strain"
 
@@ -14,27 +15,12 @@ static const struct {
     const char *start, *spacing;
 } conventions[] = {{"Xstart", "Xspacing"}, {"x0", "dx"}, {"start_time", "delta_t"}};
 
-static const char *attribute(char name[NAME_BYTES], const char *object, const char *key) {
-    snprintf(name, NAME_BYTES, "%s@%s", object, key);
-    return name;
-}
-
 /* -1 if the object is no time series. */
 static int convention_of(const cs_hdf *hdf, const char *object) {
-    char name[NAME_BYTES];
     for (int i = 0; i < CS_COUNT_OF(conventions); i++)
-        if (cs_hdf_has(hdf, attribute(name, object, conventions[i].spacing)))
+        if (cs_hdf_has(hdf, CS_HDF_NAME("%s@%s", object, conventions[i].spacing)))
             return i;
     return -1;
-}
-
-static cs_status join(cs_pool *pool, const char *first, const char *second, const char **joined) {
-    char *text = NULL;
-    const size_t size = strlen(first) + strlen(second) + 1;
-    CS_TRY(CS_HOST_ARRAY(pool, text, size));
-    snprintf(text, size, "%s%s", first, second);
-    *joined = text;
-    return CS_OK;
 }
 
 typedef struct {
@@ -47,10 +33,8 @@ typedef struct {
 } series_search;
 
 static cs_status consider(series_search *search, const char *object, const char *base_name) {
-    char name[NAME_BYTES];
-    const char *channel = base_name;
-    if (cs_hdf_has(search->hdf, attribute(name, object, "channel")) ||
-        cs_hdf_has(search->hdf, attribute(name, object, "name")))
+    const char *channel = base_name, *name = CS_HDF_NAME("%s@channel", object);
+    if (cs_hdf_has(search->hdf, name))
         CS_TRY(cs_hdf_read_text(search->hdf, name, search->pool, &channel));
     const size_t used = strlen(search->names);
     snprintf(search->names + used, NAME_BYTES - used, "%s%s", used ? ", " : "", channel);
@@ -73,10 +57,10 @@ static cs_status search_group(series_search *search, const char *group, int dept
     for (int64_t i = 0; i < count; i++) {
         const char *object = NULL;
         cs_hdf_info info;
-        CS_TRY(join(search->pool, group, members[i], &object));
+        CS_TRY(cs_text_format(search->pool, &object, "%s%s", group, members[i]));
         CS_TRY(cs_hdf_describe(search->hdf, object, &info));
         if (info.content == CS_HDF_HOLDS_GROUP && depth < MAX_DEPTH) {
-            CS_TRY(join(search->pool, object, "/", &object));
+            CS_TRY(cs_text_format(search->pool, &object, "%s/", object));
             CS_TRY(search_group(search, object, depth + 1));
         } else if (convention_of(search->hdf, object) >= 0) {
             CS_TRY(consider(search, object, members[i]));
@@ -112,7 +96,7 @@ static cs_status name_gwosc_strain(cs_pool *pool, const cs_hdf *hdf, const char 
         return CS_OK;
     const char *detector = NULL;
     CS_TRY(cs_hdf_read_text(hdf, "meta/Detector", pool, &detector));
-    return join(pool, detector, ":STRAIN", &file->channel);
+    return cs_text_format(pool, &file->channel, "%s:STRAIN", detector);
 }
 
 static cs_status read_times(const cs_hdf *hdf, cs_strain_file *file) {
@@ -122,12 +106,11 @@ static cs_status read_times(const cs_hdf *hdf, cs_strain_file *file) {
         return cs_fail(CS_BAD_INPUT, "%s: %s must be one column of real numbers", file->path,
                        file->object);
     const int convention = CS_MAX(convention_of(hdf, file->object), 0);
-    char name[NAME_BYTES];
+    const char *name = CS_HDF_NAME("%s@%s", file->object, conventions[convention].start);
     double start = 0, spacing = 0;
-    CS_TRY(cs_hdf_read(hdf, attribute(name, file->object, conventions[convention].spacing),
+    CS_TRY(cs_hdf_read(hdf, CS_HDF_NAME("%s@%s", file->object, conventions[convention].spacing),
                        CS_HDF_DOUBLE, 1, &spacing));
-    CS_TRY(cs_hdf_read(hdf, attribute(name, file->object, conventions[convention].start),
-                       CS_HDF_DOUBLE, 1, &start));
+    CS_TRY(cs_hdf_read(hdf, name, CS_HDF_DOUBLE, 1, &start));
     CS_TRY(cs_hdf_describe(hdf, name, &stored_start));
     if (stored_start.content == CS_HDF_HOLDS_REALS && stored_start.item_bytes < 8 &&
         start > 1 << 24)

@@ -1,7 +1,6 @@
 #include "io/strain/tables.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/strain/file.h"
 #include "io/text_table.h"
@@ -109,33 +108,4 @@ cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segmen
                                         "it is before the start; give the GPS start, then the end");
     }
     return join_segments(pool, listed, table.row_count, segments);
-}
-
-/* A cache may hold "-" for a time that it does not know. */
-static bool lies_outside(const char *start_text, const char *duration_text, cs_span span) {
-    const double start = strtod(start_text, NULL), duration = strtod(duration_text, NULL);
-    return duration > 0 && start > 0 &&
-           (start >= (double)span.end || start + duration <= (double)span.start);
-}
-
-cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_paths *paths) {
-    enum { URL, START, DURATION };
-    static const cs_text_column columns[] = {{"url|path|file", CS_TEXT_WORD, true},
-                                             {"start|gps_start", CS_TEXT_WORD, false},
-                                             {"duration", CS_TEXT_WORD, false}};
-    static const cs_text_format format = {columns, 3, "- - start duration url|url", MAX_ROWS};
-    cs_text_table table;
-    CS_TRY(cs_text_table_read(pool, path, &format, &table));
-    const char **starts = table.columns[START].words, **durations = table.columns[DURATION].words;
-    for (int64_t row = 0; row < table.row_count; row++) {
-        if (starts && durations && lies_outside(starts[row], durations[row], span))
-            continue;
-        const char *url = table.columns[URL].words[row];
-        const char *file = strncmp(url, "file://", 7) == 0 ? strchr(url + 7, '/') : url;
-        if (!file || strstr(file, "://"))
-            return cs_text_table_refuse(&table, row, URL,
-                                        "only local files can be read; fetch it first");
-        CS_TRY(cs_paths_add(pool, paths, file));
-    }
-    return CS_OK;
 }

@@ -31,7 +31,7 @@ struct cs_conditioner {
 size_t cs_conditioner_memory(const cs_condition_settings *settings, int32_t input_rate,
                              int64_t seconds) {
     /* Bytes a sample: two raw series; the strain, and transforms of half-overlapping frames. */
-    const size_t raw = 16, resampled = settings->psd_without_injections ? 40 : 32;
+    const size_t raw = 16, resampled = settings->psd_without_injections ? 48 : 40;
     return (CS_MAX(seconds, settings->segment_length) + 2 * settings->pad_data) *
            (raw * input_rate + resampled * settings->sample_rate);
 }

@@ -22,6 +22,7 @@ typedef struct {
     float *powers; /* a spectrogram */
     float *psd;    /* Welch's estimate */
     float *inverse_psd;
+    float *whitened;
     cs_block_level *levels;
     cs_block_level *host_levels;
 } cs_workspace;

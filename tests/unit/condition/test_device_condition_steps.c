@@ -158,7 +158,8 @@ static void truncation_keeps_the_middle_of_the_filter(cs_workspace *work) {
     for (cs_truncation method = CS_TRUNCATE_HARD; method <= CS_TRUNCATE_HANN; method++) {
         const cs_inversion inversion = {FULL, FIRST, KEPT, method};
         assert_ok(cs_invert_psd(work, device_psd, CS_COUNT_OF(psd), inversion));
-        const float *actual = download(&work->pool, work->inverse_psd, FULL / 2 + 1, sizeof *actual);
+        const float *actual =
+            download(&work->pool, work->inverse_psd, FULL / 2 + 1, sizeof *actual);
         for (int k = 0; k <= FULL / 2; k++) {
             double re = 0, im = 0;
             for (int lag = -KEPT / 2; lag < KEPT / 2; lag++) {
@@ -195,8 +196,8 @@ static void gates_taper_and_may_hang_over_the_ends(cs_workspace *work) {
 }
 
 static void peaks_are_clustered_across_blocks(cs_workspace *work) {
-    float samples[3000] = {[0] = 6,     [1020] = 7, [1025] = -9,  [1035] = 8,
-                           [1036] = 5.5F, [2000] = 5, [2999] = -6};
+    float samples[3000] = {
+        [0] = 6, [1020] = 7, [1025] = -9, [1035] = 8, [1036] = 5.5F, [2000] = 5, [2999] = -6};
     float *device_samples = NULL;
     assert_ok(CS_DEVICE_ARRAY(&work->pool, device_samples, CS_COUNT_OF(samples)));
     assert_ok(cs_upload(work->pool.device, device_samples, samples, sizeof samples));
@@ -215,12 +216,16 @@ static void whitened_noise_has_unit_variance(cs_workspace *work) {
     for (int i = 1; i < COUNT; i++)
         samples[i] = 30 * samples[i] + 0.9 * samples[i - 1];
     assert_ok(cs_whiten(work, upload(&work->pool, samples, COUNT), 5, MARGIN));
-    assert_ok(cs_measure_levels(work, work->frames + MARGIN, COUNT - 2 * MARGIN, COUNT));
+    assert_ok(cs_measure_levels(work, work->whitened + MARGIN, COUNT - 2 * MARGIN, COUNT));
     assert_close(work->host_levels[0].mean_square, 1, 0.03);
 }
 
 #define DEVICE_TEST(check)                                                                         \
-    { #check, on_each_device, NULL, NULL, (void (*[])(cs_workspace *)){check} }
+    {                                                                                              \
+#check, on_each_device, NULL, NULL, (void (*[])(cs_workspace *)) {                         \
+            check                                                                                  \
+        }                                                                                          \
+    }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
