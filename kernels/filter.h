@@ -19,10 +19,10 @@ typedef struct {
 } cs_filter_shape;
 
 /* One stage of the gate: the product's `bins` bins from the cascade's first, zero-padded to
- * `length` and transformed. Coarse sample j stands at lag j x shape.length / length. A pair passes
- * if a sample within one coarse step of the job's lag window (round the circle) reaches the
- * template's threshold for the stage, or is not finite. A kernel may pass more, never fewer: it
- * allows for its own rounding. */
+ * `length` and transformed. Coarse sample j stands at lag j x shape.length / length, which need not
+ * be whole. A pair passes if a sample within one coarse step of the job's lag window (round the
+ * circle) reaches the template's threshold for the stage, or is not finite. A kernel may pass more,
+ * never fewer: it allows for its own rounding. */
 typedef struct {
     int32_t bins, length;
 } cs_gate_stage;

@@ -20,8 +20,7 @@ cs_profile cs_profile_summarise(const float *bands, float missing_power) {
 bool cs_stage_probe_make(cs_filter_shape shape, int32_t first_bin, cs_gate_stage stage,
                          cs_stage_probe *probe) {
     const int width = shape.bins / CS_PROFILE_BANDS;
-    if (first_bin + stage.bins > shape.bins || stage.bins % width ||
-        stage.bins < MIN_STAGE_BANDS * width)
+    if (first_bin + stage.bins > shape.bins || stage.bins < MIN_STAGE_BANDS * width)
         return false;
     probe->first = first_bin / width;
     probe->count = stage.bins / width;

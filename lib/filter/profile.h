@@ -13,7 +13,7 @@ typedef struct {
     float pull;    /* the band's share of the variance that moves the full series' peak */
 } cs_stage_view;
 
-/* A stage's band, in profile bands, with the weights that measure a view. */
+/* The profile bands that lie wholly in a stage's band, with the weights that measure a view. */
 typedef struct {
     int first, count;
     float turn_per_band;

@@ -7,7 +7,7 @@
 
 #include "lib/random.h"
 
-enum { GUARD_PEAKS = 8, GUARD_BYTE = 0xA5 };
+enum { GUARD_PEAKS = 8, GUARD_BYTE = 0xA5, LONGEST = 1 << 16 };
 static const double tolerance = 1e-5; /* of a pair's loudest value */
 
 static double falling(int k, int bins, double slope) {
@@ -123,8 +123,8 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
 
 void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,
                            cs_gate_stage stage, double complex *series) {
-    static fftw_plan plans[32];
-    fftw_plan *plan = &plans[__builtin_ctz(stage.length)];
+    static fftw_plan plans[LONGEST + 1];
+    fftw_plan *plan = &plans[stage.length];
     if (!*plan)
         *plan = fftw_plan_dft_1d(stage.length, series, series, FFTW_BACKWARD,
                                  FFTW_ESTIMATE | FFTW_UNALIGNED);

@@ -40,6 +40,12 @@ CS_INLINE void fill_twiddles(int radix, twiddle *twiddles) {
             twiddles[n * LEGS + leg] = make_twiddle(n * leg / (64.0 * radix), 1.0 / PASS_SHRINK);
 }
 
+/* GCC copies a whole struct in 16-byte pieces. */
+CS_INLINE void put(point *to, point value) {
+    to->re = value.re;
+    to->im = value.im;
+}
+
 CS_INLINE point multiply(point a, point b) {
     return (point){times(a.re, b.re) - times(a.im, b.im), times(a.re, b.im) + times(a.im, b.re)};
 }
@@ -87,7 +93,7 @@ CS_INLINE void begin_leg(point *x, int radix, int live, point *strand, int leg) 
     butterfly(x, radix, live);
     CS_UNROLL
     for (int n = 0; n < radix; n++)
-        strand[leg * radix + n] = x[reverse_bits(n, radix)];
+        put(&strand[leg * radix + n], x[reverse_bits(n, radix)]);
 }
 
 CS_INLINE void twiddled_butterfly(const point *from, int stride, const twiddle *row, point *x) {
@@ -105,7 +111,7 @@ CS_INLINE void transform_strand(point *strand, int radix, const twiddle *twiddle
         twiddled_butterfly(strand + n, radix, twiddles + n * STRANDS * LEGS, x);
         CS_UNROLL
         for (int leg = 0; leg < LEGS; leg++)
-            strand[leg * radix + n] = x[reverse_bits(leg, LEGS)];
+            put(&strand[leg * radix + n], x[reverse_bits(leg, LEGS)]);
     }
 }
 

@@ -47,7 +47,8 @@ CS_INLINE void cs_make_fixed(const cs_white_band *band, int bins, float scale,
 }
 
 CS_INLINE int32_t cs_fixed_factor(double value) {
-    return cs_double_short((int)CS_MIN(rint(value * CS_FIXED_ONE), CS_FIXED_ONE - 1));
+    const int rounded = (int)(value * CS_FIXED_ONE + (CS_FIXED_ONE + 0.5)) - CS_FIXED_ONE;
+    return cs_double_short(CS_MIN(rounded, CS_FIXED_ONE - 1));
 }
 
 #endif

@@ -20,7 +20,11 @@ typedef __m256i cs_x86_integers;
 #define CS_VECTOR_BYTES 16
 #endif
 
+#ifdef __clang__
+#define CS_UNROLL _Pragma("unroll")
+#else
 #define CS_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 enum { CS_FLOAT_LANES = CS_VECTOR_BYTES / 4, CS_SHORT_LANES = CS_VECTOR_BYTES / 2 };
 

@@ -1,6 +1,5 @@
 /* Each gate stage that a back end offers, and the queues between them, against double precision. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/filter_case.h"
@@ -15,7 +14,7 @@ typedef struct {
     float thresholds[MAX_TEMPLATES * CS_MAX_GATE_STAGES];
     double inside[CS_MAX_GATE_STAGES][MAX_ROWS][MAX_TEMPLATES];
     double anywhere[CS_MAX_GATE_STAGES][MAX_ROWS][MAX_TEMPLATES];
-    int first_lag[MAX_ROWS][MAX_TEMPLATES];
+    double first_lag[MAX_ROWS][MAX_TEMPLATES];
 } gate_case;
 
 static gate_case g;
@@ -50,10 +49,10 @@ static void place_band(int wanted_first_bin) {
             CS_MIN(g.cascade.first_bin, g.c.layout.shape.bins - g.cascade.stages[s].bins);
 }
 
-static bool near_window(int lag, int step) {
+static bool near_window(double lag, double step) {
     const int length = g.c.layout.shape.length;
-    for (int turned = lag - length; turned <= lag + length; turned += length)
-        if (turned >= g.c.job.lag_begin - step && turned <= g.c.job.lag_end - 1 + step)
+    for (int turn = -length; turn <= length; turn += length)
+        if (lag + turn >= g.c.job.lag_begin - step && lag + turn <= g.c.job.lag_end - 1 + step)
             return true;
     return false;
 }
@@ -63,8 +62,8 @@ static double power_of(double complex z) {
 }
 
 /* A back end that zooms need look no further than this from the first stage's loudest sample. */
-static bool within_reach(int s, int row, int templ, int lag) {
-    const int length = g.c.layout.shape.length, apart = abs(lag - g.first_lag[row][templ]);
+static bool within_reach(int s, int row, int templ, double lag) {
+    const double length = g.c.layout.shape.length, apart = fabs(lag - g.first_lag[row][templ]);
     return s == 0 || !g.menu.zooms ||
            CS_MIN(apart, length - apart) <= length / g.cascade.stages[0].length;
 }
@@ -72,7 +71,7 @@ static bool within_reach(int s, int row, int templ, int lag) {
 static void measure_pair(int s, int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
     const cs_gate_stage stage = g.cascade.stages[s];
-    const int step = g.c.layout.shape.length / stage.length;
+    const double step = (double)g.c.layout.shape.length / stage.length;
     filter_case_reference(&g.c, row, templ, g.cascade.first_bin, stage, series);
     double inside = 0, anywhere = 0;
     for (int j = 0; j < stage.length; j++) {
@@ -242,8 +241,8 @@ static void check_capacities(void) {
     filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
     const filter_result roomy = filter_case_run(&g.c, ROOM);
     check_survivors(&roomy);
-    const int queued = g.menu.zooms ? g.cascade.stage_count - 1 : 0;
-    const int64_t full = (int64_t)roomy.counts.passed[queued],
+
+    const int64_t full = (int64_t)roomy.counts.passed[g.cascade.stage_count - 1],
                   capacities[] = {0, 1, full - 1, full};
     for (int i = 0; i < CS_COUNT_OF(capacities); i++) {
         filter_case_load(&g.c, &g.cascade, g.thresholds, capacities[i]);
