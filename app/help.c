@@ -33,7 +33,7 @@ static void print_explanation(const char *text, int column) {
     print_wrapped(text, column, HELP_COLUMN);
 }
 
-static const char *value_name(const cs_option *option) {
+const char *cs_option_value_name(const cs_option *option) {
     static const char *const names[] = {
         [CS_OPTION_TEXT] = "TEXT", [CS_OPTION_INT] = "N",      [CS_OPTION_INT64] = "N",
         [CS_OPTION_REAL] = "X",    [CS_OPTION_BYTES] = "SIZE", [CS_OPTION_TEXTS] = "TEXT",
@@ -49,7 +49,8 @@ static void print_option(const cs_option *option) {
     if (option->alias)
         column += printf(", %s%s", option->alias[1] ? "--" : "-", option->alias);
     if (!positional && option->type != CS_OPTION_FLAG)
-        column += printf(" %s%s", value_name(option), cs_option_is_list(option) ? "..." : "");
+        column +=
+            printf(" %s%s", cs_option_value_name(option), cs_option_is_list(option) ? "..." : "");
     char text[TEXT_BYTES];
     if (option->preset)
         snprintf(text, sizeof text, "%s (default: %s)", option->help, option->preset);

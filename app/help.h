@@ -1,5 +1,4 @@
-/* What --help and --version print. Each command and option starts a line with two spaces: the
- * manual page and the shell's completion are made from this text. */
+/* What --help and --version print. */
 #ifndef CS_APP_HELP_H
 #define CS_APP_HELP_H
 
@@ -9,5 +8,8 @@
 void cs_print_commands(const char *family);
 void cs_print_help(const cs_command *command);
 void cs_print_version(void);
+
+/* What stands for the value of an option that takes one: FILE, N, a|b, ... */
+const char *cs_option_value_name(const cs_option *option);
 
 #endif
