@@ -46,6 +46,7 @@ add_subdirectory(kernels)
 add_subdirectory(lib)
 add_subdirectory(io)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

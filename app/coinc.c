@@ -144,17 +144,17 @@ static cs_status write_outputs(job *j) {
 }
 
 static void summarise(const cs_candidates *result) {
-    cs_note("%lld candidate%s in %g s of coincident time; %d slides give %.3g years of background",
-            (long long)result->count, result->count == 1 ? "" : "s",
-            cs_intervals_seconds(result->live), result->slides,
-            result->background_seconds / CS_SECONDS_PER_YEAR);
+    printf("%lld candidate%s in %g s of coincident time; %d slides give %.3g years of background\n",
+           (long long)result->count, result->count == 1 ? "" : "s",
+           cs_intervals_seconds(result->live), result->slides,
+           result->background_seconds / CS_SECONDS_PER_YEAR);
     for (int64_t i = 0; i < CS_MIN(result->count, CANDIDATES_SHOWN); i++) {
         const cs_candidate *candidate = &result->candidates[i];
         char utc[CS_UTC_TEXT_SIZE], rate[CS_FALSE_ALARM_TEXT_SIZE];
         cs_gps_to_utc_text(candidate->time, utc);
         cs_false_alarm_text(candidate, rate);
-        cs_note("  GPS %.3f (%s UTC)  stat %5.2f  false alarms: %s", candidate->time, utc,
-                candidate->stat, rate);
+        printf("  GPS %.3f (%s UTC)  stat %5.2f  false alarms: %s\n", candidate->time, utc,
+               candidate->stat, rate);
     }
 }
 

@@ -52,8 +52,8 @@ static int hash_file(cs_input_file *input) {
 
 cs_status cs_hash_inputs(cs_input_file *inputs, int count, int threads) {
     int failed = count, reason = 0;
-    threads = CS_MAX(1, CS_MIN(threads, count));
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+
+#pragma omp parallel for schedule(dynamic) num_threads(CS_MAX(1, CS_MIN(threads, count)))
     for (int i = 0; i < count; i++) {
         const int error = hash_file(&inputs[i]);
 #pragma omp critical

@@ -114,10 +114,10 @@ cs_status cs_hdf_select_rows(cs_hdf_call *call, hid_t space, int64_t first, int6
     hsize_t start[H5S_MAX_RANK] = {first}, shape[H5S_MAX_RANK] = {0};
     const int rank = H5Sget_simple_extent_dims(space, shape, NULL);
     CS_TRY(cs_hdf_check(call, rank));
-    if (rank == 0 || first < 0 || rows < 0 || (hsize_t)(first + rows) > shape[0])
+    if (rank == 0 || first < 0 || rows < 0 || (hsize_t)first + rows > shape[0])
         return cs_fail(call->writing ? CS_FAILED : CS_BAD_INPUT,
                        "%s: %s has %lld rows, but %lld are needed", call->file->path, call->name,
-                       (long long)shape[0], (long long)(first + rows));
+                       (long long)shape[0], (long long)first + rows);
     shape[0] = rows;
     CS_TRY(
         cs_hdf_check(call, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL)));

@@ -24,7 +24,8 @@ void cs_hdf_end(cs_hdf_call *call);
 
 /* Declares a call that ends when its block is left, by whichever way. */
 #define CS_HDF_CALL(call, file, name, writing)                                                     \
-    __attribute__((cleanup(cs_hdf_end))) cs_hdf_call call = cs_hdf_begin(file, name, writing)
+    __attribute__((cleanup(cs_hdf_end), unused)) cs_hdf_call call =                                \
+        cs_hdf_begin(file, name, writing)
 
 /* Turns a negative result into a failure that gives HDF5's own reason. */
 cs_status cs_hdf_check(const cs_hdf_call *call, int64_t result);

@@ -93,9 +93,11 @@ static cs_status read_psds(cs_report *report, cs_report_detector *detector, int 
 }
 
 static int count_files(const cs_report *report, const cs_report_file *like) {
-    int count = 0;
-    for (int i = 0; i < report->request->file_count; i++)
-        count += report->files[i].kind == like->kind && report->files[i].detector == like->detector;
+    int count = 1;
+    for (const cs_report_file *other = report->files;
+         other < report->files + report->request->file_count; other++)
+        count +=
+            other != like && !strcmp(other->kind, like->kind) && other->detector == like->detector;
     return count;
 }
 

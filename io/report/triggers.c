@@ -37,7 +37,7 @@ static int64_t write_points(cs_report *report, const scatter *s, int detector) {
 
 /* Starts a plot command, to which the caller adds a last curve. */
 static void plot_points(cs_report *report, const scatter *s) {
-    int64_t counts[CS_MAX_INPUT_DETECTORS];
+    int64_t counts[CS_MAX_INPUT_DETECTORS] = {0};
     for (int d = 0; d < report->triggers.detector_count; d++)
         counts[d] = write_points(report, s, d);
     fputs("plot ", report->plot.script);
@@ -145,6 +145,7 @@ static cs_status plot_bank(cs_report *report, int detector) {
     cs_plot_axis(&report->plot, "cb", "triggers an hour", &rates);
     fprintf(
         script,
+        "set cblabel offset 1\n"
         "set pointsize %g\nset title '%s' offset 0,-0.6\nplot $bank u 1:2 w points lt 9 pt 7 not, "
         "$bank u 1:($3 > 0 ? $2 : NaN):3 w points lc palette pt 7 not\n",
         report->triggers.bank_count < 1000 ? 0.7 : 0.3, singles->detector);

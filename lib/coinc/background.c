@@ -134,7 +134,8 @@ static cs_status choose_detectors(slider *s, const cs_network *whole, int member
 static cs_status add_set(slider *s) {
     const double seconds = cs_intervals_seconds(s->live);
     const int64_t steps = cs_whole(seconds / s->settings->slide_step);
-    s->slides = (int32_t)CS_MIN(s->settings->slides, (steps - 1) / (s->network.count - 1));
+    const int steps_a_slide = s->network.count == 3 ? 2 : 1; /* of the last detector */
+    s->slides = (int32_t)CS_MIN(s->settings->slides, (steps - 1) / steps_a_slide);
     if (s->slides < 1)
         return CS_OK;
     CS_TRY(tally_slides(s));
