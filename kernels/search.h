@@ -18,7 +18,7 @@ enum {
 typedef struct {
     cs_band band;
     int32_t root, shift; /* the root's entry; samples by which the member's series lags it */
-    int32_t chisq_bins;
+    int32_t chisq_bins, first_edge; /* see cs_settlement */
     int32_t first_tile, tile_count;
 } cs_table_entry;
 
@@ -44,6 +44,7 @@ typedef struct {
     const int32_t *analyse_begin; /* each segment's position 0, in samples */
     const int32_t *analyse_span;
     const float *inverse_psd;
+    const float *shared_power; /* the running sum of ((k + 1) delta_f)^(-7/3) / S; see cs_band */
     const float *cell_weights; /* for each cell, three sums: of 1 / S times 1, x and x^2 */
 } cs_segment_set;
 
@@ -59,7 +60,6 @@ typedef struct {
 
 typedef struct {
     float sigmasq;
-    float band_power;    /* over the whole band; chi-squared bins share it equally */
     float missing_power; /* the variance of the error in a filtered SNR */
 } cs_template_norm;
 
@@ -120,7 +120,6 @@ typedef struct {
 /* A candidate with its exact values. */
 typedef struct {
     int32_t member, segment, position;
-    int32_t peak_bin; /* where the chi-squared bins suggest that the template ends */
     cs_complex snr;
     float chisq, sg_chisq;
 } cs_point;
@@ -133,6 +132,8 @@ typedef struct {
     const cs_row_source *sources;
     const cs_template_norm *norms;
     uint8_t *redo; /* NULL: the candidates are trusted */
+    int32_t
+        *edges; /* scratch: from its first_edge on, each member's chi-squared bins and their end */
     float threshold;
     int32_t window; /* 0: no clustering */
     bool findchirp; /* else symmetric */

@@ -6,6 +6,8 @@
 #ifndef CS_KERNELS_WAVEFORM_TABLE_H
 #define CS_KERNELS_WAVEFORM_TABLE_H
 
+#include <stdbool.h>
+
 #include "kernels/numeric.h"
 
 enum { CS_MIN_RESOLUTION = 5, CS_MAX_RESOLUTION = 8 };
@@ -25,7 +27,9 @@ typedef struct {
 /* A template is zero outside first_bin <= k < end_bin. */
 typedef struct {
     int32_t first_bin, end_bin;
-    int32_t norm_first_bin; /* where the sum for sigmasq starts: PyCBC's SPAtmplt skips a bin */
+    /* As for PyCBC's SPAtmplt: the amplitude goes as (k + 1)^(-7/6), and sigmasq and the
+     * chi-squared bins come from one running sum that all such templates share. */
+    bool shares_power;
 } cs_band;
 
 /* For k >= 1. */

@@ -78,8 +78,11 @@ typedef struct {
     float roughness;    /* above 1, the series is not good to 1e-5: sum the bins instead */
 } cs_cell_model;
 
-CS_INLINE cs_cell_model cs_model_cell(const float turns[4], const float log_amplitude[4],
-                                      int32_t cell, cs_instant time) {
+CS_INLINE cs_cell_model cs_model_cell(const cs_piece *piece, int32_t resolution, int32_t cell,
+                                      cs_instant time) {
+    float turns[4], log_amplitude[4];
+    cs_recentre(piece->turns, resolution, cell, turns);
+    cs_recentre(piece->log_amplitude, resolution, cell, log_amplitude);
     const int32_t width_bits = cs_cell_width_bits(cell), width = 1 << width_bits;
     const int32_t start = cs_cell_start(cell);
     /* The phase's slope in quarter turns per unit of x, the time's whole part kept apart. */

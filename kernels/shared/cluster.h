@@ -17,7 +17,7 @@ CS_INLINE uint64_t cs_peak_key(const cs_settlement *job, const cs_peak *peak) {
 
 CS_INLINE cs_point cs_point_of(const cs_settlement *job, const cs_peak *peak) {
     const cs_point point = {
-        peak->templ, job->sources[peak->data].segment, peak->position, 0, {0, 0}, 0, 1};
+        peak->templ, job->sources[peak->data].segment, peak->position, {0, 0}, 0, 1};
     return point;
 }
 

@@ -4,19 +4,28 @@
 
 #include <math.h>
 
-#include "kernels/search.h"
+#include "kernels/shared/wave.h"
 
 CS_INLINE float cs_missing_power(const cs_filter_check *check, int32_t member, int32_t band) {
     return check->errors[(int64_t)member * CS_ERROR_BANDS + band] * check->band_noise[band];
 }
 
-/* From sums over bins of |h|^2 / S, in sigmasq's range and below it, and over bands of the above.
- */
-CS_INLINE cs_template_norm cs_norm_from_sums(const cs_segment_set *data, float power, float skipped,
+/* The sum of |h|^2 / S for a template that shares it; PyCBC leaves out the first frequency. */
+CS_INLINE float cs_shared_power(const cs_template_table *table, const cs_segment_set *data,
+                                int32_t member) {
+    const cs_band band = table->entries[member].band;
+    const int32_t k = band.first_bin;
+    const cs_stretch stretch = cs_stretch_at(table, member, k);
+    const float amplitude = cs_stretch_amplitude(&stretch, k);
+    return amplitude * amplitude * powf((float)(k + 1) * data->delta_f, 7 / 3.0f) *
+           (data->shared_power[band.end_bin - 1] - data->shared_power[band.first_bin]);
+}
+
+/* From the sum of |h|^2 / S, and of cs_missing_power over the bands. */
+CS_INLINE cs_template_norm cs_norm_from_sums(const cs_segment_set *data, float power,
                                              float missing) {
     const float sigmasq = 4 * data->delta_f * power;
-    const cs_template_norm norm = {sigmasq, 4 * data->delta_f * (power + skipped),
-                                   missing / sigmasq};
+    const cs_template_norm norm = {sigmasq, missing / sigmasq};
     return norm;
 }
 

@@ -14,10 +14,14 @@ typedef struct {
     float centre, q; /* the centre in bins */
 } cs_tile_band;
 
-/* As in PyCBC, a tile starts no lower than the one before it. */
-CS_INLINE cs_tile_band cs_tile_band_of(const cs_segment_set *data, cs_sine_gaussian tile,
-                                       const cs_point *point, int32_t lowest_bin) {
-    const float centre = (float)point->peak_bin + tile.offset / data->delta_f;
+/* The template is taken to end where its last chi-squared bin would, were it as wide as the one
+ * before. As in PyCBC, a tile starts no lower than the tile before it. */
+CS_INLINE cs_tile_band cs_tile_band_of(const cs_segment_set *data, const cs_settlement *job,
+                                       const cs_table_entry *entry, int32_t index,
+                                       int32_t lowest_bin) {
+    const cs_sine_gaussian tile = job->tiles[entry->first_tile + index];
+    const int32_t *last_edge = job->edges + entry->first_edge + entry->chisq_bins - 1;
+    const float centre = (float)(2 * last_edge[0] - last_edge[-1]) + tile.offset / data->delta_f;
     const float reach = CS_TILE_REACH_HZ / data->delta_f;
     const cs_tile_band band = {CS_MAX((int32_t)(centre - reach), lowest_bin),
                                (int32_t)(centre + reach), centre, tile.q};
@@ -33,9 +37,8 @@ CS_INLINE bool cs_wants_tiles(const cs_segment_set *data, const cs_settlement *j
     bool wanted = entry->tile_count > 0 && entry->chisq_bins > 1 &&
                   cs_reweighted_snr(snr, reduced) >= job->sg_threshold;
     for (int32_t i = 0; wanted && i < entry->tile_count; i++)
-        wanted =
-            (float)cs_tile_band_of(data, job->tiles[entry->first_tile + i], point, 0).end_bin <=
-            0.45f * (float)(data->samples + 2);
+        wanted = (float)cs_tile_band_of(data, job, entry, i, 0).end_bin <=
+                 0.45f * (float)(data->samples + 2);
     return wanted;
 }
 

@@ -92,7 +92,25 @@ static cs_status load_block_noise(cs_psd_span *span, const cs_search_settings *s
     return CS_UPLOAD_ARRAY(&span->pool, span->band_noise, band_noise, CS_ERROR_BANDS);
 }
 
-static cs_status load_span(cs_psd_span *span, const cs_search_settings *settings,
+/* In single precision and in order, as PyCBC sums it. */
+static cs_status load_shared_power(cs_page *page, cs_psd_span *span, const float *inverse_psd,
+                                   cs_pool *host) {
+    const int32_t bins = span->data.samples / 2;
+    const double delta_f = span->data.delta_f;
+    if (!page->inspiral_power) {
+        CS_TRY(CS_HOST_ARRAY(&page->pool, page->inspiral_power, bins));
+        for (int32_t k = 0; k < bins; k++)
+            page->inspiral_power[k] =
+                1 / ((k + 1) * delta_f * (k + 1) * delta_f * cbrt((k + 1) * delta_f));
+    }
+    float *sums = NULL, running = 0;
+    CS_TRY(CS_HOST_ARRAY(host, sums, bins));
+    for (int64_t k = page->lowest_bin; k < bins; k++)
+        sums[k] = running += page->inspiral_power[k] * inverse_psd[k];
+    return CS_UPLOAD_ARRAY(&span->pool, span->data.shared_power, sums, bins);
+}
+
+static cs_status load_span(cs_page *page, cs_psd_span *span, const cs_search_settings *settings,
                            const cs_chunk *chunk, cs_pool *host) {
     const int64_t bins = settings->segment_samples / 2 + 1;
     const float *inverse_psd = chunk->inverse_psds + span->segments[0].psd * bins;
@@ -101,6 +119,7 @@ static cs_status load_span(cs_psd_span *span, const cs_search_settings *settings
     span->data.delta_f = cs_search_spectrum(settings).delta_f;
     CS_TRY(CS_UPLOAD_ARRAY(&span->pool, span->data.inverse_psd, inverse_psd, bins));
     CS_TRY(load_layout(span, settings, host));
+    CS_TRY(load_shared_power(page, span, inverse_psd, host));
     CS_TRY(load_cell_weights(span, inverse_psd, host));
     return load_block_noise(span, settings, inverse_psd, host);
 }
@@ -135,7 +154,7 @@ cs_status cs_page_load(cs_page *page, const cs_search_settings *settings, const 
         span->data.spectra = page->spectra + begin * bins;
         span->data.moments = page->moments + begin * moments;
         cs_pool host = {0};
-        const cs_status status = load_span(span, settings, chunk, &host);
+        const cs_status status = load_span(page, span, settings, chunk, &host);
         cs_pool_release(&host);
         CS_TRY(status);
         for (int32_t s = begin; s < end; s++)

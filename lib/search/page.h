@@ -18,9 +18,11 @@ typedef struct {
     const float *band_noise;
 } cs_psd_span;
 
-/* Starts as {.pool = {.device = device}}; its memory is reused from load to load. */
+/* Starts with only its pool's device and lowest_bin set; its memory is reused from load to load. */
 typedef struct {
     cs_pool pool;
+    int32_t lowest_bin;    /* at which a template of the bank starts */
+    float *inspiral_power; /* on the host: ((k + 1) delta_f)^(-7/3) */
     cs_complex *spectra, *moments;
     cs_psd_span *spans;
     int32_t span_count, spans_made;

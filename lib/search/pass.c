@@ -56,12 +56,14 @@ static cs_trigger trigger_of(const cs_workbench *bench, const cs_point *point) {
 
 static cs_status settle(cs_workbench *bench, const cs_pass *pass, int64_t found) {
     const cs_search_settings *settings = bench->job->settings;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&bench->pool, bench->edges, bench->slice->edge_count));
     const cs_settlement settlement = {
         .peaks = bench->candidates.peaks,
         .peak_count = found,
         .sources = bench->span->sources,
         .norms = bench->norms,
         .redo = pass->redo,
+        .edges = bench->edges,
         .threshold = settings->snr_threshold,
         .window = settings->cluster_samples,
         .findchirp = settings->cluster_function == CS_CLUSTER_FINDCHIRP,

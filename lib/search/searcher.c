@@ -51,10 +51,18 @@ static size_t room_for_slices(const cs_device *device, const cs_search_job *job)
     return device->kind == CS_DEVICE_CPU ? CS_MIN(room, MOST_KEPT_ON_CPU) : room;
 }
 
+static int32_t lowest_bin(const cs_search_job *job) {
+    const cs_spectrum_shape spectrum = cs_search_spectrum(job->settings);
+    double lowest = spectrum.nyquist_bin * spectrum.delta_f;
+    for (int32_t row = 0; row < job->plan->member_count; row++)
+        lowest = fmin(lowest, job->templates[row].f_lower);
+    return (int32_t)cs_whole(lowest / spectrum.delta_f);
+}
+
 static cs_status set_up(cs_searcher *searcher, cs_device *device) {
     const cs_search_job *job = &searcher->job;
     const cs_pool empty = {.device = device};
-    searcher->page.pool = empty;
+    searcher->page = (cs_page){.pool = empty, .lowest_bin = lowest_bin(job)};
     searcher->bench =
         (cs_workbench){.pool = empty, .device = device, .job = job, .clock.pool = empty};
     CS_TRY(cs_slice_store_open(&searcher->slices, device, job, room_for_slices(device, job)));

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "kernels/shared/chisq.h"
 #include "lib/group/geometry.h"
 #include "lib/group/root.h"
 
@@ -83,13 +84,17 @@ static cs_status load_table(cs_slice_store *store, cs_loaded_slice *loaded, int3
     CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->pieces, (size_t)count * grid.count));
     CS_TRY(cs_waveform_tabulate(store->templates, count, spectrum, grid,
                                 store->pool.device->threads, store->pieces));
-    for (int32_t i = 0; i < count; i++)
+    loaded->edge_count = 0;
+    for (int32_t i = 0; i < count; i++) {
         store->entries[i] = entry_of(store, store->templates[i]);
+        store->entries[i].first_edge = loaded->edge_count;
+        loaded->edge_count += cs_chisq_bin_count(&store->entries[i]) + 1;
+    }
     for (int32_t g = 0; g < loaded->group_count; g++) {
         const int32_t root = members + g;
         cs_root_from_template(spectrum, grid, first_bin, store->entries[root].band,
                               store->pieces + (size_t)root * grid.count);
-        store->entries[root].band = (cs_band){first_bin, spectrum.nyquist_bin, first_bin};
+        store->entries[root].band = (cs_band){first_bin, spectrum.nyquist_bin, false};
         for (int32_t i = 0; i < loaded->groups[g].member_count; i++) {
             const int32_t member = loaded->groups[g].first_member + i;
             store->entries[member].root = root;

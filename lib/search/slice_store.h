@@ -13,6 +13,7 @@ typedef struct {
     int32_t group_count;      /* 0 where the members are filtered singly */
     cs_member_range *groups;  /* on the host; group g's root is entry member_count + g */
     int32_t *by_row;          /* on the host: the members in order of their rows in the bank */
+    int32_t edge_count;       /* of chi-squared bins */
     cs_template_table table;
     cs_filter_design design;
     const cs_member_range *device_groups;

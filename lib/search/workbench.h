@@ -21,6 +21,7 @@ typedef struct {
     cs_template_norm *norms, *host_norms;
     cs_complex *series; /* on the device: cs_series_capacity, and at least a page's samples */
     cs_peak_list candidates;
+    int32_t *edges;
     char *settle_scratch;
     cs_point *host_points;
     /* The unit's triggers so far; `templ` is still the member. */

@@ -48,7 +48,7 @@ cs_status cs_template_check_band(const cs_template *templ, cs_spectrum_shape spe
                        "it starts at %g Hz, below the segment's first bin at %g Hz; raise "
                        "--low-frequency-cutoff",
                        templ->f_lower, spectrum.delta_f);
-    if (band.end_bin - band.norm_first_bin >= LEAST_BINS)
+    if (band.end_bin - band.first_bin >= LEAST_BINS)
         return CS_OK;
     return cs_fail(CS_BAD_INPUT,
                    "%s would start at %g Hz and end at %g Hz, which leaves nothing to filter; %s",

@@ -61,7 +61,7 @@ static inline double cs_nyquist(cs_spectrum_shape spectrum) {
 static inline cs_band cs_band_until(const cs_template *templ, double delta_f, int32_t end_bin) {
     const int32_t first = templ->rounds_start_up ? cs_bin_above(templ->f_lower, delta_f)
                                                  : cs_bin_below(templ->f_lower, delta_f);
-    return (cs_band){first, end_bin, first};
+    return (cs_band){first, end_bin, false};
 }
 
 /* One of our own models, in any letter case, or NULL. */

@@ -81,8 +81,7 @@ static cs_band band(const cs_template *templ, double delta_f) {
     cs_band own = cs_band_until(
         templ, delta_f, cs_bin_below(stored->samples[stored->count - 1].hertz, delta_f) + 1);
     /* PyCBC takes sigmasq from the model's formula even for a stored SPAtmplt. */
-    if (cs_model_built_in(stored->model_name) == &cs_spa_template)
-        own.norm_first_bin = cs_bin_below(templ->f_lower, delta_f) + 1;
+    own.shares_power = cs_model_built_in(stored->model_name) == &cs_spa_template;
     return own;
 }
 

@@ -47,7 +47,7 @@ static cs_status prepare_spa(cs_template *templ, cs_spectrum_shape spectrum) {
 
 static cs_band band_of_spa(const cs_template *templ, double delta_f) {
     cs_band band = cs_band_until(templ, delta_f, final_bin(templ, delta_f));
-    band.norm_first_bin++;
+    band.shares_power = true;
     return band;
 }
 

@@ -25,11 +25,15 @@ cs_status cs_settle(cs_device *device, const cs_template_table *table, const cs_
     for (int64_t i = 0; i < total; i++)
         order[i] = (keyed_index){cs_peak_key(job, &job->peaks[i]), i};
     qsort(order, total, sizeof *order, by_key);
-#pragma omp parallel for num_threads(device->threads) schedule(dynamic, 16)
-    for (int64_t i = 0; i < total; i++) {
+    for (int64_t i = 0; i < total; i++)
         points[i] = cs_point_of(job, &job->peaks[order[i].index]);
-        cs_evaluate_point(table, data, &job->norms[points[i].member], &points[i]);
-    }
+#pragma omp parallel for num_threads(device->threads) schedule(dynamic, 16)
+    for (int64_t i = 0; i < total; i++)
+        if (i == 0 || points[i].member != points[i - 1].member)
+            cs_find_edges(table, data, points[i].member, job->edges);
+#pragma omp parallel for num_threads(device->threads) schedule(dynamic, 16)
+    for (int64_t i = 0; i < total; i++)
+        cs_evaluate_point(table, data, job, &points[i]);
     for (int64_t i = 0; i < total; i++)
         cs_check_slack(table, job, &job->peaks[order[i].index], &points[i]);
     for (int64_t i = 0; i < total; i++)

@@ -25,7 +25,7 @@ void cs_veto_sine_gaussian(const cs_template_table *table, const cs_segment_set 
     cs_tile_band band = {.first_bin = entry->band.first_bin};
     float sum = 0;
     for (int32_t i = 0; i < entry->tile_count; i++) {
-        band = cs_tile_band_of(data, job->tiles[entry->first_tile + i], point, band.first_bin);
+        band = cs_tile_band_of(data, job, entry, i, band.first_bin);
         sum += tile_snr_squared(data, point, band);
     }
     point->sg_chisq = sum / (float)(2 * entry->tile_count);

@@ -11,15 +11,19 @@
 #define cs_filter_segments CS_VARIANT(cs_filter_segments)
 #define cs_cut_blocks CS_VARIANT(cs_cut_blocks)
 #define cs_scan_series CS_VARIANT(cs_scan_series)
+#define cs_find_edges CS_VARIANT(cs_find_edges)
 #define cs_evaluate_point CS_VARIANT(cs_evaluate_point)
 #define cs_veto_sine_gaussian CS_VARIANT(cs_veto_sine_gaussian)
 #define cs_settle CS_VARIANT(cs_settle)
 
 #include "kernels/shared/search_steps.h"
 
-/* Fills in the point's SNR, chi-squared and peak bin. */
+void cs_find_edges(const cs_template_table *table, const cs_segment_set *data, int32_t member,
+                   int32_t *edges);
+
+/* Fills in the point's SNR and chi-squared. */
 void cs_evaluate_point(const cs_template_table *table, const cs_segment_set *data,
-                       const cs_template_norm *norm, cs_point *point);
+                       const cs_settlement *job, cs_point *point);
 
 void cs_veto_sine_gaussian(const cs_template_table *table, const cs_segment_set *data,
                            const cs_settlement *job, cs_point *point);

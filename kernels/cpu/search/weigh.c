@@ -1,5 +1,6 @@
 #include "kernels/cpu/search/steps.h"
 #include "kernels/shared/cell.h"
+#include "kernels/shared/chisq.h"
 #include "kernels/shared/margin.h"
 
 static float bin_power(const cs_template_table *table, const cs_segment_set *data, int32_t member,
@@ -9,10 +10,8 @@ static float bin_power(const cs_template_table *table, const cs_segment_set *dat
         const cs_stretch stretch = cs_stretch_at(table, member, begin);
         const int32_t stop = CS_MIN(stretch.end_bin, end);
 #pragma omp simd reduction(+ : sum)
-        for (int32_t k = begin; k < stop; k++) {
-            const float amplitude = cs_stretch_amplitude(&stretch, k);
-            sum += amplitude * amplitude * data->inverse_psd[k];
-        }
+        for (int32_t k = begin; k < stop; k++)
+            sum += cs_stretch_power(&stretch, data, k);
         begin = stop;
     }
     return sum;
@@ -43,22 +42,27 @@ static float cell_power(const cs_template_table *table, const cs_segment_set *da
     return total;
 }
 
+static float own_power(const cs_template_table *table, const cs_segment_set *data, int32_t member) {
+    const cs_band band = table->entries[member].band;
+    const cs_cell_range cells = cs_whole_cells(band.first_bin, band.end_bin);
+    const int32_t low_end = CS_MIN(cs_cell_start(cells.begin), band.end_bin);
+    return bin_power(table, data, member, band.first_bin, low_end) +
+           cell_power(table, data, member, cells) +
+           bin_power(table, data, member, cs_cell_start(cells.end), band.end_bin);
+}
+
 static cs_template_norm weigh_one(const cs_template_table *table, const cs_segment_set *data,
                                   const cs_filter_check *check, int32_t member) {
-    const cs_band band = table->entries[member].band;
-    const cs_cell_range cells = cs_whole_cells(band.norm_first_bin, band.end_bin);
-    const int32_t low_end = CS_MIN(cs_cell_start(cells.begin), band.end_bin);
-    const float power = bin_power(table, data, member, band.norm_first_bin, low_end) +
-                        cell_power(table, data, member, cells) +
-                        bin_power(table, data, member, cs_cell_start(cells.end), band.end_bin);
-    const float skipped = bin_power(table, data, member, band.first_bin, band.norm_first_bin);
+    const float power = table->entries[member].band.shares_power
+                            ? cs_shared_power(table, data, member)
+                            : own_power(table, data, member);
     float missing = 0;
     if (check) {
 #pragma omp simd reduction(+ : missing)
         for (int32_t b = 0; b < CS_ERROR_BANDS; b++)
             missing += cs_missing_power(check, member, b);
     }
-    return cs_norm_from_sums(data, power, skipped, missing);
+    return cs_norm_from_sums(data, power, missing);
 }
 
 static void weigh_group(const cs_filter_check *check, const cs_template_norm *norms,

@@ -1,4 +1,4 @@
-/* A warp evaluates one candidate, going up the spectrum 32 cells or bins at a time. */
+/* A warp evaluates one candidate, 32 cells or frequencies at a time. */
 #include "kernels/cuda/search/steps.cuh"
 #include "kernels/shared/cell.h"
 #include "kernels/shared/chisq.h"
@@ -6,106 +6,80 @@
 
 namespace {
 
+/* Each function returns this lane's share of a sum. */
 struct evaluation {
     const cs_template_table &table;
-    const cs_segment_set &data;
-    int32_t member, segment;
+    int32_t member;
     cs_instant time;
-    cs_chisq_tally tally;
-    cs_complex open; /* this lane's share of the open chi-squared bin */
-    float power;
+    const cs_complex *spectrum, *moments;
 
-    /* Adds the terms of lane `from` and on, up to the first that is blocked or that would end the
-     * open bin, and returns that lane: CS_WARP if there is none. */
-    __device__ __forceinline__ int advance(int from, cs_complex term, float term_power,
-                                           bool blocked) {
-        const bool pending = cs_lane() >= from;
-        const float running = power + cs_warp_running_sum(pending && !blocked ? term_power : 0);
-        const unsigned stops =
-            __ballot_sync(CS_ALL_LANES, pending && (blocked || running > tally.limit));
-        const int stop = stops ? __ffs(stops) - 1 : CS_WARP;
-        if (pending && cs_lane() < stop)
-            open = cs_add(open, term);
-        if (stop > from)
-            power = __shfl_sync(CS_ALL_LANES, running, stop - 1);
-        return stop;
-    }
-
-    __device__ __forceinline__ void add_bins(int32_t begin, int32_t end) {
-        for (int32_t first = begin; first < end; first += CS_WARP) {
-            const int32_t k = first + cs_lane();
-            cs_complex term = {0, 0};
-            float term_power = 0;
-            if (k < end) {
-                const cs_stretch stretch = cs_stretch_at(&table, member, k);
+    __device__ __forceinline__ cs_complex sum_bins(int32_t begin, int32_t end) const {
+        cs_complex sum = {0, 0};
+        for (int32_t k = begin + cs_lane(); k < end;) {
+            const cs_stretch stretch = cs_stretch_at(&table, member, k);
+#pragma unroll 2
+            for (; k < CS_MIN(end, stretch.end_bin); k += CS_WARP) {
                 const cs_complex h =
                     cs_stretch_conjugate(&stretch, k, cs_instant_turns(time, 2 * k));
-                term = cs_multiply(cs_spectrum_of(&data, segment)[k], h);
-                term_power = cs_power(h) * data.inverse_psd[k];
-            }
-            for (int lane = 0; (lane = advance(lane, term, term_power, false)) < CS_WARP;) {
-                cs_chisq_close(&tally, cs_warp_sum(open), first + lane);
-                open = cs_make_complex(0, 0);
+                sum = cs_add(sum, cs_multiply(spectrum[k], h));
             }
         }
+        return sum;
     }
 
-    __device__ __forceinline__ void add_cells(int32_t first, int32_t end) {
-        const int32_t cell = first + cs_lane();
-        cs_complex term = {0, 0};
-        float term_power = 0;
-        bool rough = false;
-        if (cell < end) {
-            const cs_piece piece = *cs_cell_piece(&table, member, cell);
-            float turns[4], log_amplitude[4];
-            cs_recentre(piece.turns, table.grid.resolution, cell, turns);
-            cs_recentre(piece.log_amplitude, table.grid.resolution, cell, log_amplitude);
-            const cs_cell_model model = cs_model_cell(turns, log_amplitude, cell, time);
-            const float4 *row = (const float4 *)(cs_moments_of(&data, segment) +
-                                                 (int64_t)model.moment_row * CS_MOMENTS);
-            cs_complex moments[CS_MOMENTS];
+    __device__ __forceinline__ cs_complex sum_cell(int32_t cell, bool &rough) const {
+        const cs_piece piece = *cs_cell_piece(&table, member, cell);
+        const cs_cell_model model = cs_model_cell(&piece, table.grid.resolution, cell, time);
+        const float4 *row = (const float4 *)(moments + (int64_t)model.moment_row * CS_MOMENTS);
+        cs_complex terms[CS_MOMENTS];
 #pragma unroll
-            for (int q = 0; q < CS_MOMENTS; q += 2) {
-                const float4 two = __ldg(row + q / 2);
-                moments[q] = cs_make_complex(two.x, two.y);
-                moments[q + 1] = cs_make_complex(two.z, two.w);
-            }
-            term = cs_cell_sum(model, moments);
-            term_power = cs_cell_power(log_amplitude, data.cell_weights + 3 * cell);
-            rough = model.roughness > 1;
+        for (int q = 0; q < CS_MOMENTS; q += 2) {
+            const float4 two = __ldg(row + q / 2);
+            terms[q] = cs_make_complex(two.x, two.y);
+            terms[q + 1] = cs_make_complex(two.z, two.w);
         }
-        for (int lane = 0; (lane = advance(lane, term, term_power, rough)) < CS_WARP; lane++)
-            if (first + lane < end)
-                add_bins(cs_cell_start(first + lane), cs_cell_start(first + lane + 1));
+        rough = model.roughness > 1;
+        return rough ? cs_make_complex(0, 0) : cs_cell_sum(model, terms);
+    }
+
+    __device__ __forceinline__ cs_complex sum_range(int32_t begin, int32_t end) const {
+        const cs_cell_range cells = cs_whole_cells(begin, end);
+        cs_complex sum = cs_add(sum_bins(begin, CS_MIN(cs_cell_start(cells.begin), end)),
+                                sum_bins(cs_cell_start(cells.end), end));
+        for (int32_t first = cells.begin; first < cells.end; first += CS_WARP) {
+            bool rough = false;
+            if (first + cs_lane() < cells.end)
+                sum = cs_add(sum, sum_cell(first + cs_lane(), rough));
+            for (unsigned lanes = __ballot_sync(CS_ALL_LANES, rough); lanes; lanes &= lanes - 1) {
+                const int32_t cell = first + __ffs(lanes) - 1;
+                sum = cs_add(sum, sum_bins(cs_cell_start(cell), cs_cell_start(cell + 1)));
+            }
+        }
+        return sum;
     }
 };
 
 __global__ void __launch_bounds__(CS_SEARCH_THREADS, 4)
-    evaluate_points(const __grid_constant__ cs_template_table table,
-                    const __grid_constant__ cs_segment_set data, cs_settlement job,
-                    const uint32_t *order, cs_point *points) {
+    evaluate_points(const __grid_constant__ cs_template_table table, cs_segment_set data,
+                    cs_settlement job, const uint32_t *order, cs_point *points) {
     const int64_t i = cs_warp_index();
     if (i >= job.peak_count)
         return;
     const cs_peak *peak = &job.peaks[order[i]];
     cs_point point = cs_point_of(&job, peak);
-    const cs_table_entry *entry = &table.entries[point.member];
-    const cs_template_norm *norm = &job.norms[point.member];
-    evaluation state = {table,
-                        data,
-                        point.member,
-                        point.segment,
-                        cs_point_instant(&data, &point),
-                        cs_chisq_start(entry, norm, data.delta_f),
-                        {0, 0},
-                        0};
-    const cs_band band = entry->band;
-    const cs_cell_range cells = cs_whole_cells(band.first_bin, band.end_bin);
-    state.add_bins(band.first_bin, CS_MIN(cs_cell_start(cells.begin), band.end_bin));
-    for (int32_t first = cells.begin; first < cells.end; first += CS_WARP)
-        state.add_cells(first, cells.end);
-    state.add_bins(cs_cell_start(cells.end), band.end_bin);
-    cs_chisq_finish(&state.tally, cs_warp_sum(state.open), norm, data.delta_f, &point);
+    const evaluation state = {table, point.member, cs_point_instant(&data, &point),
+                              cs_spectrum_of(&data, point.segment),
+                              cs_moments_of(&data, point.segment)};
+    const int32_t bins = cs_chisq_bin_count(&table.entries[point.member]);
+    const int32_t *edges = job.edges + table.entries[point.member].first_edge;
+    cs_complex sum = {0, 0};
+    float squares = 0;
+    for (int32_t j = 0; j < bins; j++) {
+        const cs_complex part = cs_warp_sum(state.sum_range(edges[j], edges[j + 1]));
+        sum = cs_add(sum, part);
+        squares += cs_power(part);
+    }
+    cs_chisq_finish(&data, &job, bins, sum, squares, &point);
     if (cs_lane() == 0) {
         points[i] = point;
         cs_check_slack(&table, &job, peak, &point);

@@ -81,6 +81,7 @@ cs_status cs_settle(cs_device *device, const cs_template_table *table, const cs_
 
     CS_TRY(cs_launch_threads(device, make_keys, total, *job, space.keys, space.indices));
     CS_CUDA_TRY(sort_keys(space, space.library, sort_bytes, total, table->member_count, stream));
+    CS_TRY(cs_find_edges(device, table, data, job, space.order));
     CS_TRY(cs_evaluate_points(device, table, data, job, space.order, space.points));
     CS_TRY(
         cs_launch_threads(device, cluster_points, total, *table, *job, space.points, space.keep));

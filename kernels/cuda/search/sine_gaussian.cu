@@ -17,7 +17,7 @@ __global__ void sum_tiles(cs_template_table table, cs_segment_set data, cs_settl
     cs_tile_band band = {entry->band.first_bin, 0, 0, 0};
     float total = 0;
     for (int32_t i = 0; i < entry->tile_count; i++) {
-        band = cs_tile_band_of(&data, job.tiles[entry->first_tile + i], &point, band.first_bin);
+        band = cs_tile_band_of(&data, &job, entry, i, band.first_bin);
         cs_complex sum = {0, 0};
         float power = 0;
 #pragma unroll 8

@@ -21,6 +21,11 @@ cs_status cs_launch_warps(cs_device *device, Kernel kernel, int64_t count, Argum
     return cs_launch_threads(device, kernel, count * CS_WARP, arguments...);
 }
 
+/* Fills job->edges for the members that have peaks; `order` sorts the peaks. */
+cs_status cs_find_edges(cs_device *device, const cs_template_table *table,
+                        const cs_segment_set *data, const cs_settlement *job,
+                        const uint32_t *order);
+
 /* Makes points[i] from the peak order[i], with its exact values, and checks the peak's slack. */
 cs_status cs_evaluate_points(cs_device *device, const cs_template_table *table,
                              const cs_segment_set *data, const cs_settlement *job,

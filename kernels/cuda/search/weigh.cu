@@ -1,19 +1,27 @@
 #include "kernels/cuda/search/steps.cuh"
 #include "kernels/shared/cell.h"
+#include "kernels/shared/chisq.h"
 #include "kernels/shared/margin.h"
 
 namespace {
 
-/* This lane's share. */
-__device__ float bin_power(const cs_template_table &table, const cs_segment_set &data,
-                           int32_t member, int32_t begin, int32_t end) {
+__device__ float own_power(const cs_template_table &table, const cs_segment_set &data,
+                           int32_t member) {
+    const cs_band band = table.entries[member].band;
+    const cs_cell_range cells = cs_whole_cells(band.first_bin, band.end_bin);
+    const int32_t low_end = CS_MIN(cs_cell_start(cells.begin), band.end_bin);
     float sum = 0;
-    for (int32_t k = begin + cs_lane(); k < end; k += CS_WARP) {
-        const cs_stretch stretch = cs_stretch_at(&table, member, k);
-        const float amplitude = cs_stretch_amplitude(&stretch, k);
-        sum += amplitude * amplitude * data.inverse_psd[k];
+    for (int32_t k = band.first_bin + cs_lane(); k < low_end; k += CS_WARP)
+        sum += cs_bin_power(&table, &data, member, k);
+    for (int32_t cell = cells.begin + cs_lane(); cell < cells.end; cell += CS_WARP) {
+        const cs_piece piece = *cs_cell_piece(&table, member, cell);
+        float log_amplitude[4];
+        cs_recentre(piece.log_amplitude, table.grid.resolution, cell, log_amplitude);
+        sum += cs_cell_power(log_amplitude, data.cell_weights + 3 * cell);
     }
-    return sum;
+    for (int32_t k = cs_cell_start(cells.end) + cs_lane(); k < band.end_bin; k += CS_WARP)
+        sum += cs_bin_power(&table, &data, member, k);
+    return cs_warp_sum(sum);
 }
 
 __global__ void weigh_members(cs_template_table table, cs_segment_set data, cs_filter_check check,
@@ -21,23 +29,13 @@ __global__ void weigh_members(cs_template_table table, cs_segment_set data, cs_f
     const int32_t member = (int32_t)cs_warp_index();
     if (member >= table.member_count)
         return;
-    const cs_band band = table.entries[member].band;
-    const cs_cell_range cells = cs_whole_cells(band.norm_first_bin, band.end_bin);
-    const int32_t low_end = CS_MIN(cs_cell_start(cells.begin), band.end_bin);
-    float power = bin_power(table, data, member, band.norm_first_bin, low_end) +
-                  bin_power(table, data, member, cs_cell_start(cells.end), band.end_bin);
-    for (int32_t cell = cells.begin + cs_lane(); cell < cells.end; cell += CS_WARP) {
-        const cs_piece piece = *cs_cell_piece(&table, member, cell);
-        float log_amplitude[4];
-        cs_recentre(piece.log_amplitude, table.grid.resolution, cell, log_amplitude);
-        power += cs_cell_power(log_amplitude, data.cell_weights + 3 * cell);
-    }
-    const float skipped = bin_power(table, data, member, band.first_bin, band.norm_first_bin);
+    const float power = table.entries[member].band.shares_power
+                            ? cs_shared_power(&table, &data, member)
+                            : own_power(table, data, member);
     float missing = 0;
     for (int32_t b = cs_lane(); check.errors && b < CS_ERROR_BANDS; b += CS_WARP)
         missing += cs_missing_power(&check, member, b);
-    const cs_template_norm norm =
-        cs_norm_from_sums(&data, cs_warp_sum(power), cs_warp_sum(skipped), cs_warp_sum(missing));
+    const cs_template_norm norm = cs_norm_from_sums(&data, power, cs_warp_sum(missing));
     if (cs_lane() == 0)
         norms[member] = norm;
 }

@@ -108,7 +108,7 @@ static void spa_template_agrees(void **state) {
         compare_samples((comparison){"TaylorF2", "SPAtmplt", 1e-3, 1e-5, 0}, &templ, row,
                         spectrum.delta_f);
         const cs_band band = cs_waveform_band(&templ, spectrum);
-        assert_int_equal(band.norm_first_bin, band.first_bin + 1);
+        assert_true(band.shares_power);
     }
 }
 

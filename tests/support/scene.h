@@ -1,0 +1,36 @@
+/* Made-up banks and chunks for the searcher, and a way to search them. */
+#ifndef CS_TESTS_SUPPORT_SCENE_H
+#define CS_TESTS_SUPPORT_SCENE_H
+
+#include "lib/random.h"
+#include "tests/support/plain_search.h"
+
+typedef struct {
+    cs_pool pool;
+    cs_search_settings settings;
+    cs_template *templates;
+    int32_t template_count;
+    cs_chunk chunk;
+    cs_random random;
+} scene;
+
+/* Adds templates with both masses within `scatter` (a share) of the ones given, and 8 chi-squared
+ * bins; the result is the first of them. */
+cs_template *scene_add_templates(scene *world, const char *model, double mass1, double mass2,
+                                 double scatter, int32_t count);
+
+/* Gaussian noise in segments that analyse all but their first quarter and last eighth. Segments
+ * change to a differently shaped PSD every `segments_per_psd`. */
+void scene_make_noise(scene *world, int32_t segments, int32_t segments_per_psd);
+
+/* Adds a template's own signal to a segment, with t = 0 at a sample that may be fractional. */
+void scene_add_signal(scene *world, int32_t templ, int32_t segment, double sample, double snr);
+
+/* An impulse in the whitened data. */
+void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr);
+
+/* Plans the bank and searches every slice; `times` may be NULL. */
+trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
+                          cs_stage_times *times);
+
+#endif
