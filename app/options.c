@@ -161,13 +161,32 @@ static cs_status take_entry(cs_options *options, const cs_config_entry *entry) {
 static cs_status take_config(cs_options *options) {
     const slot *file = find_slot(options, "config");
     cs_config config = {0};
-    if (file && file->given)
-        CS_TRY(cs_config_read(file->words.items[0], &options->pool, &config));
+    if (!file || !file->given)
+        return CS_OK;
+    CS_TRY(cs_config_read(file->words.items[0], &options->pool, &config));
+    if (config.count == 0)
+        cs_warn("%s sets no option", file->words.items[0]);
     for (int index = 0; index < config.count; index++) {
         const cs_status status = take_entry(options, &config.entries[index]);
         if (status != CS_OK)
             return cs_fail(status, "%s: %s", config.entries[index].place, cs_error_message());
     }
+    return CS_OK;
+}
+
+static cs_status convert(cs_options *options, const slot *target, const char **value) {
+    const cs_option *option = target->option;
+    cs_pool *pool = &options->pool;
+    if (!(option->flags & CS_IGNORED))
+        return cs_option_convert(option, target->words, pool,
+                                 (char *)target->settings + option->offset, value);
+    if (!option->choices)
+        return cs_join_words(target->words, pool, value);
+    char *unused_field;
+    CS_TRY(CS_HOST_ARRAY(pool, unused_field, sizeof(cs_texts)));
+    if (cs_option_convert(option, target->words, pool, unused_field, value) != CS_OK)
+        return cs_fail(CS_BAD_INPUT, "any value but %s is not supported: %s", option->choices,
+                       option->help);
     return CS_OK;
 }
 
@@ -182,11 +201,7 @@ static cs_status resolve(cs_options *options, slot *target) {
     if (!target->given && target->words.count == 0)
         return CS_OK;
     const char *value;
-    const cs_status status =
-        option->flags & CS_IGNORED
-            ? cs_join_words(target->words, &options->pool, &value)
-            : cs_option_convert(option, target->words, &options->pool,
-                                (char *)target->settings + option->offset, &value);
+    const cs_status status = convert(options, target, &value);
     if (status != CS_OK && target->entry)
         return cs_fail(status, "%s: %s: %s", target->entry->place, option->name,
                        cs_error_message());

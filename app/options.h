@@ -49,7 +49,8 @@ enum {
     CS_REQUIRED = 1 << 0,
     CS_POSITIONAL = 1 << 1, /* filled in the table's order; shown as its .value_name, or .name */
     CS_INCIDENTAL = 1 << 2, /* does not affect results, so a checkpoint need not match it */
-    CS_IGNORED = 1 << 3,    /* accepted without effect, in one note; has a .type but no field */
+    CS_IGNORED = 1 << 3,    /* accepted without effect, in one note; has a .type but no field. With
+                             * .choices, any other value is refused, with .help as the reason */
     CS_REFUSED = 1 << 4,    /* refused by name, with .help as the reason; has no field */
     CS_PATH = 1 << 5,       /* names a file or folder, which the shell may complete */
     CS_REPEATS = 1 << 6,    /* a list that a repeated flag adds to; otherwise the last flag wins */
@@ -59,8 +60,8 @@ enum {
 typedef struct {
     const char *heading;      /* a row with only this starts a group in the help */
     const char *name, *alias; /* without the dashes */
-    cs_option_type type;
     size_t offset;
+    cs_option_type type;
     unsigned flags;
     const char *value_name; /* in the help; NULL: one that suits the type */
     const char *preset;  /* the default, as a user would type it; a list's items part at spaces */

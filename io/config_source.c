@@ -8,6 +8,8 @@
 
 enum { MAX_FILE_BYTES = 4 << 20, MAX_GROWTH = 5 };
 
+static const char no_break_space[] = "\xc2\xa0";
+
 typedef struct {
     const char *path, *start, *next;
     char *out;
@@ -69,7 +71,8 @@ static cs_status quote_bare_value(scanner *scan) {
     const char *word = scan->next;
     if (*word == '\'' || (unsigned char)*word >= 0x80)
         return refuse(scan, "put text between straight double quotes, \"like this\"");
-    while (*scan->next && !strchr(" \t\r\n;,])\"\\", *scan->next) && !starts_comment(scan->next))
+    while (*scan->next && !strchr(" \t\r\n;,])\"\\", *scan->next) && !starts_comment(scan->next) &&
+           !starts_with(scan->next, no_break_space))
         scan->next++;
     /* libconfig would join this to a string that follows; and a path is no place for a comment. */
     const bool joins = scan->next[strspn(scan->next, " \t\r\n")] == '"';
@@ -106,6 +109,9 @@ static cs_status scan_token(scanner *scan) {
     if (isspace((unsigned char)character)) {
         *scan->out++ = ' ';
         skip_character(scan);
+    } else if (starts_with(scan->next, no_break_space)) {
+        *scan->out++ = ' ';
+        scan->next += strlen(no_break_space);
     } else if (starts_comment(scan->next)) {
         return skip_comment(scan);
     } else if (character == '"') {

@@ -33,6 +33,7 @@ static const cs_option rows[] = {
     {.name = "gates", FIELD(gates), .flags = CS_REPEATS},
     {.name = "rates", FIELD(rates), .flags = CS_COMMAS, .preset = "1 2", .implied = "7 8 9"},
     {.name = "fft-backends", .type = CS_OPTION_TEXTS, .flags = CS_IGNORED},
+    {.name = "factor", .type = CS_OPTION_INT, .choices = "1", .flags = CS_IGNORED, .help = "why"},
     {.name = "bank-veto", .flags = CS_REFUSED, .help = "there is no such veto"},
 };
 static const cs_option_table table = {CS_OPTION_TABLE(rows, settings), .config_argument = true};
@@ -104,6 +105,8 @@ static void bad_flags_are_refused_by_name(void **state) {
     assert_refused(parse("--strain", "3"), "the nearest is --strain-files");
     assert_refused(parse("--bank-veto", "x"), "--bank-veto is not supported: there is no such");
     assert_refused(parse("--order", "--padded"), "--order needs a value");
+    assert_ok(parse("--factor", "1"));
+    assert_refused(parse("--factor", "4"), "--factor: any value but 1 is not supported: why");
     assert_refused(parse("--order", "8"), "--order: 8 is out of range");
     assert_refused(parse("--order", "2.5"), "not a whole number");
     assert_refused(parse("--start", "1e30"), "too large");
@@ -118,9 +121,10 @@ static void bad_flags_are_refused_by_name(void **state) {
 
 static void files_are_read_as_users_write_them(void **state) {
     (void)state;
-    assert_ok(parse_config("\xef\xbb\xbf# it's \"a\r\nlow-cutoff = 20;\r\nstart = 3000000000\r"
-                           "Frame_Files = [\"a#b\",\n \"c//d\", ]; /* x/*.h5 */ rates = [1, 2.5];\n"
-                           "padded: 1; method = mean; order = 3L // no newline"));
+    assert_ok(parse_config(
+        "\xef\xbb\xbf# it's \"a\r\nlow-cutoff\xc2\xa0= 20\xc2\xa0;\r\nstart = 3000000000\r"
+        "Frame_Files = [\"a#b\",\n \"c//d\", ]; /* x/*.h5 */ rates = [1, 2.5];\n"
+        "padded: 1; method = mean; order = 3L // no newline"));
     assert_true(parsed->cutoff == 20 && parsed->start == 3000000000 && parsed->order == 3);
     assert_true(parsed->padded && parsed->method == MEAN && parsed->rates.items[1] == 2.5);
     assert_string_equal(resolved("frame-files").value, "'a#b' c//d");
