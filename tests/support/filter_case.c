@@ -153,7 +153,8 @@ filter_result filter_case_run(filter_case *c, int64_t capacity) {
     cs_peak *guarded = upload(c, result.peaks, room, sizeof(cs_peak));
     const cs_peak_list list = {guarded + GUARD_PEAKS, capacity,
                                upload(c, &result.counts, 1, sizeof result.counts)};
-    assert_ok(device->filter->peaks(c->kernel, &c->job, &list));
+    assert_ok(c->engine ? cs_engine_peaks(c->engine, &c->job, &list)
+                        : device->filter->peaks(c->kernel, &c->job, &list));
     assert_ok(cs_download(device, result.peaks, guarded, room * sizeof(cs_peak)));
     assert_ok(cs_download(device, &result.counts, list.counts, sizeof result.counts));
     const unsigned char *before = (const unsigned char *)result.peaks;

@@ -4,7 +4,7 @@
 
 #include <complex.h>
 
-#include "kernels/filter.h"
+#include "lib/filter/engine.h"
 #include "tests/support/harness.h"
 
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     cs_data_placement *data_placements;
     cs_template_placement *template_placements;
     cs_filter_kernel *kernel;
+    cs_engine *engine;             /* if set, it runs the job in the kernel's stead */
     cs_filter_templates templates; /* on the device */
     cs_peak_job job;               /* on the device: every pair and lag, one bin, threshold 0 */
 } filter_case;
