@@ -4,7 +4,7 @@
 Both search the same random templates of a bank, and their triggers are compared. chirpsieve
 then searches the whole bank, since its groups need a bank's real density. Needs PyCBC:
 
-    pip install pycbc
+    pip install -r tests/oracle/requirements.txt
     python bench/against_pycbc.py --bank-file bns_wide.hdf
 """
 
@@ -52,20 +52,16 @@ def pycbc_program(name: str) -> list[str]:
     return [sys.executable, str(Path(sys.executable).parent / name)]
 
 
-def write_frame(strain_file: Path, frame_file: Path) -> Path:
-    """PyCBC cannot read GWOSC's HDF5, so it gets the same samples as a frame."""
-    from pycbc import frame, types
-
-    with h5py.File(strain_file) as file:
-        strain = file["strain/Strain"]
-        series = types.TimeSeries(
-            strain[:].astype(np.float64),
-            delta_t=strain.attrs["Xspacing"],
-            epoch=int(strain.attrs["Xstart"]),
-        )
-        channel = file["meta/Detector"].asstr()[()] + ":STRAIN"
-    frame.write_frame(str(frame_file), channel, series)
-    return frame_file
+def write_store(strain_file: Path) -> Path:
+    """PyCBC cannot read GWOSC's HDF5, so it gets the same samples in its --hdf-store layout."""
+    output = strain_file.with_suffix(".store")
+    with h5py.File(strain_file) as file, h5py.File(output, "w") as store:
+        channel = store.create_group(file["meta/Detector"].asstr()[()] + ":STRAIN")
+        start = file["meta/GPSstart"][()]
+        channel["segments/start"] = [start]
+        channel["segments/end"] = [start + file["meta/Duration"][()]]
+        channel["0"] = file["strain/Strain"][:].astype(np.float64)
+    return output
 
 
 def write_bank_rows(bank_file: Path, rows: NDArray[np.int64], output: Path) -> Path:
@@ -122,7 +118,6 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
     simulate += ["--duration", length, "--file-length", length, "--seed", arguments.seed]
     listing = subprocess.check_output([arguments.program, *map(str, simulate)], text=True)
     strain = Path(listing.strip())
-    frame = write_frame(strain, strain.with_suffix(".gwf"))
     with h5py.File(arguments.bank_file) as bank:
         order = np.random.default_rng(arguments.seed).permutation(len(bank["mass1"]))
     rows = np.sort(order[: arguments.templates])
@@ -131,7 +126,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     span = f"--gps-start-time {GPS_START} --gps-end-time {GPS_START + arguments.duration}".split()
     options = OPTIONS + span + shlex.split(arguments.options)
-    theirs = [*pycbc_program("pycbc_inspiral"), *options, "--frame-files", str(frame)]
+    theirs = [*pycbc_program("pycbc_inspiral"), *options, "--hdf-store", str(write_store(strain))]
     theirs += shlex.split(arguments.pycbc_options)
     ours = [arguments.program, "search", *options, "--frame-files", str(strain)]
     ours += ["--device", "cpu", "--threads", "1"]

@@ -43,3 +43,16 @@ endforeach()
 
 add_executable(find_chirp ${PROJECT_SOURCE_DIR}/examples/find_chirp.c)
 target_link_libraries(find_chirp PRIVATE chirpsieve_shared m)
+
+# Every build compiles the fuzz target, so that it cannot fall behind; only clang can link it.
+option(CHIRPSIEVE_FUZZ "Link the fuzz target with libFuzzer; tests/fuzz/run sets this" OFF)
+if(CHIRPSIEVE_FUZZ)
+  add_executable(fuzz_parsers fuzz/fuzz_parsers.c)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+  foreach(layer chirpsieve_lib chirpsieve_io chirpsieve_app)
+    target_compile_options(${layer} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+else()
+  add_library(fuzz_parsers OBJECT fuzz/fuzz_parsers.c)
+endif()
+target_link_libraries(fuzz_parsers PRIVATE chirpsieve_app)

@@ -5,7 +5,7 @@ import pytest
 from pycbc import inject
 from pycbc.io import FieldArray
 
-from bench.against_pycbc import partners, write_bank_rows, write_frame
+from bench.against_pycbc import partners, write_bank_rows, write_store
 from tests.oracle.conftest import column, run, run_pycbc
 
 START = 1_000_000_000
@@ -25,14 +25,25 @@ def simulate(folder, *options):
 @pytest.fixture
 def search_both(tmp_path, reference):
     """Returns each column for the triggers that both found, and checks that few others exist."""
-    bank = write_bank_rows(reference / "banks/bbh.hdf", np.arange(0, 3116, 30), tmp_path / "b.hdf")
+    whole = reference / "banks/bbh.hdf"
+    is_heavy = column(whole, "mass1") + column(whole, "mass2") > 30
+    rows = np.union1d(np.flatnonzero(is_heavy)[::7], np.flatnonzero(~is_heavy)[::60])
+    bank = write_bank_rows(whole, rows, tmp_path / "bank.hdf")
 
     def search(strain, *options):
         theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
-        options = [*OPTIONS, "--bank-file", bank, *options, "--frame-files"]
-        frame = write_frame(strain, strain.with_suffix(".gwf"))
-        run_pycbc("pycbc_inspiral", *options, frame, "--output", theirs)
-        run("search", *options, strain, "--false-dismissal", 0, "--output", ours)
+        options = [*OPTIONS, "--bank-file", bank, *options]
+        run_pycbc(
+            "pycbc_inspiral",
+            *options,
+            "--hdf-store",
+            write_store(strain),
+            "--fftw-measure-level",
+            0,
+            "--output",
+            theirs,
+        )
+        run("search", *options, "--frame-files", strain, "--false-dismissal", 0, "--output", ours)
         their_rows, our_rows, *counts = partners(theirs, ours)
         assert len(our_rows) >= max(0.98 * max(counts), 100), counts
         return lambda name: (
@@ -49,10 +60,10 @@ def share_within(theirs, ours, tolerance):
 
 def test_sine_gaussian_chi_squared_of_many_glitches(tmp_path, search_both):
     strain = simulate(
-        tmp_path, *"--glitch-snr 25 --glitch-interval 9 --glitch-sigma-ms 2.5".split()
+        tmp_path, *"--glitch-snr 18 --glitch-interval 9 --glitch-sigma-ms 2.5".split()
     )
     tiles = "mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-105,20-120"
-    options = "--snr-threshold 5.5 --sgchisq-snr-threshold 6 --sgchisq-locations".split()
+    options = "--snr-threshold 5 --sgchisq-snr-threshold 4.2 --sgchisq-locations".split()
     both = search_both(strain, *options, tiles)
     assert share_within(*both("snr"), 0.001) == 1
     theirs, ours = both("sg_chisq")
@@ -84,9 +95,9 @@ def test_injections_and_their_cuts(tmp_path, search_both, cuts):
     static = dict(approximant="IMRPhenomD", f_lower=18.0, f_ref=20.0, polarization=0.5)
     path = tmp_path / "injections.hdf"
     inject.InjectionSet.write(str(path), samples, static_args=static)
-    both = search_both(
-        simulate(tmp_path), "--snr-threshold", 4.2, "--injection-file", path, *cuts.split()
-    )
+    # PyCBC 2.10 injects only with a rejector option; this one it then never uses.
+    options = f"--snr-threshold 4.2 {cuts} --injection-filter-rejector-trigger-window 1".split()
+    both = search_both(simulate(tmp_path), *options, "--injection-file", path)
     theirs, ours = both("snr")
     assert theirs.max() > 12
     assert share_within(theirs, ours, 0.003) >= 0.98
