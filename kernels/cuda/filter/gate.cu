@@ -5,10 +5,10 @@
 #include "kernels/cuda/filter/peak_rule.cuh"
 
 #ifndef V_WARPS
-#define V_WARPS 8
+#define V_WARPS 4
 #endif
 #ifndef V_BLOCKS
-#define V_BLOCKS 2
+#define V_BLOCKS 4
 #endif
 #ifndef V_PREFETCH
 #define V_PREFETCH 1
@@ -26,8 +26,7 @@ constexpr int64_t DEFAULT_QUEUE_CAPACITY = 1 << 22;
 struct gate_job {
     cs_cascade cascade;
     cs_tiling tiling;
-    float reach;
-    int row_quads;
+    cs_peak_job pairs;
     const cs_gate_tables *tables;
     const cs_quad *data, *templates;
     const float *thresholds;
@@ -39,16 +38,16 @@ struct gate_job {
 
 /* One lane's view of a tile. Lane i also keeps the results of the tile's template i. */
 struct tile_view {
-    int lane, row_quads;
+    int lane;
     const cs_quad *data, *templates;
-    cs_gate_constants constants;
+    cs_gate_matrices matrices;
 };
 
 template <int Folds>
 __device__ __forceinline__ void load_row(const cs_quad *row, cs_quad (&quads)[Folds][4]) {
 #pragma unroll
     for (int i = 0; i < 4 * Folds; i++) {
-        const uint4 bits = __ldg(reinterpret_cast<const uint4 *>(row + i * CS_WARP));
+        const uint4 bits = *reinterpret_cast<const uint4 *>(row + i * CS_WARP);
         quads[i / 4][i % 4] = {{{cs_halves(bits.x), cs_halves(bits.y)}},
                                {{cs_halves(bits.z), cs_halves(bits.w)}}};
     }
@@ -60,14 +59,14 @@ __device__ __forceinline__ void sweep(const tile_view &tile, const cs_quad (&dat
                                       unsigned marked, unsigned &loudest) {
     const auto last = [](unsigned bits) { return CS_WARP - 1 - __clz(bits); };
     const auto measure = [&](int index, const cs_quad(&templ)[Folds][4]) {
-        const unsigned power = cs_warp_max(cs_loudest_sample(tile.constants, data, templ));
+        const unsigned power = cs_warp_max(cs_loudest_sample(tile.matrices, data, templ));
         if (tile.lane == index)
             loudest = max(loudest, power);
     };
     const auto take = [&](cs_quad(&templ)[Folds][4]) {
         const int index = last(marked);
         marked ^= 1U << index;
-        load_row(tile.templates + index * tile.row_quads, templ);
+        load_row(reinterpret_cast<const cs_quad *>(reinterpret_cast<const char *>(tile.templates) + (unsigned)(index * CS_ROW_QUADS * sizeof(cs_quad))), templ);
         return index;
     };
     cs_quad one[Folds][4], other[Folds][4];
@@ -132,9 +131,10 @@ __device__ __forceinline__ unsigned run_cascade(const gate_job &job, const tile_
         const bool alive = marked >> tile.lane & 1;
         const float threshold = alive ? thresholds[index] : 0;
         /* A stage that only adds phases to the last one keeps that one's samples. */
-        const int first_phase = stage.bins == done.bins ? done.length / CS_FOLD_BINS : 0;
+        const bool extends = stage.bins == done.bins && stage.length > done.length;
+        const int first_phase = extends ? done.length / CS_FOLD_BINS : 0;
         const int end_phase = stage.length / CS_FOLD_BINS;
-        if (first_phase == 0)
+        if (!extends)
             loudest = 0;
         if (stage.bins == CS_FOLD_BINS)
             run_phases<1>(job, tile, first_phase, end_phase, marked, loudest);
@@ -151,11 +151,8 @@ __device__ __forceinline__ unsigned run_cascade(const gate_job &job, const tile_
 /* Queues a tile's survivors side by side, and returns the marks of those that did not fit. */
 __device__ __forceinline__ unsigned enqueue(const gate_job &job, cs_pair pair, int lane,
                                             unsigned marked) {
-    if (!marked)
-        return 0;
-    unsigned slot = lane == 0 ? atomicAdd(&job.counts->survivors, __popc(marked)) : 0;
-    slot = __shfl_sync(CS_ALL_LANES, slot, 0) + __popc(marked & ((1U << lane) - 1));
     const bool survives = marked >> lane & 1;
+    const unsigned slot = cs_claim_places(&job.counts->survivors, survives);
     if (survives && slot < job.capacity)
         job.queue[slot] = pair;
     return __ballot_sync(CS_ALL_LANES, survives && slot >= job.capacity);
@@ -170,13 +167,16 @@ __global__ void __launch_bounds__(WARPS *CS_WARP, V_BLOCKS)
     const int lane = threadIdx.x % CS_WARP;
     const int column = index / job.tiling.rows, row = index - column * job.tiling.rows;
     const int first = column * job.tiling.width;
-    tile_view tile = {lane, job.row_quads, job.data + (size_t)row * job.row_quads + lane,
-                      job.templates + (size_t)first * job.row_quads + lane,
-                      job.tables->constants[lane]};
-    cs_mute_outside(tile.constants, job.reach);
+    const tile_view tile = {lane, job.data + (size_t)row * CS_ROW_QUADS + lane,
+                      job.templates + (size_t)first * CS_ROW_QUADS + lane,
+                      job.tables->matrices[lane]};
+    const cs_pair pair = {row, first + lane};
+    const bool wanted = job.tiling.whole_tile(column) >> lane & 1 && !cs_lag_range(job.pairs, pair).empty();
+    cs_wait_for_last_kernel();
+    cs_let_next_kernel_start();
     const float *thresholds = job.thresholds + (size_t)(first + lane) * job.cascade.stage_count;
-    const unsigned survivors = run_cascade(job, tile, thresholds, job.tiling.whole_tile(column));
-    const unsigned turned_away = enqueue(job, {row, first + lane}, lane, survivors);
+    const unsigned survivors = run_cascade(job, tile, thresholds, __ballot_sync(CS_ALL_LANES, wanted));
+    const unsigned turned_away = enqueue(job, pair, lane, survivors);
     if (job.turned_away && lane == 0)
         job.turned_away[index] = turned_away;
 }
@@ -203,15 +203,14 @@ cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pa
     gate_job work = {};
     work.cascade = gate.cascade;
     work.tiling = cs_tiling::of(job, TILES_A_PROCESSOR * processors);
-    work.reach = cs_gate_window::of(job, kernel->shape).reach;
-    work.row_quads = gate.folds * CS_FOLD_QUADS;
+    work.pairs = job;
     work.tables = gate.tables;
     work.data = gate.data;
-    work.templates = gate.templates + (size_t)job.first_template * work.row_quads;
+    work.templates = gate.templates + (size_t)job.first_template * CS_ROW_QUADS;
     work.thresholds = gate.thresholds + (size_t)job.first_template * gate.cascade.stage_count;
     work.counts = gate.counts;
     CS_TRY(reserve_queue(kernel, &work));
     *survivors = {work.tiling, work.counts, work.queue, work.capacity, work.turned_away};
-    return cs_launch(kernel->device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
+    return cs_launch_early(kernel->device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
                      WARPS * CS_WARP, 0, work);
 }

@@ -18,14 +18,23 @@ __device__ cs_complex turn(float turns) {
     return z;
 }
 
-/* Thread `threadIdx.x` of CS_FOLD_QUADS makes its quad of a fold from value_of(bin). */
-template <typename Value> __device__ cs_quad make_quad(Value value_of) {
+/* A block of CS_FOLD_QUADS threads packs a fold from value_of(bin), a quad each. The bins are read
+ * in order, and shuffled in shared memory. */
+template <typename Value> __device__ cs_quad make_quad(Value value_of, cs_complex factor = {1, 0}) {
+    __shared__ cs_complex values[CS_FOLD_BINS];
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        if (const int bin = threadIdx.x + i * CS_FOLD_QUADS; bin < CS_FOLD_BINS)
+            values[bin] = value_of(bin);
+    __syncthreads();
+    const auto element = [&](int index) {
+        const int bin = cs_quad_bin(threadIdx.x / CS_WARP, threadIdx.x % CS_WARP, index);
+        return bin < 0 ? cs_complex{0, 0} : cs_multiply(values[bin], factor);
+    };
     cs_quad quad;
 #pragma unroll
     for (int i = 0; i < 2; i++) {
-        const int index = threadIdx.x / CS_WARP, lane = threadIdx.x % CS_WARP;
-        const cs_complex low = value_of(cs_quad_bin(index, lane, 2 * i));
-        const cs_complex high = value_of(cs_quad_bin(index, lane, 2 * i + 1));
+        const cs_complex low = element(2 * i), high = element(2 * i + 1);
         quad.re.part[i] = __floats2half2_rn(low.re, high.re);
         quad.im.part[i] = __floats2half2_rn(low.im, high.im);
     }
@@ -41,37 +50,22 @@ template <typename Entry> __device__ cs_mma_matrix make_matrix(int lane, Entry e
     return matrix;
 }
 
-__device__ cs_rotation make_rotation(float j1, float k2) {
-    const cs_complex low = turn((j1 - 16) * k2 / 512), high = turn((j1 - 16) * (k2 + 1) / 512);
-    return {__floats2half2_rn(-low.im / (1 + low.re), -high.im / (1 + high.re)),
-            __floats2half2_rn(low.im, high.im)};
-}
-
-__global__ void fill_constants(cs_gate_tables *tables) {
+__global__ void fill_matrices(cs_gate_tables *tables) {
     const int lane = threadIdx.x;
-    cs_gate_constants &constants = tables->constants[lane];
-    const auto first = [](int row, int column) {
-        return turn((row + 0.5F) * (column + 0.5F) / 32);
-    };
-    constants.first_cosines = make_matrix(lane, [&](int i, int j) { return first(i, j).re; });
-    constants.first_sines = make_matrix(lane, [&](int i, int j) { return first(i, j).im; });
-#if V_REAL
-    constants.second = make_matrix(lane, [](int row, int column) {
-        const cs_complex z = turn((row % 8 + 0.5F) * (column - 7.5F) / 16);
-        return row < 8 ? z.re : z.im;
-    });
-#else
-    const auto second = [](int row, int column) {
-        return turn((row < 8 ? 1 : -1) * (row % 8 + 0.5F) * (column - 7.5F) / 16);
-    };
-    constants.second = make_matrix(lane, [&](int i, int j) { return second(i, j).re; });
-    constants.second_im = make_matrix(lane, [&](int i, int j) { return second(i, j).im; });
-    constants.second_minus_im = make_matrix(lane, [&](int i, int j) { return -second(i, j).im; });
+    cs_gate_matrices &matrices = tables->matrices[lane];
+    const auto first = [](int j1, int k1) { return turn(j1 * k1 % 31 / 31.0F); };
+    matrices.first_cosines = make_matrix(lane, [&](int j1, int k1) { return first(j1, k1).re; });
+    matrices.first_sines = make_matrix(lane, [&](int j1, int k1) { return first(j1, k1).im; });
+    for (int i = 0; i < 2; i++) {
+        const float j2 = lane / 4 + 0.5F, k2 = 2 * (lane % 4) + 8 * i;
+        const cs_complex low = turn(j2 * k2 / 16), high = turn(j2 * (k2 + 1) / 16);
+        matrices.second_cosines.part[i] = __floats2half2_rn(low.re, high.re);
+        matrices.second_sines.part[i] = __floats2half2_rn(low.im, high.im);
+        matrices.second_minus_sines.part[i] = __floats2half2_rn(-low.im, -high.im);
+    }
+#if V_X1
+    for (int i = 0; i < 4; i++) matrices.minus_sines.part[i] = __hneg2(matrices.first_sines.part[i]);
 #endif
-    for (int half = 0; half < 2; half++)
-        for (int i = 0; i < 2; i++)
-            constants.twiddles[half][i] =
-                make_rotation(lane / 4 + 8 * i + 0.5F, 2 * (lane % 4) + 8 * half - 7.5F);
 }
 
 /* A block a phase and fold. */
@@ -105,29 +99,31 @@ __global__ void find_bin_scales(cs_filter_templates templates, band bins, float 
               (__float_as_uint(largest) + MANTISSA) & ~MANTISSA);
 }
 
-/* A block a row and fold, as in pack_data. */
+/* The packing kernels have a block a row and fold. */
 __device__ size_t packed_index() {
-    return ((size_t)blockIdx.x * gridDim.y + blockIdx.y) * CS_FOLD_QUADS + threadIdx.x;
+    return (size_t)blockIdx.x * CS_ROW_QUADS + blockIdx.y * CS_FOLD_QUADS + threadIdx.x;
 }
 
+/* Also undoes the half in j2. */
 __global__ void pack_templates(cs_filter_templates templates, band bins, const float *scales,
                                cs_quad *packed) {
     const cs_complex *spectrum = bins.fold_of(templates.spectra, blockIdx.x);
     const float gain = cs_gain(templates, blockIdx.x);
-    packed[packed_index()] = make_quad([&](int bin) {
+    const auto balanced = [&](int bin) {
         const float scale = scales[blockIdx.y * CS_FOLD_BINS + bin];
         return cs_scale(cs_scale(spectrum[bin], gain), scale > 0 ? 1 / scale : 0);
-    });
+    };
+    const int k2 = cs_quad_k2(threadIdx.x / CS_WARP, threadIdx.x % CS_WARP);
+    packed[packed_index()] = make_quad(balanced, turn(0.5F * k2 / 16));
 }
 
-/* Also moves the window's middle to sample 0, and clears the counts for the gate that follows. */
-__global__ void pack_data(const cs_complex *data, band bins, const float *scales, int middle,
-                          cs_quad *packed, cs_gate_counts *counts) {
+/* Also clears the counts for the gate that follows. */
+__global__ void pack_data(const cs_complex *data, band bins, const float *scales, cs_quad *packed,
+                          cs_gate_counts *counts) {
+    cs_let_next_kernel_start();
     const cs_complex *spectrum = bins.fold_of(data, blockIdx.x);
     packed[packed_index()] = make_quad([&](int bin) {
-        const int half_steps = bin * (2 * middle + 1) % (2 * CS_FOLD_BINS);
-        const float scale = CS_GATE_SCALE * scales[blockIdx.y * CS_FOLD_BINS + bin];
-        return cs_multiply(cs_scale(spectrum[bin], scale), turn(0.5F * half_steps / CS_FOLD_BINS));
+        return cs_scale(spectrum[bin], CS_GATE_SCALE * scales[blockIdx.y * CS_FOLD_BINS + bin]);
     });
     if (packed_index() == 0)
         *counts = {};
@@ -138,7 +134,7 @@ cs_status make_tables(cs_filter_kernel *kernel) {
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, gate.counts, 1));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, gate.bin_scales, CS_MAX_FOLDS * CS_FOLD_BINS));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, gate.tables, 1));
-    CS_TRY(cs_launch(kernel->device, fill_constants, 1, CS_WARP, 0, gate.tables));
+    CS_TRY(cs_launch(kernel->device, fill_matrices, 1, CS_WARP, 0, gate.tables));
     return cs_launch(kernel->device, fill_shifts, dim3(CS_MAX_PHASES, CS_MAX_FOLDS), CS_FOLD_QUADS,
                      0, gate.tables);
 }
@@ -158,7 +154,7 @@ cs_status cs_gate_load(cs_filter_kernel *kernel, const float *thresholds) {
     gate.folds = 0;
     for (int stage = 0; stage < gate.cascade.stage_count; stage++)
         gate.folds = CS_MAX(gate.folds, gate.cascade.stages[stage].bins / CS_FOLD_BINS);
-    CS_TRY(cs_reserve(kernel, gate.templates, (size_t)count * gate.folds * CS_FOLD_QUADS));
+    CS_TRY(cs_reserve(kernel, gate.templates, (size_t)count * CS_ROW_QUADS));
     CS_TRY(cs_reserve(kernel, gate.thresholds, (size_t)count * CS_MAX_GATE_STAGES));
     CS_TRY(cs_upload(device, gate.thresholds, thresholds,
                      sizeof(float) * count * gate.cascade.stage_count));
@@ -172,8 +168,8 @@ cs_status cs_gate_load(cs_filter_kernel *kernel, const float *thresholds) {
 
 cs_status cs_gate_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job) {
     cs_gate_state &gate = kernel->gate;
-    CS_TRY(cs_reserve(kernel, gate.data, (size_t)job.data_count * gate.folds * CS_FOLD_QUADS));
+    CS_TRY(cs_reserve(kernel, gate.data, (size_t)job.data_count * CS_ROW_QUADS));
     return cs_launch(kernel->device, pack_data, dim3(job.data_count, gate.folds), CS_FOLD_QUADS, 0,
                      job.data, band_of(kernel), gate.bin_scales,
-                     cs_gate_window::of(job, kernel->shape).middle, gate.data, gate.counts);
+                     gate.data, gate.counts);
 }

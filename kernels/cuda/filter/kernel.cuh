@@ -3,13 +3,14 @@
 #define CS_KERNELS_CUDA_FILTER_KERNEL_CUH
 
 #include "kernels/cuda/device.cuh"
+#include "kernels/cuda/filter/early_launch.cuh"
 #include "kernels/cuda/filter/pairs.cuh"
 #include "kernels/filter.h"
 #include "kernels/pool.h"
 
 struct cs_fused_plan {
     cs_complex *roots; /* exp(2 pi i k / length); NULL where cuFFT does the transforms */
-    int peak_blocks, series_blocks; /* as many as the GPU holds at once */
+    int blocks; /* as many as the GPU holds at once */
 };
 
 struct cs_library_scratch {

@@ -2,11 +2,14 @@
 #include "kernels/cuda/filter/kernel.cuh"
 #include "kernels/cuda/filter/peak_rule.cuh"
 
+#ifndef V_BATCH
+#define V_BATCH 23
+#endif
 namespace {
 
 constexpr int THREADS = 256;
 constexpr int CHUNK = 512; /* lags that one warp searches */
-constexpr int64_t BATCH_SAMPLES = 1 << 23;
+constexpr int64_t BATCH_SAMPLES = 1 << V_BATCH;
 
 /* Pairs first .. first + count of a job, row by row. */
 struct batch {

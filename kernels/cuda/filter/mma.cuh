@@ -5,7 +5,7 @@
  *     input   16 x 8    part[i]: rows 2 slot + 8 i and the next, column group
  *     result  16 x 8    part[i]: row group + 8 i, columns 2 slot and the next
  *
- * So two results side by side are, with no data moved, the transposes of two inputs. */
+ * So two results side by side are, with no data moved, the matrix of another product. */
 #ifndef CS_KERNELS_CUDA_FILTER_MMA_CUH
 #define CS_KERNELS_CUDA_FILTER_MMA_CUH
 

@@ -14,11 +14,11 @@ constexpr struct {
     cs_gate_stage stage;
     float first_ns, queued_ns;
 } STAGE_COSTS[] = {
-    {{512, 512}, 0.25F, 0},     {{512, 1024}, 0.48F, 0.35F}, {{512, 2048}, 0.95F, 1.0F},
-    {{1024, 1024}, 0.7F, 1.1F}, {{1024, 2048}, 1.35F, 2.0F}, {{1024, 4096}, 2.7F, 4.0F},
+    {{496, 496}, 0.21F, 0},      {{496, 992}, 0.42F, 0.28F}, {{496, 1984}, 0.82F, 0.85F},
+    {{992, 992}, 0.6F, 0.9F},    {{992, 1984}, 1.15F, 1.8F}, {{992, 3968}, 2.3F, 3.5F},
 };
-constexpr float REFINE_ALL_NS = 8, REFINE_QUEUED_NS = 11, LIBRARY_NS = 45; /* at length 4096 */
-constexpr float HALF_SPECTRUM_SHARE = 0.8F;
+constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 12, LIBRARY_NS = 45; /* at length 4096 */
+constexpr float HALF_SPECTRUM_SHARE = 0.9F;
 
 void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *menu) {
     *menu = {};

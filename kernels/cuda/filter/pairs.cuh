@@ -79,6 +79,11 @@ class cs_pair_cursor {
         return true;
     }
 
+    __device__ bool peek(const cs_pair_set &set, cs_pair *pair) const {
+        *pair = entry < end ? set.queue[entry] : cs_pair{corner.row, corner.templ + __ffs(waiting) - 1};
+        return entry < end || waiting;
+    }
+
   private:
     unsigned entry = 0, end = 0;
     int tile;

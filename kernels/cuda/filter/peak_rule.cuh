@@ -24,23 +24,34 @@ __device__ __forceinline__ float cs_floor_power(float magnitude) {
     return magnitude > 0 ? magnitude * magnitude : 0;
 }
 
-struct cs_peak_rule {
-    int begin, end; /* the lags that count */
-    int offset;     /* position - lag */
+/* The lags of a pair that count. */
+struct cs_lag_range {
+    int begin, end;
+    int offset; /* position - lag */
+
+    __device__ cs_lag_range(const cs_peak_job &job, cs_pair pair)
+        : begin(job.lag_begin), end(job.lag_end), offset(-job.lag_begin) {
+        if (!job.data_placements)
+            return;
+        const cs_data_placement data = job.data_placements[pair.row];
+        offset = data.origin + job.template_placements[job.first_template + pair.templ].shift;
+        begin = max(begin, -offset);
+        end = (int)CS_MIN((int64_t)end, (int64_t)data.span - offset);
+    }
+
+    __device__ bool empty() const {
+        return begin >= end;
+    }
+};
+
+struct cs_peak_rule : cs_lag_range {
     int bin_size, first_bin;
     float slack;
     float floor; /* the least power of a peak */
 
     __device__ cs_peak_rule(const cs_peak_job &job, cs_pair pair)
-        : begin(job.lag_begin), end(job.lag_end), offset(-job.lag_begin), bin_size(job.bin_size),
+        : cs_lag_range(job, pair), bin_size(job.bin_size), first_bin((begin + offset) / bin_size),
           slack(cs_pair_slack(job, pair)), floor(cs_floor_power(job.threshold - slack)) {
-        if (job.data_placements) {
-            const cs_data_placement data = job.data_placements[pair.row];
-            offset = data.origin + job.template_placements[job.first_template + pair.templ].shift;
-            begin = max(begin, -offset);
-            end = (int)CS_MIN((int64_t)end, (int64_t)data.span - offset);
-        }
-        first_bin = (begin + offset) / bin_size;
     }
 
     __device__ bool admits(int lag, float power) const {

@@ -9,11 +9,11 @@
 
 #include "kernels/numeric.h"
 
-#ifndef V_HOLD
-#define V_HOLD 1
+#ifndef V_LD
+#define V_LD __ldg
 #endif
-#ifndef V_WARP
-#define V_WARP 1
+#ifndef V_TW
+#define V_TW 0
 #endif
 
 constexpr int CS_POINTS = 16; /* a thread */
@@ -99,9 +99,34 @@ constexpr size_t cs_transform_bytes(int length) {
     return length / 256 * CS_PLANE_PITCH * sizeof(cs_complex);
 }
 
-/* With Half, rows hold Length / 2 bins. With Ordered, neighbouring threads end with neighbouring
- * lags, at the price of one more barrier. */
-template <int Length, bool Half, bool Ordered> class cs_pair_transform {
+#if V_TW == 1
+template <int Length> struct cs_tangent_butterflies : cs_twiddled_butterflies<Length> {
+    __device__ cs_tangent_butterflies(const cs_complex *roots, int step) : cs_twiddled_butterflies<Length>(roots, step) {
+#pragma unroll
+        for (int i = 0; i < 8; i++) {
+            const float c = this->factors[i].re == 0 ? 1e-9F : this->factors[i].re;
+            this->factors[i] = {c, this->factors[i].im / c};
+        }
+    }
+    __device__ __forceinline__ void operator()(int size, int j, cs_complex &even, cs_complex &odd) const {
+        const bool turned = size > 2 && j >= size / 4;
+        const cs_complex f = this->factors[turned ? j : size / 4 + j];
+        cs_complex u = {fmaf(-f.im, odd.im, odd.re), fmaf(f.im, odd.re, odd.im)};
+        if (turned) u = {-u.im, u.re};
+        odd.re = fmaf(-f.re, u.re, even.re);
+        even.re = fmaf(f.re, u.re, even.re);
+        odd.im = fmaf(-f.re, u.im, even.im);
+        even.im = fmaf(f.re, u.im, even.im);
+    }
+};
+#define cs_twiddled_butterflies cs_tangent_butterflies
+#endif
+__device__ __forceinline__ cs_complex cs_fused_multiply(cs_complex a, cs_complex b) {
+    return {fmaf(a.re, b.re, __fmul_rn(-a.im, b.im)), fmaf(a.re, b.im, __fmul_rn(a.im, b.re))};
+}
+
+/* With Half, rows hold Length / 2 bins. */
+template <int Length, bool Half> class cs_pair_transform {
   public:
     static constexpr int threads = Length / CS_POINTS, bins = Half ? Length / 2 : Length;
 
@@ -111,19 +136,17 @@ template <int Length, bool Half, bool Ordered> class cs_pair_transform {
 
     /* Of z[i]. */
     static __device__ int lag(int i) {
-        return last_plane() + planes * last_line() + threads * i;
+        return threadIdx.x + threads * i;
     }
 
     /* A barrier must come between two calls. */
-    __device__ __forceinline__ void run(const cs_complex *data, const cs_complex *templ,
-                                        cs_complex (&z)[CS_POINTS]) {
-        first_pass(data, templ);
+    __device__ __forceinline__ void run(const cs_complex *data, int row, const cs_complex *spectra,
+                                        int templ, cs_complex (&z)[CS_POINTS]) {
+        hold(data, row);
+        first_pass(start_of(spectra, templ));
         __syncthreads();
         second_pass();
-        if (Ordered)
-            __syncthreads();
-        else
-            __syncwarp();
+        __syncthreads();
         third_pass(z);
     }
 
@@ -134,46 +157,33 @@ template <int Length, bool Half, bool Ordered> class cs_pair_transform {
     static constexpr bool split = planes > CS_POINTS;
     static constexpr int radix = split ? CS_POINTS : planes, columns = CS_POINTS / radix;
     static constexpr int inputs = bins / 256; /* of a column */
-    static constexpr bool holds = V_HOLD && columns * inputs <= CS_POINTS;
+    static constexpr bool holds = columns * inputs <= CS_POINTS;
 
     cs_complex *shared;
-    cs_twiddled_butterflies<Length> second, third;
-    const cs_complex *held_row = nullptr;
-    cs_complex held[columns][inputs];
+    cs_twiddled_butterflies<Length> second;
+    cs_twiddled_butterflies<Length> third;
+    int held_row = -1;
+    float2 held[columns][inputs];
 
-    static __device__ int last_plane() {
-        return Ordered ? threadIdx.x % planes : threadIdx.x / 16;
+    static __device__ int first_column() {
+        return split ? threadIdx.x % 256 : threadIdx.x;
     }
 
-    static __device__ int last_line() {
-        return Ordered ? threadIdx.x / planes : threadIdx.x % 16;
-    }
-
-    static __device__ int column_of(int index) {
-        return threadIdx.x % 256 + threads * index;
-    }
-
-    static __device__ cs_complex load(const cs_complex *bin) {
-        const float2 value = __ldg(reinterpret_cast<const float2 *>(bin));
-        return {value.x, value.y};
-    }
-
-    static __device__ cs_complex stream(const cs_complex *bin) {
-        const float2 value = split ? __ldg(reinterpret_cast<const float2 *>(bin))
-                                   : __ldcg(reinterpret_cast<const float2 *>(bin));
-        return {value.x, value.y};
+    static __device__ const float2 *start_of(const cs_complex *rows, int row) {
+        return reinterpret_cast<const float2 *>(rows) + first_column() + (int64_t)row * bins;
     }
 
     /* Runs of pairs share their data row, which then stays in registers. */
-    __device__ __forceinline__ void hold(const cs_complex *data) {
-        if (holds && data == held_row)
+    __device__ __forceinline__ void hold(const cs_complex *data, int row) {
+        if (holds && row == held_row)
             return;
-        held_row = data;
+        held_row = row;
+        const float2 *start = start_of(data, row);
 #pragma unroll
         for (int index = 0; index < columns; index++)
 #pragma unroll
             for (int a = 0; a < inputs; a++)
-                held[index][a] = load(data + column_of(index) + 256 * a);
+                held[index][a] = __ldg(&start[threads * index + 256 * a]);
     }
 
     /* Turns 32 points into the 16 whose transform is this thread's half of theirs. */
@@ -188,19 +198,18 @@ template <int Length, bool Half, bool Ordered> class cs_pair_transform {
         if (odd)
 #pragma unroll
             for (int a = 1; a < CS_POINTS; a++)
-                points[a] = cs_multiply_add(cs_root_of_32(a), points[a], {0, 0});
+                points[a] = cs_fused_multiply(cs_root_of_32(a), points[a]);
     }
 
-    __device__ __forceinline__ void first_pass(const cs_complex *data, const cs_complex *templ) {
-        hold(data);
+    __device__ __forceinline__ void first_pass(const float2 *templ) {
 #pragma unroll
         for (int index = 0; index < columns; index++) {
-            const int column = column_of(index);
+            const int column = first_column() + threads * index;
             cs_complex points[planes] = {}, result[radix];
 #pragma unroll
             for (int a = 0; a < inputs; a++) {
-                const cs_complex d = held[index][a], t = stream(templ + column + 256 * a);
-                points[a] = {fmaf(d.re, t.re, d.im * t.im), fmaf(d.im, t.re, -d.re * t.im)};
+                const float2 d = held[index][a], t = V_LD(&templ[threads * index + 256 * a]);
+                points[a] = cs_fused_multiply({d.x, d.y}, {t.x, -t.y});
             }
             if constexpr (split)
                 take_half(points);
@@ -226,7 +235,7 @@ template <int Length, bool Half, bool Ordered> class cs_pair_transform {
 
     __device__ __forceinline__ void third_pass(cs_complex (&z)[CS_POINTS]) {
         const float4 *line = reinterpret_cast<const float4 *>(
-            shared + last_plane() * CS_PLANE_PITCH + last_line() * CS_LINE_PITCH);
+            shared + threadIdx.x % planes * CS_PLANE_PITCH + threadIdx.x / planes * CS_LINE_PITCH);
         cs_complex points[CS_POINTS];
 #pragma unroll
         for (int c = 0; c < CS_POINTS; c += 2) {

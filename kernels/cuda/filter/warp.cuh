@@ -15,4 +15,11 @@ __device__ __forceinline__ unsigned cs_warp_max(unsigned value) {
 #endif
 }
 
+/* Gives neighbouring places in a list to the lanes that want one, with one addition to its count. */
+template <typename Count> __device__ __forceinline__ Count cs_claim_places(Count *count, bool wanted) {
+    const unsigned lanes = __ballot_sync(CS_ALL_LANES, wanted), lane = threadIdx.x % CS_WARP;
+    const Count first = lanes && lane == 0 ? atomicAdd(count, (Count)__popc(lanes)) : 0;
+    return __shfl_sync(CS_ALL_LANES, first, 0) + __popc(lanes & ((1U << lane) - 1));
+}
+
 #endif
