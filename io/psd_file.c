@@ -1,5 +1,8 @@
 #include "io/psd_file.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "io/output_file.h"
 #include "io/text_table.h"
 #include "lib/units.h"
@@ -17,6 +20,17 @@ static const cs_text_column asd_columns[] = {
 static const cs_text_format psd_format = {psd_columns, 2, "frequency psd", MAX_ROWS};
 static const cs_text_format asd_format = {asd_columns, 2, "frequency asd", MAX_ROWS};
 
+cs_status cs_psd_file_check_name(const char *path) {
+    static const char *const others[] = {".xml", ".gz", ".hdf", ".hdf5", ".h5", ".npy"};
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    for (int i = 0; extension && i < CS_COUNT_OF(others); i++)
+        if (strcasecmp(extension, others[i]) == 0)
+            return cs_fail(
+                CS_BAD_INPUT,
+                "%s: PSDs are read and written only as two columns of text; use a .txt file", path);
+    return CS_OK;
+}
+
 static void reverse(double *values, int64_t count) {
     for (int64_t i = 0; i < count / 2; i++) {
         const double kept = values[i];
@@ -27,6 +41,7 @@ static void reverse(double *values, int64_t count) {
 
 static cs_status read_curve(cs_pool *pool, const char *path, bool is_asd, cs_noise_curve *curve) {
     cs_text_table table;
+    CS_TRY(cs_psd_file_check_name(path));
     CS_TRY(cs_text_table_read(pool, path, is_asd ? &asd_format : &psd_format, &table));
     const int64_t count = table.row_count;
     if (count < 2)

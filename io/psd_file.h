@@ -13,6 +13,9 @@ static inline bool cs_psd_source_given(const cs_psd_source *source) {
     return source->psd_model || source->psd_file || source->asd_file;
 }
 
+/* Refuses a name for which PyCBC would read or write another format than text. NULL passes. */
+cs_status cs_psd_file_check_name(const char *path);
+
 /* A table's arrays belong to the pool. */
 cs_status cs_noise_curve_load(cs_pool *pool, const cs_psd_source *source, cs_noise_curve *curve);
 

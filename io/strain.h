@@ -38,6 +38,8 @@ typedef struct {
     cs_condition_settings condition;
     int threads;         /* for reading; 0 is 1 */
     cs_survey_team team; /* {0}: this process works alone */
+    /* Polled while opening, if not NULL, with the team's context; true fails with CS_STOPPED. */
+    bool (*should_stop)(void *context);
 } cs_strain_options;
 
 typedef struct {

@@ -156,9 +156,11 @@ cs_status cs_strain_list_files(cs_strain *strain) {
     cs_paths paths = {0};
     CS_TRY(gather_paths(strain, &paths));
     CS_TRY(CS_HOST_ARRAY(&strain->pool, strain->files, paths.count));
-    for (int32_t i = 0; i < paths.count; i++)
+    for (int32_t i = 0; i < paths.count; i++) {
+        CS_TRY(cs_strain_poll(strain));
         CS_TRY(cs_strain_file_describe(&strain->pool, paths.items[i], strain->options.channel_name,
                                        &strain->files[i]));
+    }
     strain->file_count = paths.count;
     qsort(strain->files, paths.count, sizeof *strain->files, by_time);
     CS_TRY(settle_span(strain));

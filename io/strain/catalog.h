@@ -29,6 +29,13 @@ struct cs_strain {
     float *psd; /* if one is supplied */
 };
 
+static inline cs_status cs_strain_poll(const cs_strain *strain) {
+    const cs_strain_options *options = &strain->options;
+    return options->should_stop && options->should_stop(options->team.context)
+               ? cs_fail(CS_STOPPED, "stopped early")
+               : CS_OK;
+}
+
 /* Finds the files, and settles the channel and the span. */
 cs_status cs_strain_list_files(cs_strain *strain);
 

@@ -4,6 +4,7 @@
 #include "io/strain/catalog.h"
 #include "lib/condition/conditioner.h"
 #include "lib/condition/segments.h"
+#include "lib/log.h"
 
 static cs_status check_times(const cs_strain_options *options) {
     const struct {
@@ -29,6 +30,7 @@ static cs_status read_inputs(cs_strain *strain) {
     const bool supplied = cs_psd_source_given(&options->psd);
     CS_TRY(cs_condition_settings_check(&options->condition, !supplied));
     CS_TRY(check_times(options));
+    CS_TRY(cs_psd_file_check_name(options->psd_output));
     if (supplied) {
         cs_noise_curve curve;
         CS_TRY(cs_noise_curve_load(&strain->pool, &options->psd, &curve));
@@ -40,6 +42,8 @@ static cs_status read_inputs(cs_strain *strain) {
         CS_TRY(cs_gate_file_read(&strain->pool, options->gating_file, strain->padded, &gates,
                                  &strain->plan.file_gate_count));
         strain->plan.file_gates = gates;
+        if (strain->plan.file_gate_count == 0)
+            cs_warn("%s has no gate within the data", options->gating_file);
     }
     return cs_strain_survey(strain);
 }

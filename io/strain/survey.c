@@ -21,18 +21,20 @@ static cs_second_state judge_second(const double *samples, int32_t count) {
     return variation == 0 ? CS_SECOND_CONSTANT : CS_SECOND_GOOD;
 }
 
-static cs_status survey_file(cs_strain_cursor *cursor, const char *flags, double *samples) {
+static cs_status survey_file(const cs_strain *strain, cs_strain_cursor *cursor, double *samples) {
+    const char *flags = strain->options.quality_flags;
     const cs_strain_file *file = cursor->file;
     CS_TRY(file->format->mark(cursor, flags ? flags : "DATA"));
     const int64_t seconds = cs_span_length(file->used), most = PIECE_SAMPLES / file->rate;
     for (int64_t first = 0; first < seconds;) {
+        CS_TRY(cs_strain_poll(strain));
         int64_t count = 0;
         while (count < most && first + count < seconds && !file->states[first + count])
             count++;
         const cs_span piece = {file->used.start + first, file->used.start + first + count};
         if (count > 0)
             CS_TRY(file->format->read(cursor, piece, samples));
-#pragma omp parallel for num_threads(cursor->threads)
+#pragma omp parallel for num_threads(cursor->threads) if (count > 1)
         for (int64_t i = 0; i < count; i++)
             file->states[first + i] = judge_second(samples + i * file->rate, file->rate);
         first += CS_MAX(count, 1);
@@ -49,7 +51,7 @@ cs_status cs_strain_survey(cs_strain *strain) {
          i += CS_MAX(team->parts, 1)) {
         status = cs_strain_cursor_move(&cursor, &strain->files[i]);
         if (status == CS_OK)
-            status = survey_file(&cursor, strain->options.quality_flags, samples);
+            status = survey_file(strain, &cursor, samples);
     }
     cs_strain_cursor_move(&cursor, NULL);
     cs_pool_drop(&strain->pool, samples);

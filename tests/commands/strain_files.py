@@ -72,4 +72,4 @@ class Search:
 
     def spans(self, group):
         starts, ends = (self.column(f"{group}/{name}_time") - START for name in ("start", "end"))
-        return list(zip(starts, ends))
+        return list(zip(starts, ends, strict=True))

@@ -63,6 +63,11 @@ def test_an_unknown_model_is_refused_with_the_known_ones(search, files):
     assert "aLIGOZeroDetHighPower" in search.refusal(files, "--psd-model", "aLIGO")
 
 
+def test_other_formats_of_psd_are_refused(tmp_path, search, files):
+    assert "use a .txt file" in search.refusal(files, "--psd-output", tmp_path / "psd.hdf")
+    assert "use a .txt file" in search.refusal(files, "--psd-file", tmp_path / "psd.xml.gz")
+
+
 def test_a_gating_file_removes_a_glitch_and_is_recorded(tmp_path, search):
     samples = noise(60)
     samples[30 * RATE] = 3e-19
@@ -74,6 +79,7 @@ def test_a_gating_file_removes_a_glitch_and_is_recorded(tmp_path, search):
     assert recorded == [[START + 30.1], [0.3], [0.2]]
     gates.write_text("# none today\n")
     assert search.triggers(files, "--gating-file", gates)[:, 1].max() > 20
+    assert "no gate within the data" in search.log
     assert "width" in search.refusal(files, "--gating-file", table(gates, [START], [-1], [1]))
 
 

@@ -87,7 +87,8 @@ static void read_first_chunk(cs_device *device, const char *name, cs_strain_opti
 
 static void compare_segments(cs_chunk *chunk) {
     int64_t count = 0, bins = 0;
-    const int64_t *layout = load(&chunk->pool, "stages.h5", "segments/layout", CS_HDF_INT64, &count);
+    const int64_t *layout =
+        load(&chunk->pool, "stages.h5", "segments/layout", CS_HDF_INT64, &count);
     assert_int_equal(chunk->segment_count, count / 4);
     for (int32_t i = 0; i < chunk->segment_count; i++) {
         assert_int_equal(chunk->segments[i].first_sample, 1126259450LL * 2048 + layout[4 * i]);
@@ -102,8 +103,8 @@ static void compare_segments(cs_chunk *chunk) {
         assert_true(chunk->inverse_psds[k] == 0 && cs_power(chunk->spectra[k]) == 0);
     for (int64_t k = 30 * 16; k < bins; k++) {
         /* In the notch of a loud line, both programs' floats hold little but rounding. */
-        const double gain = 1 / sqrt(psd[k]), rounding = 1e-6 / sqrt(psd[100 * 16]);
-        assert_close(sqrt(chunk->inverse_psds[k]), gain, 2e-4 * gain + rounding);
+        const double gain = 1 / sqrtf(psd[k]), rounding = 1e-6 / sqrtf(psd[100 * 16]);
+        assert_close(sqrtf(chunk->inverse_psds[k]), gain, 2e-4 * gain + rounding);
         const double sigma = sqrt(16 / (2.0 * psd[k]));
         assert_close(chunk->spectra[k].re / sigma, expected[k].re / sigma, 5e-3);
         assert_close(chunk->spectra[k].im / sigma, expected[k].im / sigma, 5e-3);
@@ -165,9 +166,11 @@ static void gates_and_psd_variation(void **state) {
     const char *triggers = "simulated/H1-mixed.hdf";
     for (int d = 0; test_device(d); d++) {
         cs_chunk chunk = {0};
-        read_first_chunk(test_device(d), "simulated/H-H1_SIM_2-1000000000-512.hdf5", options, &chunk);
+        read_first_chunk(test_device(d), "simulated/H-H1_SIM_2-1000000000-512.hdf5", options,
+                         &chunk);
         int64_t count = 0;
-        const double *gates = load(&chunk.pool, triggers, "H1/gating/auto/time", CS_HDF_DOUBLE, &count);
+        const double *gates =
+            load(&chunk.pool, triggers, "H1/gating/auto/time", CS_HDF_DOUBLE, &count);
         assert_int_equal(chunk.auto_gate_count, count);
         assert_close(chunk.auto_gates[0].time - gates[0], 0, 1e-6);
         const double *times = load(&chunk.pool, triggers, "H1/end_time", CS_HDF_DOUBLE, &count);
