@@ -199,10 +199,10 @@ static cs_status finish_output(filter_job *job) {
     if (job->settings->timing_csv)
         CS_TRY(cs_timing_write_csv(job->settings->timing_csv, &job->timing));
     const int64_t rows = job->input.data.count, templates = job->input.templates.count;
-    cs_note("%" PRId64 " data x %" PRId64 " templates of %" PRId64 " points gave %" PRId64
-            " %s in %.2f s: %s",
-            rows, templates, job->input.length, is_full(job) ? rows * templates : job->peak_count,
-            is_full(job) ? "series" : "peaks", cs_now() - job->ranks->started,
+    cs_note("%" PRId64 " data x %" PRId64 " templates of %" PRId64 " points in %.2f s; %s: %" PRId64
+            ", in %s",
+            rows, templates, job->input.length, cs_now() - job->ranks->started,
+            is_full(job) ? "series" : "peaks", is_full(job) ? rows * templates : job->peak_count,
             job->settings->output);
     return CS_OK;
 }

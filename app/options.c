@@ -70,7 +70,9 @@ static cs_status add_words(cs_options *options, slot *target, const char *text,
                            const char *separators) {
     for (cs_texts *words = &target->words;; text++) {
         const int length = (int)strcspn(text, separators);
-        CS_TRY(CS_GROW_HOST_ARRAY(&options->pool, words->items, words->count + 1));
+        /* Only at powers of two, because growing searches the whole pool. */
+        if ((words->count & (words->count - 1)) == 0)
+            CS_TRY(CS_GROW_HOST_ARRAY(&options->pool, words->items, 2 * words->count + 1));
         CS_TRY(cs_text_format(&options->pool, &words->items[words->count++], "%.*s", length, text));
         text += length;
         if (!*text)

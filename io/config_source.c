@@ -6,16 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 4 << 20, MAX_GROWTH = 5 };
+enum { MAX_FILE_BYTES = 4 << 20, MAX_GROWTH = 5, MAX_SETTINGS = 2000, MAX_COMMAS = 200000 };
 
 static const char no_break_space[] = "\xc2\xa0";
 
 typedef struct {
     const char *path, *start, *next;
     char *out;
-    int line;
-    int depth;        /* of brackets */
-    bool wants_value; /* after an equals sign, or a bracket or comma of a list */
+    int line, settings, commas;
+    int depth;           /* of brackets */
+    bool wants_value;    /* after an equals sign, or a bracket or comma of a list */
+    bool follows_string; /* to which libconfig joins another */
 } scanner;
 
 static cs_status refuse(const scanner *scan, const char *problem) {
@@ -56,6 +57,8 @@ static cs_status skip_comment(scanner *scan) {
 }
 
 static cs_status copy_string(scanner *scan) {
+    if (!scan->wants_value && !scan->follows_string)
+        return refuse(scan, "write name = \"text\"; or, for a list, name = [\"a\", \"b\"];");
     const char *end = scan->next + 1;
     while (*end && !strchr("\"\r\n", *end))
         end += end[0] == '\\' && (end[1] == '"' || end[1] == '\\') ? 2 : 1;
@@ -63,6 +66,7 @@ static cs_status copy_string(scanner *scan) {
         return refuse(scan, "a quotation mark is not closed on this line");
     scan->out = mempcpy(scan->out, scan->next, end + 1 - scan->next);
     scan->next = end + 1;
+    scan->follows_string = true;
     scan->wants_value = false;
     return CS_OK;
 }
@@ -100,6 +104,9 @@ static void copy_punctuation(scanner *scan) {
         if (*last == ',')
             *last = ' ';
     }
+    scan->follows_string = false;
+    scan->settings += character == '=' || character == ':';
+    scan->commas += character == ',';
     scan->wants_value = strchr("=:[(", character) || (character == ',' && scan->depth > 0);
     *scan->out++ = character;
 }
@@ -119,6 +126,8 @@ static cs_status scan_token(scanner *scan) {
     } else if (starts_with(scan->next, "@include")) {
         scan->out += sprintf(scan->out, CS_INCLUDE_KEY "%td=", scan->next - scan->start);
         scan->next += strlen("@include");
+        scan->settings++;
+        scan->wants_value = true;
     } else if (scan->wants_value && !strchr("[](){};,", character)) {
         return quote_bare_value(scan);
     } else {
@@ -155,6 +164,10 @@ cs_status cs_config_source(const char *path, cs_pool *pool, const char **source)
         scan.next += strlen(byte_order_mark);
     while (*scan.next)
         CS_TRY(scan_token(&scan));
+    if (scan.settings > MAX_SETTINGS || scan.commas > MAX_COMMAS)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s: a configuration file may have at most %d settings and %d list items",
+                       path, MAX_SETTINGS, MAX_COMMAS);
     cs_pool_drop(pool, text);
     *source = prepared;
     return CS_OK;

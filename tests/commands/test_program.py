@@ -45,6 +45,12 @@ def test_an_error_is_printed_once_under_mpi(command):
     assert error.count("the nearest is --threads") == 1
 
 
+def test_a_huge_configuration_is_refused_quickly(tmp_path):
+    (tmp_path / "big.cfg").write_text("".join(f"key{index} = 1;" for index in range(200_000)))
+    result = run("filter", "--config", tmp_path / "big.cfg", status=2, timeout=60)
+    assert "at most 2000 settings" in result.stderr
+
+
 def test_a_full_disk_under_standard_output_is_a_failure():
     with open("/dev/full", "w") as full:
         assert subprocess.run([PROGRAM, "--help"], stdout=full).returncode == 1

@@ -123,7 +123,7 @@ static void files_are_read_as_users_write_them(void **state) {
     (void)state;
     assert_ok(parse_config(
         "\xef\xbb\xbf# it's \"a\r\nlow-cutoff\xc2\xa0= 20\xc2\xa0;\r\nstart = 3000000000\r"
-        "Frame_Files = [\"a#b\",\n \"c//d\", ]; /* x/*.h5 */ rates = [1, 2.5];\n"
+        "Frame_Files = [\"a#b\",\n \"c//\" \"d\", ]; /* x/*.h5 */ rates = [1, 2.5];\n"
         "padded: 1; method = mean; order = 3L // no newline"));
     assert_true(parsed->cutoff == 20 && parsed->start == 3000000000 && parsed->order == 3);
     assert_true(parsed->padded && parsed->method == MEAN && parsed->rates.items[1] == 2.5);
@@ -155,6 +155,7 @@ static void what_libconfig_would_misread_is_refused(void **state) {
         {"low-cutoff = 30,5;", "main.cfg:1: syntax error"},
         {"start = 1 000;", "syntax error"},
         {"rates = [1 2];", "syntax error"},
+        {"frame-files = \"a\", \"b\";", "for a list, name = ["},
         {"order = [1, 2];", "takes one value"},
         {"padded = 2;", "neither true nor false"},
         {"order = 1; order = 2;", "duplicate"},
