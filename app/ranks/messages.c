@@ -33,10 +33,10 @@ cs_status cs_mpi_await(MPI_Request request, double deadline, bool *complete) {
 /* `code` is what starting the request returned. */
 static cs_status complete(int code, MPI_Request *request) {
     bool finished = false;
-    int flag = 0;
-    CS_MPI_TRY(code);
-    CS_TRY(cs_mpi_await(*request, INFINITY, &finished));
-    return cs_mpi_check(MPI_Test(request, &flag, MPI_STATUS_IGNORE));
+    const cs_status status =
+        code == MPI_SUCCESS ? cs_mpi_await(*request, INFINITY, &finished) : cs_mpi_check(code);
+    const int waited = MPI_Wait(request, MPI_STATUS_IGNORE);
+    return status != CS_OK ? status : cs_mpi_check(waited);
 }
 
 /* Sleeps until every rank is here, so that the collective call after it does not spin. */

@@ -177,7 +177,7 @@ int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
     bool arrived = false;
     if (MPI_Iallreduce(&own, &job, 2, MPI_INT64_T, MPI_MIN, ending, &request) == MPI_SUCCESS)
         cs_mpi_await(request, cs_now() + patience(status), &arrived);
-    if (!arrived)
+    if (!arrived) // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it cannot complete
         return abort_job(ranks, failed ? status : cs_fail(CS_FAILED, "lost the other ranks"));
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (failed && job.precedence == own.precedence)

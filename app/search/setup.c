@@ -170,17 +170,19 @@ static cs_status build_plan(cs_search *search, cs_pool *pool) {
 }
 
 static int gpu_sharers(const cs_search *search) {
-    int sharers = 0;
-    for (int i = 0; i < search->hardware.count; i++)
-        sharers += !strcmp(search->hardware.ranks[i].gpu_uuid, search->device->identity);
-    return search->device->kind == CS_DEVICE_GPU ? sharers : 1;
+    int sharers = 1;
+    for (int i = 0; i < search->hardware.count && search->device->kind == CS_DEVICE_GPU; i++)
+        if (i != search->ranks->rank &&
+            !strcmp(search->hardware.ranks[i].gpu_uuid, search->device->identity))
+            sharers++;
+    return sharers;
 }
 
 /* The rank's memory covers its two cs_devices; without a limit, ranks on one GPU divide it. */
 static cs_status divide_memory(cs_search *search) {
     cs_device *device = search->device;
     const bool limited = search->request.memory_limit > 0;
-    const size_t available = device->memory_limit / (limited ? 1 : CS_MAX(gpu_sharers(search), 1));
+    const size_t available = device->memory_limit / (limited ? 1 : gpu_sharers(search));
     const size_t feed = cs_search_feed_memory(search);
     const size_t least = feed + cs_searcher_memory(&search->job, search->layout->most_segments);
     if (least > available)
