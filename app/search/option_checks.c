@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "app/search/options.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -34,17 +32,6 @@ static cs_status check_combinations(const cs_options *given, const cs_search_opt
     return CS_OK;
 }
 
-/* An option without effect that lists a choice would have an effect with any other value. */
-static cs_status check_neutral_value(const cs_resolved_option *given) {
-    const cs_option_table *table = &cs_search_command.options;
-    for (const cs_option *row = table->rows; row < table->rows + table->count; row++)
-        if ((row->flags & CS_IGNORED) && row->choices && !strcmp(row->name, given->name) &&
-            strcmp(row->choices, given->value) != 0)
-            return cs_fail(CS_BAD_INPUT, "--%s %s is not supported, only %s: %s", row->name,
-                           given->value, row->choices, row->help);
-    return CS_OK;
-}
-
 static cs_status check_times(const cs_search_options *options) {
     const cs_condition_settings *condition = &options->strain.condition;
     const double sample = 1.0 / condition->sample_rate, window = options->cluster_window;
@@ -75,10 +62,6 @@ cs_status cs_search_options_resolve(const cs_options *given, cs_pool *pool,
                                     cs_search_options *options) {
     cs_strain_options *strain = &options->strain;
     const cs_condition_settings *condition = &strain->condition;
-    int count = 0;
-    const cs_resolved_option *resolved = cs_options_resolved(given, &count);
-    for (int i = 0; i < count; i++)
-        CS_TRY(check_neutral_value(&resolved[i]));
     CS_TRY(check_combinations(given, options));
     CS_TRY(cs_condition_settings_check(condition, !cs_psd_source_given(&strain->psd)));
     CS_TRY(check_times(options));

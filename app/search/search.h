@@ -32,6 +32,8 @@ typedef struct {
     cs_device *device;
     cs_hardware hardware;
 
+    atomic_bool abandoned;
+    double surveying_since;
     cs_task surveying; /* owns the next six until cs_search_plan */
     cs_search_inputs inputs;
     cs_strain *strain;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/ranks/messages.h"
+#include "app/ranks/stop_request.h"
 #include "app/search/search.h"
 #include "io/campaign_file.h"
 #include "kernels/clock.h"
@@ -65,17 +66,24 @@ static cs_status load_injections(cs_search *search) {
     return path ? cs_inputs_add(&search->inputs, path) : CS_OK;
 }
 
+static bool should_end_survey(void *context) {
+    const cs_search *search = context;
+    /* A short one runs on, so that the ranks meet after it and none has to be killed. */
+    return (search->abandoned || cs_stop_requested()) && cs_now() > search->surveying_since + 1;
+}
+
 /* This task is the rank's one communicating thread until it is joined. */
 static cs_status open_strain(void *context) {
     cs_search *search = context;
     const cs_ranks *ranks = search->ranks;
     cs_strain_options *options = &search->options->strain;
-    const double started = cs_now();
+    search->surveying_since = cs_now();
     cs_log_mute(ranks->rank != 0);
     options->threads = search->request.threads;
     options->team = (cs_survey_team){ranks->rank, ranks->count, combine_surveys, search};
+    options->should_stop = should_end_survey;
     CS_TRY(cs_strain_open(options, &search->strain));
-    search->outside_units.seconds[CS_STAGE_READ] += cs_now() - started;
+    search->outside_units.seconds[CS_STAGE_READ] += cs_now() - search->surveying_since;
     search->layout = cs_strain_plan_of(search->strain);
     log_omissions(search->layout);
 
@@ -215,6 +223,7 @@ cs_status cs_search_plan(cs_search *search) {
 }
 
 void cs_search_release(cs_search *search) {
+    search->abandoned = true;
     cs_task_join(&search->opening);
     cs_task_join(&search->surveying);
     cs_inputs_release(&search->inputs);
