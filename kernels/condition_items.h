@@ -7,33 +7,41 @@
 
 #include "kernels/condition.h"
 
-/* Neighbouring bins that one item of an average takes: a GPU thread has one, a CPU its vectors. */
+/* Neighbouring bins that one item of an average takes: a GPU thread has one, a CPU its vectors.
+ * A GPU thread also loads a recursion's samples in batches, so that it waits for memory once. */
 #ifdef __CUDACC__
-enum { CS_AVERAGE_LANES = 1 };
+enum { CS_AVERAGE_LANES = 1, CS_READ_AHEAD = 16 };
 #define CS_VECTOR_SUM
 #else
-enum { CS_AVERAGE_LANES = CS_AVERAGE_PADDING };
+enum { CS_AVERAGE_LANES = CS_AVERAGE_PADDING, CS_READ_AHEAD = 1 };
 #define CS_VECTOR_SUM _Pragma("omp simd reduction(+ : sum)")
 #endif
 
+CS_INLINE double cs_cascade(const cs_biquad *sections, double state[][2], double value) {
+    for (int s = 0; s < CS_BIQUAD_COUNT; s++) {
+        const cs_biquad section = sections[s];
+        const double result = section.b0 * value + state[s][0];
+        state[s][0] = (section.b1 * value + state[s][1]) - section.a1 * result;
+        state[s][1] = section.b2 * value - section.a2 * result;
+        value = result;
+    }
+    return value;
+}
+
 CS_INLINE void cs_recursion_item(const cs_recursion_job *job, int64_t row, int64_t column) {
     (void)column;
-    const double *__restrict__ input = job->input;
-    double *__restrict__ output = job->output;
+    const int64_t origin = job->backward ? job->count - 1 : 0, direction = job->backward ? -1 : 1;
     const int64_t begin = row * job->block, end = CS_MIN(begin + job->block, job->count);
     double state[CS_BIQUAD_COUNT][2] = {{0}};
-    for (int64_t step = CS_MAX(begin - job->settle, 0); step < end; step++) {
-        const int64_t i = job->backward ? job->count - 1 - step : step;
-        double value = input[i];
-        for (int s = 0; s < CS_BIQUAD_COUNT; s++) {
-            const cs_biquad section = job->sections[s];
-            const double result = section.b0 * value + state[s][0];
-            state[s][0] = (section.b1 * value + state[s][1]) - section.a1 * result;
-            state[s][1] = section.b2 * value - section.a2 * result;
-            value = result;
+    for (int64_t first = CS_MAX(begin - job->settle, 0); first < end; first += CS_READ_AHEAD) {
+        double values[CS_READ_AHEAD];
+        for (int j = 0; j < CS_READ_AHEAD; j++)
+            values[j] = job->input[origin + direction * CS_MIN(first + j, end - 1)];
+        for (int j = 0; j < CS_READ_AHEAD; j++) {
+            const double result = cs_cascade(job->sections, state, values[j]);
+            if (first + j >= begin && first + j < end)
+                job->output[origin + direction * (first + j)] = result;
         }
-        if (step >= begin)
-            output[i] = value;
     }
 }
 
