@@ -109,4 +109,4 @@ def test_a_bank_that_claims_too_many_templates_is_refused_unread(job):
 
 
 def test_a_pad_without_room_for_the_psds_ringing_is_a_warning(job):
-    assert "the inverse PSD rings" in job.run(segment_start_pad=4, dry_run=True).stderr
+    assert "the inverse PSD rings" in job.run(segment_start_pad=3, dry_run=True).stderr

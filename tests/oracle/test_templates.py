@@ -1,6 +1,7 @@
-"""Template options, through pycbc_inspiral and the program, on the strain of GW150914."""
+"""Template options, through pycbc_inspiral and the program, on simulated noise."""
 
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -8,9 +9,13 @@ import pytest
 
 from bench.against_pycbc import partners, write_frame
 from tests.commands.conftest import command_line
-from tests.oracle.conftest import column, run_pycbc
+from tests.oracle.conftest import column, run, run_pycbc
 
-STRAIN = "strain/H-H1_LOSC_4_V2-1126259446-32.hdf5"
+OPTIONS = """--channel-name H1:STRAIN --gps-start-time 1000000004 --gps-end-time 1000000132
+    --pad-data 4 --sample-rate 2048 --strain-high-pass 15 --segment-length 128
+    --segment-start-pad 64 --segment-end-pad 4 --psd-estimation median --psd-segment-length 4
+    --psd-segment-stride 2 --psd-inverse-length 4 --low-frequency-cutoff 30 --snr-threshold 4
+    --cluster-window 1 --cluster-function symmetric""".split()
 BINS = "max(1.75*(get_freq('fSEOBNRv2Peak',params.mass1,params.mass2,0,0)-60.)**0.5, 8)"
 
 
@@ -26,17 +31,15 @@ def write_bank(path, masses, **columns):
 
 
 @pytest.fixture
-def compare(tmp_path, reference, case_options):
-    """Later options override the reference case's. The bank has no hashes, so both derive them."""
-    frame = write_frame(reference / STRAIN, tmp_path / "H-STRAIN-1126259446-32.gwf")
-    case = case_options("triggers/H1-GW150914.hdf")
+def compare(tmp_path):
+    """The banks have no hashes, so both programs derive them."""
+    strain = Path(run("simulate", "--output-dir", tmp_path, "--duration", 136).stdout.strip())
+    frame = write_frame(strain, strain.with_suffix(".gwf"))
 
-    def compare(bank, *options):
+    def compare(bank, approximant, *options):
         theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
-        options = ["--bank-file", bank, "--snr-threshold", 3.8, *options]
-        kept = [*zip(case[::2], case[1::2], strict=True)][1:]
-        options += [word for pair in kept if pair[0] not in options for word in pair]
-        search = command_line("search", *options, "--frame-files", reference / STRAIN)
+        options = [*OPTIONS, "--chisq-bins", BINS, "--bank-file", bank, "--approximant", approximant, *options]
+        search = command_line("search", *options, "--frame-files", strain)
         result = subprocess.run([*search, "--output", ours], capture_output=True, text=True)
         if "this build has no LALSimulation" in result.stderr:
             pytest.skip("this build has no LALSimulation")
@@ -60,26 +63,26 @@ def compare(tmp_path, reference, case_options):
 
 def test_taylor_f2_with_tides_at_a_lower_order(tmp_path, compare):
     bank = write_bank(tmp_path / "bank.hdf", (5, 8), lambda1=300, lambda2=20, f_final=250.3)
-    compare(bank, "--approximant", "TaylorF2", "--order", 5, "--chisq-bins", BINS)
+    compare(bank, "TaylorF2", "--order", 5)
 
 
 def test_a_limit_on_the_length(tmp_path, compare):
-    compare(write_bank(tmp_path / "bank.hdf", (3, 9)), "--max-template-length", 5)
+    compare(write_bank(tmp_path / "bank.hdf", (3, 9)), "IMRPhenomD", "--max-template-length", 5)
 
 
 @pytest.mark.parametrize("approximant", ["IMRPhenomXAS", "IMRPhenomPv2"])
 def test_a_model_of_lalsimulation_from_the_banks_start(tmp_path, compare, approximant):
     bank = write_bank(tmp_path / "bank.hdf", (6, 50), f_lower=np.linspace(30, 37, 24))
-    compare(bank, "--approximant", approximant, "--enable-bank-start-frequency")
+    compare(bank, approximant, "--enable-bank-start-frequency")
 
 
-@pytest.mark.parametrize("algorithm", ["mchirp", "spa"])
-def test_compressed_waveforms(tmp_path, compare, algorithm):
-    bank, compressed = write_bank(tmp_path / "bank.hdf", (5, 30)), tmp_path / "compressed.hdf"
+@pytest.mark.parametrize(("algorithm", "masses"), [("mchirp", (1.5, 4)), ("spa", (5, 30))])
+def test_compressed_waveforms(tmp_path, compare, algorithm, masses):
+    bank, compressed = write_bank(tmp_path / "bank.hdf", masses), tmp_path / "compressed.hdf"
     run_pycbc(
         "pycbc_compress_bank",
         *["--bank-file", bank, "--output", compressed, "--compression-algorithm", algorithm],
-        *"--sample-rate 2048 --segment-length 32 --low-frequency-cutoff 30".split(),
+        *"--sample-rate 2048 --segment-length 128 --low-frequency-cutoff 30".split(),
         *"--psd-model aLIGOZeroDetHighPower --approximant IMRPhenomD".split(),
     )
-    compare(compressed, "--use-compressed-waveforms")
+    compare(compressed, "IMRPhenomD", "--use-compressed-waveforms")
