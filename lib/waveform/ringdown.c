@@ -244,6 +244,7 @@ cs_ringdown cs_ringdown_of(double spin) {
     pthread_once(&solved, solve_splines);
     spin = CS_MAX(-1, CS_MIN(spin, 1));
     int row = (int)((spin + 1) / STEP);
+    row = CS_MAX(0, CS_MIN(row, ROWS - 2));
     while (row < ROWS - 2 && spin_of(row + 1) <= spin)
         row++;
     return (cs_ringdown){interpolate(FREQUENCY, frequency_bend, row, spin),

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from bench.against_pycbc import partners, write_frame
+from bench.against_pycbc import partners, write_store
 from tests.commands.conftest import command_line
 from tests.oracle.conftest import column, run, run_pycbc
 
@@ -34,7 +34,7 @@ def write_bank(path, masses, **columns):
 def compare(tmp_path):
     """The banks have no hashes, so both programs derive them."""
     strain = Path(run("simulate", "--output-dir", tmp_path, "--duration", 136).stdout.strip())
-    frame = write_frame(strain, strain.with_suffix(".gwf"))
+    store = write_store(strain)
 
     def compare(bank, approximant, *options):
         theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
@@ -44,7 +44,7 @@ def compare(tmp_path):
         if "this build has no LALSimulation" in result.stderr:
             pytest.skip("this build has no LALSimulation")
         assert result.returncode == 0, result.stderr
-        run_pycbc("pycbc_inspiral", *options, "--frame-files", frame, "--output", theirs)
+        run_pycbc("pycbc_inspiral", *options, "--hdf-store", store, "--output", theirs)
         their_rows, our_rows, *counts = partners(theirs, ours)
         assert len(our_rows) >= max(0.98 * max(counts), 50), counts
         for name, relative, absolute in [

@@ -35,8 +35,9 @@ static cs_status read_bank(const char *text) {
     return cs_bank_read(&options, &bank);
 }
 
-static void assert_models(const char *const *names) {
-    for (int row = 0; row < bank.count; row++)
+static void assert_models(const char *const names[3]) {
+    assert_int_equal(bank.count, 3);
+    for (int row = 0; row < 3; row++)
         assert_string_equal(cs_template_model_name(&bank.templates[row]), names[row]);
 }
 
