@@ -38,7 +38,16 @@ def compare(tmp_path):
 
     def compare(bank, approximant, *options):
         theirs, ours = tmp_path / "pycbc.hdf", tmp_path / "ours.hdf"
-        options = [*OPTIONS, "--chisq-bins", BINS, "--bank-file", bank, "--approximant", approximant, *options]
+        options = [
+            *OPTIONS,
+            "--chisq-bins",
+            BINS,
+            "--bank-file",
+            bank,
+            "--approximant",
+            approximant,
+            *options,
+        ]
         search = command_line("search", *options, "--frame-files", strain)
         result = subprocess.run([*search, "--output", ours], capture_output=True, text=True)
         if "this build has no LALSimulation" in result.stderr:
