@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "app/command.h"
+#include "app/help.h"
 #include "app/option_value.h"
 #include "io/provenance.h"
 
@@ -46,16 +47,13 @@ static void print_manual_options(const cs_option *rows, int count) {
         if (!is_shown(option))
             continue;
         const bool positional = option->flags & CS_POSITIONAL;
-        const char *value = option->value_name ? option->value_name : option->choices;
-        print_between(positional ? ".TP\n\\fI" : ".TP\n\\fB\\-\\-", option->name, "\\fR");
+
+        print_between(positional ? ".TP\n\\fI" : ".TP\n\\fB\\-\\-",
+                      positional ? cs_option_label(option) : option->name, "\\fR");
         if (option->alias)
             print_between(option->alias[1] ? ", \\fB\\-\\-" : ", \\fB\\-", option->alias, "\\fR");
         if (!positional && option->type != CS_OPTION_FLAG)
-            print_between(" \\fI",
-                          value                     ? value
-                          : option->flags & CS_PATH ? "FILE"
-                                                    : "VALUE",
-                          "\\fR");
+            print_between(" \\fI", cs_option_value_name(option), "\\fR");
         print_between(cs_option_is_list(option) ? "...\n" : "\n", option->help,
                       option->flags & CS_REQUIRED ? " (required)" : "");
         print_between(" (default: ", option->preset, ")");

@@ -51,6 +51,8 @@ static cs_status create(cs_hdf *file) {
     CS_HDF_CALL(call, file, "", true);
     hid_t access = 0;
     CS_TRY(access_without_locks(&call, &access));
+    /* Columns go straight to the file: each is written once, and a failed write leaks its cache. */
+    CS_TRY(cs_hdf_check(&call, H5Pset_cache(access, 0, 0, 0, 0)));
     return adopt(&call, H5Fcreate(file->output.temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access),
                  file);
 }

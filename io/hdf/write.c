@@ -34,6 +34,9 @@ static cs_status create_dataset(cs_hdf_call *call, hid_t type, hid_t space, hsiz
     CS_TRY(cs_hdf_check(call, H5Pset_obj_track_times(creation, false)));
     if (chunk_rows > 0)
         CS_TRY(cs_hdf_check(call, H5Pset_chunk(creation, 1, &chunk_rows)));
+    /* Every row of a column is written, so only text needs its chunks filled first. */
+    if (chunk_rows > 0 && H5Tget_class(type) != H5T_STRING)
+        CS_TRY(cs_hdf_check(call, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER)));
     return cs_hdf_keep(
         call, H5Dcreate2(call->file->id, call->object, type, space, links, creation, H5P_DEFAULT),
         dataset);

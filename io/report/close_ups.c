@@ -13,6 +13,9 @@ enum { MOST_SPECTROGRAMS = 3 };
 /* Below this total mass, searches use inspiral-only templates. */
 static const double INSPIRAL_MASS = 4;
 
+/* Hz. A lower start adds little SNR, and can make a template outlast the strain. */
+static const double LOWEST_START = 25;
+
 typedef struct {
     cs_report *report;
     double time;
@@ -37,7 +40,7 @@ static cs_status make_template(event *e, cs_template_summary summary) {
                              .mass2 = summary.mass2,
                              .spin1z = summary.spin1z,
                              .spin2z = summary.spin2z,
-                             .f_lower = strtod(cutoff, NULL)};
+                             .f_lower = fmax(strtod(cutoff, NULL), LOWEST_START)};
     if (!model[0] || strpbrk(model, ": ")) /* The page names the model that stands in. */
         model = summary.mass1 + summary.mass2 < INSPIRAL_MASS ? "SPAtmplt" : "IMRPhenomD";
     return cs_template_make(&e->templ, model);

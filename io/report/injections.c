@@ -3,7 +3,7 @@
 
 #include "io/report/sections.h"
 
-enum { MOST_POINTS = 20000 };
+enum { MOST_POINTS = 20000, FEW = 10 };
 
 /* Allows for the Earth's radius, and for a template that ends apart from the signal. */
 static const double MATCH_SECONDS = 0.15;
@@ -122,8 +122,9 @@ static cs_status plot_outcomes(cs_report *report, outcomes all) {
 }
 
 static void list_outcomes(const cs_report *report, outcomes all) {
-    static const char summary[] = "Each injection";
+
     static const char *const verdicts[] = {"missed", "found", "confident"};
+    const char *summary = all.count > FEW ? "Each injection" : NULL;
     FILE *page = report->page;
     cs_page_table_begin(page, summary,
                         "<outcome|GPS time|masses (M☉)|distance (Mpc)|injected SNR|"

@@ -148,7 +148,8 @@ void cs_plot_axis(cs_plot *plot, const char *name, const char *label, cs_axis *a
     if (axis->least > axis->most)
         axis->least = axis->most = 1;
     if (axis->logarithmic) {
-        const double margin = fmax(pow(axis->most / axis->least, 0.04), 1.01);
+        const double margin =
+            axis->most > 1.01 * axis->least ? pow(axis->most / axis->least, 0.04) : 1.5;
         *axis = (cs_axis){axis->least / margin, axis->most * margin, true};
         fprintf(plot->script, "set logscale %s\n", name);
         mark_logarithmic(plot->script, name, axis);
