@@ -1,5 +1,7 @@
 #include "lib/search/page.h"
 
+#include <stdlib.h>
+
 #include "kernels/shared/cell.h"
 #include "kernels/shared/cluster.h"
 #include "lib/group/geometry.h"
@@ -67,6 +69,23 @@ static cs_status load_cell_weights(cs_psd_span *span, const float *inverse_psd, 
     return CS_UPLOAD_ARRAY(&span->pool, span->data.cell_weights, weights, 3 * cells.end);
 }
 
+/* Cutting a block leaks power from every band into every bin, even below the cutoff and in the
+ * notch of a line. The engine divides the data by its noise, so it has to know. */
+static void raise_to_leakage(const float band_noise[CS_ERROR_BANDS], int32_t steps, float *noise) {
+    const int32_t band_steps = steps / CS_ERROR_BANDS;
+    for (int32_t band = 0; band < CS_ERROR_BANDS; band++) {
+        float leakage = 0;
+        for (int32_t source = 0; source < CS_ERROR_BANDS; source++) {
+            const int32_t apart = abs(source - band),
+                          distance = CS_MIN(apart, CS_ERROR_BANDS - apart);
+            leakage += band_noise[source] / (float)(distance * distance + 1);
+        }
+        leakage /= 2 * CS_PI * CS_PI * band_steps;
+        for (int32_t step = band * band_steps; step < (band + 1) * band_steps; step++)
+            noise[step] = CS_MAX(noise[step], leakage);
+    }
+}
+
 /* With cs_root_scale, the noise power in a block's bin is that bin's share of the root's sigmasq.
  */
 static cs_status load_block_noise(cs_psd_span *span, const cs_search_settings *settings,
@@ -88,6 +107,7 @@ static cs_status load_block_noise(cs_psd_span *span, const cs_search_settings *s
     }
     for (int32_t band = 0; band < CS_ERROR_BANDS; band++)
         band_noise[band] /= CS_MAX(band_steps[band], 1);
+    raise_to_leakage(band_noise, steps, noise);
     CS_TRY(CS_UPLOAD_ARRAY(&span->pool, span->noise_power, noise, steps));
     return CS_UPLOAD_ARRAY(&span->pool, span->band_noise, band_noise, CS_ERROR_BANDS);
 }

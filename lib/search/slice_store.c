@@ -32,10 +32,23 @@ static cs_status load_tiles(cs_slice_store *store) {
     return count > 0 ? CS_UPLOAD_ARRAY(&store->pool, store->tiles, tiles, count) : CS_OK;
 }
 
+/* One for the whole bank, so that a template's numbers do not depend on the slice that it is in. */
+static int32_t resolution_of(const cs_search_job *job, int threads) {
+    const cs_spectrum_shape spectrum = cs_search_spectrum(job->settings);
+    int32_t finest = CS_MIN_RESOLUTION;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, 256) reduction(max : finest)
+    for (int32_t row = 0; row < job->plan->member_count; row++) {
+        const int32_t needed = cs_waveform_resolution(&job->templates[row], spectrum);
+        finest = CS_MAX(finest, needed);
+    }
+    return finest;
+}
+
 cs_status cs_slice_store_open(cs_slice_store *store, cs_device *device, const cs_search_job *job,
                               size_t room) {
     *store = (cs_slice_store){
         .pool = {.device = device}, .job = job, .room = room, .passing.pool = {.device = device}};
+    store->resolution = resolution_of(job, device->threads);
     CS_TRY(CS_HOST_ARRAY(&store->pool, store->kept, job->plan->slice_count));
     for (int32_t i = 0; i < job->plan->slice_count; i++)
         store->kept[i].pool.device = device;
@@ -46,19 +59,15 @@ static int32_t root_count(const cs_bank_plan *plan, const cs_slice *slice) {
     return plan->groups[slice->first_group].root < 0 ? 0 : slice->group_count;
 }
 
-/* Lists the slice's members, then its roots, and finds the resolution that suits them all. */
-static cs_status list_templates(cs_slice_store *store, const cs_slice *slice, int32_t *resolution) {
+/* The slice's members, then its roots. */
+static cs_status list_templates(cs_slice_store *store, const cs_slice *slice) {
     const cs_search_job *job = store->job;
     const int32_t members = slice->member_count, count = members + root_count(job->plan, slice);
     CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->templates, count));
-    *resolution = CS_MIN_RESOLUTION;
     for (int32_t i = 0; i < count; i++) {
         const int32_t row = i < members ? job->plan->members[slice->first_member + i].templ
                                         : job->plan->groups[slice->first_group + i - members].root;
         store->templates[i] = &job->templates[row];
-        const int32_t needed =
-            cs_waveform_resolution(store->templates[i], cs_search_spectrum(job->settings));
-        *resolution = CS_MAX(*resolution, needed);
     }
     return CS_OK;
 }
@@ -74,10 +83,10 @@ static cs_table_entry entry_of(const cs_slice_store *store, const cs_template *t
     };
 }
 
-static cs_status load_table(cs_slice_store *store, cs_loaded_slice *loaded, int32_t resolution) {
+static cs_status load_table(cs_slice_store *store, cs_loaded_slice *loaded) {
     const cs_search_settings *settings = store->job->settings;
     const cs_spectrum_shape spectrum = cs_search_spectrum(settings);
-    const cs_piece_grid grid = loaded->table.grid = grid_of(settings, resolution);
+    const cs_piece_grid grid = loaded->table.grid = grid_of(settings, store->resolution);
     const int32_t members = loaded->table.member_count, count = members + loaded->group_count;
     const int32_t first_bin = cs_first_bin(settings);
     CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->entries, count));
@@ -127,8 +136,7 @@ static int by_bank_row(const void *a, const void *b, void *members) {
     return all[*(const int32_t *)a].templ - all[*(const int32_t *)b].templ;
 }
 
-static cs_status build(cs_slice_store *store, const cs_slice *slice, int32_t resolution,
-                       cs_loaded_slice *loaded) {
+static cs_status build(cs_slice_store *store, const cs_slice *slice, cs_loaded_slice *loaded) {
     const cs_bank_plan *plan = store->job->plan;
     loaded->slice = NULL;
     loaded->members = plan->members + slice->first_member;
@@ -145,7 +153,8 @@ static cs_status build(cs_slice_store *store, const cs_slice *slice, int32_t res
         loaded->by_row[i] = i;
     qsort_r(loaded->by_row, slice->member_count, sizeof *loaded->by_row, by_bank_row,
             (void *)loaded->members);
-    CS_TRY(load_table(store, loaded, resolution));
+    CS_TRY(list_templates(store, slice));
+    CS_TRY(load_table(store, loaded));
     if (loaded->group_count > 0)
         CS_TRY(load_filters(store->job->settings, loaded));
     loaded->slice = slice;
@@ -158,10 +167,8 @@ cs_status cs_slice_store_get(cs_slice_store *store, int32_t index, const cs_load
     *loaded = store->kept[index].slice ? &store->kept[index] : &store->passing;
     if ((*loaded)->slice == slice)
         return CS_OK;
-    int32_t resolution = 0;
-    CS_TRY(list_templates(store, slice, &resolution));
-    const size_t bytes =
-        cs_slice_bytes(store->job->settings, slice->member_count + slice->group_count, resolution);
+    const size_t bytes = cs_slice_bytes(
+        store->job->settings, slice->member_count + slice->group_count, store->resolution);
     cs_loaded_slice *place = &store->passing;
     if (bytes <= store->room) {
         store->room -= bytes;
@@ -169,7 +176,7 @@ cs_status cs_slice_store_get(cs_slice_store *store, int32_t index, const cs_load
     }
     *loaded = place;
     *built += slice->member_count;
-    return build(store, slice, resolution, place);
+    return build(store, slice, place);
 }
 
 void cs_slice_store_close(cs_slice_store *store) {

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     cs_pool pool;
     const cs_search_job *job;
+    int32_t resolution;
     size_t room; /* bytes left for slices to keep */
     cs_loaded_slice *kept, passing;
     const cs_sine_gaussian *tiles; /* on the device, set after set; NULL if there are none */
