@@ -1,54 +1,14 @@
 #include "io/injection_file.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "io/csv_writer.h"
-#include "io/hdf.h"
-#include "io/text_table.h"
-#include "lib/waveform/evaluate.h"
-
-enum { MAX_INJECTIONS = 10000000 };
+#include "io/injection_columns.h"
 
 static const double default_f_lower = 20;
-static const char glitch_model[] = "sine_gaussian_glitch";
 
-/* In the order in which they are written, up to GLITCH_SIGMA_MS. */
-enum {
-    MODEL,
-    DETECTOR,
-    TIME,
-    MASS1,
-    MASS2,
-    SPIN1Z,
-    SPIN2Z,
-    LAMBDA1,
-    LAMBDA2,
-    F_LOWER,
-    F_REF,
-    COA_PHASE,
-    INCLINATION,
-    RA,
-    DEC,
-    POLARIZATION,
-    DISTANCE,
-    SNR,
-    GLITCH_FREQUENCY,
-    GLITCH_SIGMA_MS,
-    EFFECTIVE_DISTANCE,
-    SNR_FROM_27,
-    SPIN1X,
-    SPIN1Y,
-    SPIN2X,
-    SPIN2Y,
-    ECCENTRICITY,
-    F_FINAL,
-    COLUMN_COUNT
-};
-
-static const cs_text_column columns[COLUMN_COUNT] = {
+const cs_text_column cs_injection_columns[COLUMN_COUNT] = {
     [MODEL] = {"model|approximant|waveform", CS_TEXT_WORD, true},
     [DETECTOR] = {"detector|ifo", CS_TEXT_WORD, false},
     [TIME] = {"gps_time|tc|time|end_time|geocent_time", CS_TEXT_TIME, true},
@@ -78,86 +38,7 @@ static const cs_text_column columns[COLUMN_COUNT] = {
     [ECCENTRICITY] = {.names = "eccentricity"},
     [F_FINAL] = {.names = "f_final"}};
 
-static const cs_text_format format = {columns, COLUMN_COUNT, NULL, MAX_INJECTIONS};
-
-/* ---- PyCBC's HDF5, as a table: a parameter is a dataset or, if static, an attribute ---- */
-
-static cs_status load_parameter(cs_pool *pool, const cs_hdf *file, const char *name, int column,
-                                cs_text_table *table) {
-    const int64_t rows = table->row_count;
-    cs_text_values *values = &table->columns[column];
-    char **words = NULL;
-    double *numbers = NULL;
-    int64_t count = 0;
-    if (columns[column].kind == CS_TEXT_WORD) {
-        CS_TRY(cs_hdf_load_text(file, name, MAX_INJECTIONS, pool, &words, &count));
-        CS_TRY(CS_HOST_ARRAY(pool, values->words, rows));
-    } else {
-        CS_TRY(cs_hdf_load(file, name, CS_HDF_DOUBLE, MAX_INJECTIONS, pool, &numbers, &count));
-        CS_TRY(CS_HOST_ARRAY(pool, values->numbers, rows));
-    }
-    if (count != (*name == '@' ? 1 : rows))
-        return cs_fail(CS_BAD_INPUT, "%s: %s has %lld values, for %lld injections", table->path,
-                       name, (long long)count, (long long)rows);
-    for (int64_t row = 0; row < rows; row++) {
-        if (words)
-            values->words[row] = words[row % count];
-        else if (!isfinite(values->numbers[row] = numbers[row % count]))
-            return cs_fail(CS_BAD_INPUT, "%s: %s[%lld] is not a finite number", table->path, name,
-                           (long long)row);
-    }
-    return CS_OK;
-}
-
-/* Leaves "@name" in `attribute`; returns it, the dataset's name, or NULL. */
-static const char *find_parameter(const cs_hdf *file, int column, char attribute[64]) {
-    for (const char *names = columns[column].names; *names; names += *names == '|') {
-        const int length = (int)strcspn(names, "|");
-        snprintf(attribute, 64, "@%.*s", length, names);
-        if (cs_hdf_has(file, attribute + 1))
-            return attribute + 1;
-        if (cs_hdf_has(file, attribute))
-            return attribute;
-        names += length;
-    }
-    return NULL;
-}
-
-static cs_status load_hdf(cs_pool *pool, cs_hdf *file, cs_text_table *table) {
-    CS_TRY(cs_hdf_open(table->path, file));
-    const char *type = "cbc";
-    if (cs_hdf_has(file, "@injtype"))
-        CS_TRY(cs_hdf_read_text(file, "@injtype", pool, &type));
-    if (strcmp(type, "cbc") != 0)
-        return cs_fail(CS_BAD_INPUT, "%s holds injections of type %s; only cbc is supported",
-                       table->path, type);
-    char storage[COLUMN_COUNT][64];
-    const char *names[COLUMN_COUNT];
-    table->row_count = 1;
-    for (int column = COLUMN_COUNT - 1; column >= 0; column--) {
-        const char *name = names[column] = find_parameter(file, column, storage[column]);
-        if (!name && columns[column].required)
-            return cs_fail(CS_BAD_INPUT, "%s has no parameter named %s", table->path,
-                           columns[column].names);
-        cs_hdf_info info = {0};
-        if (name)
-            CS_TRY(cs_hdf_describe(file, name, &info));
-        if (name && column == TIME && info.item_bytes < 8 && info.content == CS_HDF_HOLDS_REALS)
-            return cs_fail(CS_BAD_INPUT, "%s: %s is too narrow for GPS times; save it as float64",
-                           table->path, name);
-        if (name && *name != '@')
-            table->row_count = info.count;
-    }
-    if (table->row_count > MAX_INJECTIONS)
-        return cs_fail(CS_BAD_INPUT, "%s has %lld injections, and the limit is %d", table->path,
-                       (long long)table->row_count, MAX_INJECTIONS);
-    for (int column = 0; column < COLUMN_COUNT; column++)
-        if (names[column])
-            CS_TRY(load_parameter(pool, file, names[column], column, table));
-    return CS_OK;
-}
-
-/* ---- Rows ---- */
+static const cs_text_format format = {cs_injection_columns, COLUMN_COUNT, NULL, CS_MAX_INJECTIONS};
 
 typedef struct {
     const cs_text_table *table;
@@ -237,7 +118,7 @@ static cs_status take_injection(row in, cs_injection *out) {
         return refuse(in, DETECTOR, "use one of %s, or leave it empty", CS_DETECTOR_NAMES);
     CS_TRY(take(in, TIME, NAN, 0, 1e10, &out->time));
     CS_TRY(take(in, COA_PHASE, 0, -1e3, 1e3, &out->coa_phase));
-    if (strcasecmp(model, glitch_model) == 0) {
+    if (strcasecmp(model, CS_GLITCH_MODEL) == 0) {
         CS_TRY(take(in, GLITCH_FREQUENCY, NAN, 1, 8192, &out->glitch_frequency));
         CS_TRY(take(in, GLITCH_SIGMA_MS, NAN, 0.01, 1000, &out->glitch_sigma));
         out->glitch_sigma /= 1000;
@@ -257,7 +138,7 @@ static cs_status read_file(cs_pool *pool, cs_pool *scratch, cs_hdf *file, const 
                            cs_injections *injections) {
     cs_text_table table = {.path = path, .format = &format};
     if (cs_hdf_recognises(path))
-        CS_TRY(load_hdf(scratch, file, &table));
+        CS_TRY(cs_injection_hdf_load(scratch, file, &table));
     else if (strcasestr(path, ".xml"))
         return cs_fail(CS_BAD_INPUT,
                        "%s: XML is not read; convert it with pycbc_convertinjfiletohdf", path);
@@ -277,72 +158,5 @@ cs_status cs_injections_read(cs_pool *pool, const char *path, cs_injections *inj
     const cs_status status = read_file(pool, &scratch, &file, path, injections);
     cs_hdf_close(&file);
     cs_pool_release(&scratch);
-    return status;
-}
-
-/* ---- Writing ---- */
-
-static void write_parameters(cs_csv *csv, const cs_injection *in) {
-    const cs_template *source = &in->source;
-    const bool is_glitch = cs_injection_is_glitch(in);
-    const double values[] = {[TIME] = in->time,
-                             source->mass1,
-                             source->mass2,
-                             source->spin1z,
-                             source->spin2z,
-                             source->lambda1,
-                             source->lambda2,
-                             source->f_lower,
-                             in->f_ref,
-                             in->coa_phase,
-                             in->inclination,
-                             in->sky.right_ascension,
-                             in->sky.declination,
-                             in->sky.polarization,
-                             in->distance,
-                             in->snr,
-                             in->glitch_frequency,
-                             1000 * in->glitch_sigma};
-    cs_csv_text(csv, is_glitch ? glitch_model : cs_template_model_name(source));
-    cs_csv_text(csv, in->detector ? in->detector->name : "");
-    for (int column = TIME; column <= GLITCH_SIGMA_MS; column++) {
-        const bool of_glitch = column >= SNR, of_sky = column >= RA && column <= POLARIZATION;
-        const bool applies = column == TIME || column == COA_PHASE ||
-                             (of_glitch == is_glitch && (in->has_sky || !of_sky));
-        if (applies)
-            cs_csv_real(csv, values[column], column == TIME ? 17 : 15);
-        else
-            cs_csv_text(csv, "");
-    }
-}
-
-static cs_status write_rows(cs_csv *csv, cs_injections injections,
-                            const cs_detector *const *network, int network_size,
-                            const cs_snr_meter *meter) {
-    for (int64_t i = 0; i < injections.count; i++) {
-        write_parameters(csv, &injections.items[i]);
-        for (int d = 0; d < network_size; d++) {
-            double snr = 0;
-            CS_TRY(cs_injection_snr(&injections.items[i], network[d], meter, &snr));
-            cs_csv_real(csv, cs_injection_arrival(&injections.items[i], network[d]), 16);
-            cs_csv_real(csv, snr, 6);
-        }
-        cs_csv_end_row(csv);
-    }
-    return cs_csv_commit(csv);
-}
-
-cs_status cs_injections_write(const char *path, cs_injections injections,
-                              const cs_detector *const *network, int network_size,
-                              const cs_snr_meter *meter) {
-    char header[1024], *end = header;
-    for (int column = 0; column <= GLITCH_SIGMA_MS; column++)
-        end += sprintf(end, ",%.*s", CS_TEXT_NAME(&columns[column]));
-    for (int d = 0; d < network_size; d++)
-        end += sprintf(end, ",%s_time,%s_snr", network[d]->name, network[d]->name);
-    cs_csv csv = {0};
-    CS_TRY(cs_csv_open(path, header + 1, &csv));
-    const cs_status status = write_rows(&csv, injections, network, network_size, meter);
-    cs_csv_discard(&csv);
     return status;
 }

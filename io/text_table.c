@@ -23,7 +23,7 @@ typedef struct {
         int64_t line;
         int column;
         char text[32];
-    } marks[CS_MARK_DOUBTFUL_COMMA + 1];
+    } marks[CS_MARK_COUNT];
 } reader;
 
 static void blame_cell(const cs_text_table *table, int64_t line, int column, const char *text) {
@@ -111,18 +111,19 @@ static cs_status store_row(reader *in, const cs_text_line *line) {
     return CS_OK;
 }
 
-/* A comma is a decimal mark only if some number proves it, and none has a point. */
+/* 1,234 is read only where other numbers show decimal commas alone, and 1.234 only where none does.
+ */
 static cs_status check_decimal_marks(const reader *in) {
     const bool has_commas = in->marks[CS_MARK_COMMA].line > 0;
-    const cs_decimal_mark blamed = has_commas ? CS_MARK_POINT : CS_MARK_DOUBTFUL_COMMA;
+    const bool has_points = in->marks[CS_MARK_POINT].line > 0;
+    cs_decimal_mark blamed = CS_MARK_DOUBTFUL_COMMA;
+    if (has_commas && (!has_points || !in->marks[blamed].line))
+        blamed = CS_MARK_DOUBTFUL_POINT;
     if (!in->marks[blamed].line)
         return CS_OK;
-    if (has_commas)
-        cs_error_set("line %lld has a decimal comma (%s); use one decimal mark throughout",
-                     (long long)in->marks[CS_MARK_COMMA].line, in->marks[CS_MARK_COMMA].text);
-    else
-        cs_error_set("its comma could mark decimals or thousands; use a decimal point, and no "
-                     "marks between thousands");
+    cs_error_set("its %s could mark decimals or thousands; use decimal points throughout, and no "
+                 "marks between thousands",
+                 blamed == CS_MARK_DOUBTFUL_POINT ? "point" : "comma");
     blame_cell(in->table, in->marks[blamed].line, in->marks[blamed].column, in->marks[blamed].text);
     return CS_BAD_INPUT;
 }

@@ -13,10 +13,12 @@
 
 #define DIGITS "0123456789"
 
-static cs_decimal_mark comma_mark(const char *text, const char *comma) {
+static cs_decimal_mark classify(const char *text, const char *mark) {
     const char *digits = text + strspn(text, "+-");
-    const bool like_thousands = comma - digits >= 1 && comma - digits <= 3 && *digits != '0' &&
-                                strspn(comma + 1, DIGITS) == 3 && !comma[4];
+    const bool like_thousands = mark - digits >= 1 && mark - digits <= 3 && *digits != '0' &&
+                                strspn(mark + 1, DIGITS) == 3 && !mark[4];
+    if (*mark == '.')
+        return like_thousands ? CS_MARK_DOUBTFUL_POINT : CS_MARK_POINT;
     return like_thousands ? CS_MARK_DOUBTFUL_COMMA : CS_MARK_COMMA;
 }
 
@@ -24,20 +26,24 @@ const char *cs_text_to_number(const char *text, double *value, cs_decimal_mark *
     static const char not_a_number[] =
         "it is not a number; use plain digits, with no unit and no marks between thousands, or "
         "put # before a line that is not data";
+    static const char typeset_minus[] = "\xE2\x88\x92";
+    const bool negated = strncmp(text, typeset_minus, 3) == 0;
+    text += negated ? 3 : 0;
     char plain[128];
     const size_t length = strlen(text);
     if (length == 0 || length >= sizeof plain || strspn(text, DIGITS "+-.,eEdD") < length)
         return not_a_number;
     memcpy(plain, text, length + 1);
     char *comma = strchr(plain, ','), *fortran_exponent = strpbrk(plain, "dD"), *end = NULL;
-    *mark = strchr(plain, '.') ? CS_MARK_POINT : CS_MARK_NONE;
+    const char *point = strchr(plain, '.');
+    *mark = point ? classify(plain, point) : CS_MARK_NONE;
     if (comma && strspn(comma + 1, DIGITS) > 0) {
-        *mark = comma_mark(plain, comma);
+        *mark = classify(plain, comma);
         *comma = '.';
     }
     if (fortran_exponent)
         *fortran_exponent = 'e';
-    *value = strtod(plain, &end);
+    *value = negated ? -strtod(plain, &end) : strtod(plain, &end);
     if (*end)
         return not_a_number;
     return isfinite(*value) ? NULL : "it is too large a number";

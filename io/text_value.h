@@ -8,7 +8,10 @@ typedef enum {
     CS_MARK_NONE,
     CS_MARK_POINT,
     CS_MARK_COMMA,
-    CS_MARK_DOUBTFUL_COMMA, /* as in 1,234: read as a decimal comma, but may mark thousands */
+    /* As in 1.234 and 1,234: read as decimal marks, though they could mark thousands. */
+    CS_MARK_DOUBTFUL_POINT,
+    CS_MARK_DOUBTFUL_COMMA,
+    CS_MARK_COUNT
 } cs_decimal_mark;
 
 const char *cs_text_to_number(const char *text, double *value, cs_decimal_mark *mark);

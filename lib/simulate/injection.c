@@ -145,7 +145,7 @@ static cs_status render(cs_pool *pool, const cs_injection *injection, cs_respons
     const double size = cabs(factor), turn = carg(factor) + injection->phase_offset;
     const double shift = injection->time - (double)out->first_sample / sample_rate + response.delay;
     const cs_band band = band_of(injection, shape);
-    batch bins;
+    batch bins = {0};
     for (int64_t k = band.first_bin; k < band.end_bin; k += BATCH_BINS) {
         CS_TRY(evaluate(injection, shape, k, band.end_bin, &bins));
         for (int64_t i = 0; i < bins.count; i++) {
@@ -203,11 +203,11 @@ cs_status cs_injections_add(cs_injections injections, const cs_detector *detecto
             const cs_status status =
                 render(&pool, present[j], response_of(present[j], detector), sample_rate, &signal);
             const int64_t offset = signal.first_sample - first_sample;
-            const int64_t end = status == CS_OK ? CS_MIN(signal.count, count - offset) : 0;
+            const int64_t end = CS_MIN(signal.count, count - offset);
 #pragma omp ordered
             {
                 keep_failure(&failure, present[j], status);
-                for (int64_t i = CS_MAX(0, -offset); i < end; i++)
+                for (int64_t i = CS_MAX(0, -offset); status == CS_OK && i < end; i++)
                     strain[offset + i] += signal.samples[i];
             }
         }
@@ -238,7 +238,7 @@ cs_status cs_injection_snr(const cs_injection *injection, const cs_detector *det
         injection->snr_f_lower > 0 ? injection->snr_f_lower : injection->source.f_lower;
     const int64_t first_bin = cs_whole(CS_MIN(from, meter->sample_rate) / shape.delta_f);
     double sum = 0;
-    batch bins;
+    batch bins = {0};
     for (int64_t k = CS_MAX(band.first_bin, first_bin); k < band.end_bin; k += BATCH_BINS) {
         CS_TRY(evaluate(injection, shape, k, band.end_bin, &bins));
         for (int64_t i = 0; i < bins.count; i++) {

@@ -58,17 +58,21 @@ def share_within(theirs, ours, tolerance):
     return np.mean(abs(ours - theirs) <= tolerance * abs(theirs))
 
 
-def test_sine_gaussian_chi_squared_of_many_glitches(tmp_path, search_both):
-    strain = simulate(
-        tmp_path, *"--glitch-snr 18 --glitch-interval 9 --glitch-sigma-ms 2.5".split()
-    )
+def test_sine_gaussian_chi_squared_of_signals_with_and_without_blips(tmp_path, search_both):
+    rows = ["model,gps_time,mass1,mass2,snr,glitch_frequency_hz,glitch_gaussian_sigma_ms"]
+    for i in range(30):
+        time = START + 30.1 + 9.7 * i
+        rows += [f"IMRPhenomD,{time},{19 + i / 4},{12 + i / 12},20,,"]
+        rows += [f"sine_gaussian_glitch,{time},,,{0.01 + i % 4 * 4},{200 + 5 * i},3"]
+    (tmp_path / "signals.csv").write_text("\n".join(rows))
+    strain = simulate(tmp_path, "--injection-file", tmp_path / "signals.csv")
     tiles = "mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-105,20-120"
-    options = "--snr-threshold 5 --sgchisq-snr-threshold 4.2 --sgchisq-locations".split()
+    options = "--snr-threshold 5.5 --sgchisq-snr-threshold 6 --sgchisq-locations".split()
     both = search_both(strain, *options, tiles)
     assert share_within(*both("snr"), 0.001) == 1
     theirs, ours = both("sg_chisq")
     computed = theirs != 1
-    assert computed.sum() > 300
+    assert computed.sum() > 100 and theirs.max() > 5
     assert share_within(theirs[computed], ours[computed], 0.05) >= 0.98
     assert np.mean(ours[~computed] == 1) >= 0.98
 

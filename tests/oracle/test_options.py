@@ -13,8 +13,8 @@ from tests.oracle.conftest import run
 
 PAGE = (Path(__file__).parents[2] / "docs/from-pycbc.md").read_text()
 # Enough to get past the parser, which is all that these runs need.
-REQUIRED = """search --sample-rate 2048 --segment-length 16 --segment-start-pad 8 --segment-end-pad 2
-    --bank-file absent --low-frequency-cutoff 30 --snr-threshold 5""".split()
+REQUIRED = """search --sample-rate 2048 --segment-length 16 --segment-start-pad 8
+    --segment-end-pad 2 --bank-file absent --low-frequency-cutoff 30 --snr-threshold 5""".split()
 
 
 def listed(heading):

@@ -35,8 +35,8 @@ static void every_spelling_gives_the_same_table(void **state) {
     static const char *const spellings[] = {
         "start,width\n1126259462.5,0.25\n1126259470,2\n",
         "\xEF\xBB\xBFWIDTH (s) ; GPS start\r\n0,25;1126259462,5\r\n;\r\n2;1126259470",
-        "Gates of run 3,,\n,,\nstart,note,width,\n1126259462.5,\"a, \"\"b\"\"\",.25,\n"
-        "1126259470,,2e0,\n",
+        "Gates of run 3,,\n,,\nstart,width,\n1126259462.5,.25,\n1126259470,2e0,\n",
+        "start,note,width\n1126259462.5,\"a, \"\"b\"\"\",0.25\n1126259470,,2\n",
         "sep=;\r\"start\";\"width\"\r\"1126259462.5\";\"0.25\"\r\"1126259470\";\"2\"\r",
         "\tstart\twidth\n0\t1126259462.5\t0.25\n1\t1126259470\t2\n",
         "start\t\twidth\n1126259462.5\t0.25\n1126259470\t\t2\n",
@@ -44,6 +44,7 @@ static void every_spelling_gives_the_same_table(void **state) {
         "# width,start\n2.5D-01 1126259462.5\n2 1126259470\n",
         "# start and width of gates\n  1126259462.5 \t 0.25  # loud\n\n% old\n1126259470 2\n",
         "My gates\n1126259462.5, 0.25\n1126259470, 2\n",
+        "1126259462.5;0,25\n1126259470;2\n",
         "1126259462,5 0,25\n1126259470 2\n",
         "1126259462,5\t0,25\n1126259470\t2\n",
         "```\n0 1126259462.5 0.25 9\n1 1126259470 2 9\n```\n",
@@ -82,7 +83,8 @@ static void faults_are_named(void **state) {
         {"start,width\n1\n", "2 columns, but this line 1"},
         {"start,width\n1,\"2\n", "quote is not closed"},
         {"start;width\n1;1,234\n", "decimals or thousands"},
-        {"start;width\n1,5;1.234\n", "one decimal mark"},
+        {"start;width\n1,5;1.234\n", "its point could mark"},
+        {"start;width\n1,5;1,234\n2.5;1\n", "its comma could mark"},
         {"start,width\n01/02/2015,1\n", "either order"},
         {"start,width\n2015-02-30,1\n", "not a time"},
         {"start,width,hash\n1,2,-5.29622E+18\n", "lost to rounding"},
