@@ -41,7 +41,7 @@ struct cs_bin_record {
 /* Of the thread's lags, as bits. */
 template <typename Transform>
 __device__ __forceinline__ unsigned cs_admitted_lags(const cs_complex (&z)[CS_POINTS],
-                                                  const cs_peak_rule &rule, float *loudest) {
+                                                     const cs_peak_rule &rule, float *loudest) {
     unsigned lags = 0;
 #pragma unroll
     for (int i = 0; i < CS_POINTS; i++) {
@@ -55,7 +55,8 @@ __device__ __forceinline__ unsigned cs_admitted_lags(const cs_complex (&z)[CS_PO
 }
 
 /* Drops the lags below a floor, with no bin looked up. */
-__device__ __forceinline__ unsigned cs_lags_reaching(const cs_complex (&z)[CS_POINTS], float floor) {
+__device__ __forceinline__ unsigned cs_lags_reaching(const cs_complex (&z)[CS_POINTS],
+                                                     float floor) {
     unsigned lags = 0;
 #pragma unroll
     for (int i = 0; i < CS_POINTS; i++)
@@ -66,7 +67,7 @@ __device__ __forceinline__ unsigned cs_lags_reaching(const cs_complex (&z)[CS_PO
 /* Calls visit(lag, value) for each marked lag. Selecting keeps z in registers. */
 template <typename Transform, typename Visit>
 __device__ __forceinline__ void cs_for_each_lag(const cs_complex (&z)[CS_POINTS], unsigned lags,
-                                             Visit visit) {
+                                                Visit visit) {
     for (; lags; lags &= lags - 1) {
         const int chosen = __ffs(lags) - 1;
         cs_complex value = z[0];
@@ -80,8 +81,8 @@ __device__ __forceinline__ void cs_for_each_lag(const cs_complex (&z)[CS_POINTS]
 /* The whole block calls this, with the transform's shared memory free to hold the bins. */
 template <typename Transform>
 __device__ __forceinline__ void cs_report_bins(const cs_complex (&z)[CS_POINTS],
-                                             const cs_peak_job &job, cs_pair pair,
-                                             const cs_peak_list &list, cs_bin_record *bins) {
+                                               const cs_peak_job &job, cs_pair pair,
+                                               const cs_peak_list &list, cs_bin_record *bins) {
     const cs_peak_rule rule(job, pair);
     if (rule.empty())
         return;
@@ -144,7 +145,7 @@ template <typename Transform> class cs_loudest_search {
   public:
     __device__ explicit cs_loudest_search(void *) {
         if (threadIdx.x < CS_WARP)
-            memory().waiting[threadIdx.x] = {NONE, NONE, {}};
+            waiting()[threadIdx.x] = {NONE, NONE, {}, 0};
     }
 
     __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float,
@@ -152,13 +153,16 @@ template <typename Transform> class cs_loudest_search {
                                            const cs_peak_list &list) {
         if (job.lag_end - job.lag_begin < Transform::threads * CS_POINTS)
             blank_outside(z, job);
-        const float own = cs_loudest_power(z, gain), loudest = block_max(own);
-        if (!cs_may_reach(loudest, gain, job.threshold))
-            return;
-        if (own == loudest)
-            offer(z, gain, loudest, memory().waiting[count]);
+        const float own = cs_loudest_power(z, gain);
+        peak &current = waiting()[count];
+        const unsigned of_warp = cs_warp_max(__float_as_uint(own));
+        if (threadIdx.x % CS_WARP == 0)
+            atomicMax(&current.power, of_warp);
         if (threadIdx.x == 0)
-            memory().waiting[count].pair = pair;
+            current.pair = pair;
+        __syncthreads();
+        if (__float_as_uint(own) == current.power && cs_may_reach(own, gain, job.threshold))
+            offer(z, gain, own, current);
         if (++count == CS_WARP)
             finish(job, list);
     }
@@ -172,24 +176,19 @@ template <typename Transform> class cs_loudest_search {
 
   private:
     static constexpr unsigned long long NONE = ~0ULL;
-    static constexpr int warps = Transform::threads / CS_WARP;
 
     /* Each part has the lag in its upper half, so that of equal powers the first wins both. */
     struct peak {
         unsigned long long re, im;
         cs_pair pair;
-    };
-
-    struct block_memory {
-        peak waiting[CS_WARP];
-        unsigned warp_powers[warps];
+        unsigned power;
     };
 
     int count = 0;
 
-    static __device__ block_memory &memory() {
-        __shared__ block_memory block;
-        return block;
+    static __device__ peak *waiting() {
+        __shared__ peak peaks[CS_WARP];
+        return peaks;
     }
 
     static __device__ __forceinline__ void blank_outside(cs_complex (&z)[CS_POINTS],
@@ -199,14 +198,6 @@ template <typename Transform> class cs_loudest_search {
         for (int i = 0; i < CS_POINTS; i++)
             if ((unsigned)(Transform::lag(i) - job.lag_begin) >= lags)
                 z[i].re = NAN;
-    }
-
-    static __device__ __forceinline__ float block_max(float power) {
-        const unsigned of_warp = cs_warp_max(__float_as_uint(power));
-        if (threadIdx.x % CS_WARP == 0)
-            memory().warp_powers[threadIdx.x / CS_WARP] = of_warp;
-        __syncthreads();
-        return __uint_as_float(cs_warp_max(memory().warp_powers[threadIdx.x % warps]));
     }
 
     static __device__ __forceinline__ void offer(const cs_complex (&z)[CS_POINTS], float gain,
@@ -229,8 +220,8 @@ template <typename Transform> class cs_loudest_search {
 
     /* The first warp empties the waiting peaks into the list, one a lane. */
     static __device__ void append(const cs_peak_job &job, const cs_peak_list &list) {
-        const peak found = memory().waiting[threadIdx.x];
-        memory().waiting[threadIdx.x] = {NONE, NONE, {}};
+        const peak found = waiting()[threadIdx.x];
+        waiting()[threadIdx.x] = {NONE, NONE, {}, 0};
         const cs_complex value = {__uint_as_float(found.re), __uint_as_float(found.im)};
         const bool counts =
             found.re != NONE && cs_fused_power(value) >= cs_floor_power(job.threshold);

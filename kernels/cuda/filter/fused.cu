@@ -24,27 +24,17 @@ __device__ void add_gate_counts(const cs_pair_set &pairs, cs_peak_counts *counts
 template <int Length, bool Half, template <typename> class Search>
 __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     fused_peaks(cs_peak_job job, cs_filter_templates templates, cs_pair_set pairs,
-                const cs_complex *roots, cs_peak_list list) {
+                const cs_complex *roots, int pitch, cs_peak_list list) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
     Search<Transform> peaks(cs_fused_shared);
-    cs_wait_for_last_kernel();
-    cs_pair pair;
-    for (cs_pair_cursor cursor(pairs); cursor.next(pairs, &pair);) {
+    cs_for_each_pair(pairs, [&](cs_pair pair) {
         const int templ = job.first_template + pair.templ;
         const float gain = cs_gain(templates, templ), slack = cs_pair_slack(job, pair);
         cs_complex z[CS_POINTS];
-#if V_PF
-        cs_pair next;
-        if (cursor.peek(pairs, &next) && threadIdx.x * 16 < Transform::bins) {
-            asm volatile("prefetch.global.L1 [%0];" ::"l"(templates.spectra + (size_t)(job.first_template + next.templ) * Transform::bins + threadIdx.x * 16));
-            if (next.row != pair.row)
-            asm volatile("prefetch.global.L1 [%0];" ::"l"(job.data + (size_t)next.row * Transform::bins + threadIdx.x * 16));
-        }
-#endif
-        transform.run(job.data, pair.row, templates.spectra, templ, z);
+        transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
         peaks.search(z, gain, slack, job, pair, list);
-    }
+    });
     peaks.finish(job, list);
     if (pairs.gate && blockIdx.x == 0 && threadIdx.x == 0)
         add_gate_counts(pairs, list.counts);
@@ -53,23 +43,23 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
 template <int Length, bool Half>
 __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     fused_series(cs_peak_job job, cs_filter_templates templates, cs_pair_set pairs,
-                 const cs_complex *roots, cs_complex *series) {
+                 const cs_complex *roots, int pitch, cs_complex *series) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
-    cs_pair pair;
-    for (cs_pair_cursor cursor(pairs); cursor.next(pairs, &pair);) {
+    cs_for_each_pair(pairs, [&](cs_pair pair) {
         const int templ = job.first_template + pair.templ;
         const float gain = cs_gain(templates, templ);
         cs_complex z[CS_POINTS];
-        transform.run(job.data, pair.row, templates.spectra, templ, z);
+        transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
         float2 *row = reinterpret_cast<float2 *>(series) +
-                      ((size_t)pair.row * job.template_count + pair.templ) * Length + Transform::lag(0);
+                      ((size_t)pair.row * job.template_count + pair.templ) * Length +
+                      Transform::lag(0);
         /* Streamed, so that the output does not push the spectra out of the cache. */
 #pragma unroll
         for (int i = 0; i < CS_POINTS; i++)
             __stcs(row + Transform::threads * i, make_float2(gain * z[i].re, gain * z[i].im));
         __syncthreads();
-    }
+    });
 }
 
 struct fused_kernels {
@@ -82,22 +72,20 @@ template <int Length, bool Half> fused_kernels kernels_of() {
             fused_peaks<Length, Half, cs_loudest_search>, fused_series<Length, Half>};
 }
 
-template <int Length> fused_kernels kernels_of_length(cs_filter_shape shape) {
-    return shape.bins < Length ? kernels_of<Length, true>() : kernels_of<Length, false>();
+template <int Length> fused_kernels kernels_of_length(bool half) {
+    return half ? kernels_of<Length, true>() : kernels_of<Length, false>();
 }
 
-fused_kernels kernels_for(cs_filter_shape shape) {
-    switch (shape.length) {
-#ifndef V_ONLY
+fused_kernels kernels_for(int length, bool half) {
+    switch (length) {
     case 1024:
-        return kernels_of_length<1024>(shape);
+        return kernels_of_length<1024>(half);
     case 2048:
-        return kernels_of_length<2048>(shape);
-    case 8192:
-        return kernels_of_length<8192>(shape);
-#endif
+        return kernels_of_length<2048>(half);
     case 4096:
-        return kernels_of_length<4096>(shape);
+        return kernels_of_length<4096>(half);
+    case 8192:
+        return kernels_of_length<8192>(half);
     default:
         return {};
     }
@@ -108,10 +96,35 @@ __global__ void fill_roots(cs_complex *roots, int length) {
     roots[k] = {(float)cospi(2.0 * k / length), (float)sinpi(2.0 * k / length)};
 }
 
+/* A block a template. */
+__global__ void find_upper_half(const cs_complex *spectra, int length, int *found) {
+    const cs_complex *spectrum = spectra + (size_t)blockIdx.x * length;
+    bool any = false;
+    for (int k = length / 2 + threadIdx.x; k < length; k += blockDim.x)
+        any |= spectrum[k].re != 0 || spectrum[k].im != 0;
+    if (__syncthreads_or(any) && threadIdx.x == 0)
+        atomicMax(found, 1);
+}
+
+/* Templates stored at full length are usually zero in their upper half, too. */
+cs_status find_if_one_sided(cs_filter_kernel *kernel) {
+    cs_fused_plan &plan = kernel->fused;
+    int two_sided = 0;
+    if (kernel->shape.bins == kernel->shape.length) {
+        CS_TRY(cs_clear(kernel->device, plan.two_sided, sizeof two_sided));
+        CS_TRY(cs_launch(kernel->device, find_upper_half, kernel->templates.count, 256, 0,
+                         kernel->templates.spectra, kernel->shape.length, plan.two_sided));
+        CS_TRY(cs_download(kernel->device, &two_sided, plan.two_sided, sizeof two_sided));
+    }
+    plan.one_sided = !two_sided;
+    return CS_OK;
+}
+
 /* Grants a kernel its shared memory, and lowers `blocks` to as many as then fit on the GPU. */
 template <typename Function> cs_status fit(cs_filter_kernel *kernel, Function function) {
     const int length = kernel->shape.length, bytes = (int)cs_transform_bytes(length);
     int each = 0;
+    cs_cuda_stream(kernel->device); /* selects its GPU */
     CS_CUDA_TRY(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
     CS_CUDA_TRY(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, function, length / CS_POINTS, bytes));
@@ -124,29 +137,35 @@ template <typename Function, typename Output>
 cs_status launch(cs_filter_kernel *kernel, Function function, const cs_peak_job &job,
                  const cs_pair_set &pairs, Output output) {
     const int length = kernel->shape.length;
-    const int64_t blocks = CS_MIN(kernel->fused.blocks, (int64_t)job.data_count * job.template_count);
-    if (pairs.gate)
-    return cs_launch_early(kernel->device, function, blocks, length / CS_POINTS,
-                     cs_transform_bytes(length), job, kernel->templates, pairs, kernel->fused.roots,
-                     output);
+    const int64_t blocks =
+        CS_MIN(kernel->fused.blocks, (int64_t)job.data_count * job.template_count);
     return cs_launch(kernel->device, function, blocks, length / CS_POINTS,
                      cs_transform_bytes(length), job, kernel->templates, pairs, kernel->fused.roots,
-                     output);
+                     kernel->shape.bins, output);
 }
 
 } // namespace
 
 bool cs_fused_supports(const cs_device *device, cs_filter_shape shape) {
-    return kernels_for(shape).series &&
+    return kernels_for(shape.length, true).series &&
            cs_transform_bytes(shape.length) <= cs_cuda_properties(device).sharedMemPerBlockOptin;
 }
 
 cs_status cs_fused_prepare(cs_filter_kernel *kernel) {
     const int length = kernel->shape.length;
-    const fused_kernels kernels = kernels_for(kernel->shape);
     cs_fused_plan &plan = kernel->fused;
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, plan.roots, length));
-    CS_TRY(cs_launch(kernel->device, fill_roots, length / 256, 256, 0, plan.roots, length));
+    CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, plan.two_sided, 1));
+    return cs_launch(kernel->device, fill_roots, length / 256, 256, 0, plan.roots, length);
+}
+
+cs_status cs_fused_load(cs_filter_kernel *kernel) {
+    cs_fused_plan &plan = kernel->fused;
+    const bool was_one_sided = plan.one_sided;
+    CS_TRY(find_if_one_sided(kernel));
+    if (plan.blocks > 0 && plan.one_sided == was_one_sided)
+        return CS_OK;
+    const fused_kernels kernels = kernels_for(kernel->shape.length, plan.one_sided);
     plan.blocks = INT_MAX;
     CS_TRY(fit(kernel, kernels.binned));
     CS_TRY(fit(kernel, kernels.loudest));
@@ -161,12 +180,12 @@ cs_pair_set cs_fused_all_pairs(const cs_filter_kernel *kernel, const cs_peak_job
 
 cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_pair_set &pairs,
                          const cs_peak_list &list) {
-    const fused_kernels kernels = kernels_for(kernel->shape);
+    const fused_kernels kernels = kernels_for(kernel->shape.length, kernel->fused.one_sided);
     const bool one_bin = !job.data_placements && job.bin_size >= job.lag_end - job.lag_begin;
     return launch(kernel, one_bin ? kernels.loudest : kernels.binned, job, pairs, list);
 }
 
 cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series) {
-    return launch(kernel, kernels_for(kernel->shape).series, job,
+    return launch(kernel, kernels_for(kernel->shape.length, kernel->fused.one_sided).series, job,
                   cs_fused_all_pairs(kernel, job), series);
 }

@@ -1,27 +1,18 @@
 /* The gate: each warp takes one tile of pairs through the whole cascade, while its spectra are
- * still in the cache, and queues the survivors for refinement. */
+ * still in the cache, and queues the survivors for refinement.
+ *
+ * The lag window is ignored. Whatever is loud enough to spoil a sample's rounding then passes the
+ * pair by itself, so the allowance for rounding holds beside any glitch. */
 #include "kernels/cuda/filter/gate_transform.cuh"
 #include "kernels/cuda/filter/kernel.cuh"
 #include "kernels/cuda/filter/peak_rule.cuh"
 
-#ifndef V_WARPS
-#define V_WARPS 4
-#endif
-#ifndef V_BLOCKS
-#define V_BLOCKS 4
-#endif
-#ifndef V_PREFETCH
-#define V_PREFETCH 1
-#endif
-#ifndef V_TILES
-#define V_TILES 64
-#endif
-
 namespace {
 
-constexpr int WARPS = V_WARPS; /* a block: neighbouring rows, which share their templates */
-constexpr int TILES_A_PROCESSOR = V_TILES;
-constexpr int64_t DEFAULT_QUEUE_CAPACITY = 1 << 22;
+constexpr int WARPS = 4;        /* a block: neighbouring rows, which share their templates */
+constexpr int BLOCKS = 4;       /* a multiprocessor, which leaves a thread 128 registers */
+constexpr int TILES_A_WARP = 4; /* narrower tiles even out small jobs, but repeat their set-up */
+constexpr int64_t QUEUE_PAIRS = 1 << 22;
 
 struct gate_job {
     cs_cascade cascade;
@@ -47,7 +38,7 @@ template <int Folds>
 __device__ __forceinline__ void load_row(const cs_quad *row, cs_quad (&quads)[Folds][4]) {
 #pragma unroll
     for (int i = 0; i < 4 * Folds; i++) {
-        const uint4 bits = *reinterpret_cast<const uint4 *>(row + i * CS_WARP);
+        const uint4 bits = __ldg(reinterpret_cast<const uint4 *>(row + i * CS_WARP));
         quads[i / 4][i % 4] = {{{cs_halves(bits.x), cs_halves(bits.y)}},
                                {{cs_halves(bits.z), cs_halves(bits.w)}}};
     }
@@ -57,43 +48,27 @@ __device__ __forceinline__ void load_row(const cs_quad *row, cs_quad (&quads)[Fo
 template <int Folds>
 __device__ __forceinline__ void sweep(const tile_view &tile, const cs_quad (&data)[Folds][4],
                                       unsigned marked, unsigned &loudest) {
-    const auto last = [](unsigned bits) { return CS_WARP - 1 - __clz(bits); };
-    const auto measure = [&](int index, const cs_quad(&templ)[Folds][4]) {
-        const unsigned power = cs_warp_max(cs_loudest_sample(tile.matrices, data, templ));
+    const auto measure = [&](unsigned index) {
+        cs_quad templ[Folds][4];
+        load_row(tile.templates + (size_t)index * CS_ROW_QUADS, templ);
+        return cs_loudest_sample(tile.matrices, data, templ);
+    };
+    const auto keep = [&](int index, unsigned power) {
+        power = cs_warp_max(power);
         if (tile.lane == index)
             loudest = max(loudest, power);
     };
-    const auto take = [&](cs_quad(&templ)[Folds][4]) {
-        const int index = last(marked);
-        marked ^= 1U << index;
-        load_row(reinterpret_cast<const cs_quad *>(reinterpret_cast<const char *>(tile.templates) + (unsigned)(index * CS_ROW_QUADS * sizeof(cs_quad))), templ);
-        return index;
-    };
-    cs_quad one[Folds][4], other[Folds][4];
-    if (V_PREFETCH == 1 && Folds == 1) {
-        int index = take(one);
-        while (marked) {
-            const int other_index = take(other);
-            measure(index, one);
-            if (!marked) {
-                measure(other_index, other);
-                return;
-            }
-            index = take(one);
-            measure(other_index, other);
-        }
-        measure(index, one);
-        return;
+    /* Two at a time where the registers allow, so that one's work fills the other's waits. */
+    while (Folds == 1 && marked & (marked - 1)) {
+        const unsigned one = cs_take_mark(marked), other = cs_take_mark(marked);
+        const unsigned power = measure(one), other_power = measure(other);
+        keep(one, power);
+        keep(other, other_power);
     }
-    if (V_PREFETCH == 2 && Folds == 1) {
-        while (marked & (marked - 1)) {
-            const int index = take(one), other_index = take(other);
-            measure(index, one);
-            measure(other_index, other);
-        }
+    while (marked) {
+        const unsigned index = cs_take_mark(marked);
+        keep(index, measure(index));
     }
-    while (marked)
-        measure(take(one), one);
 }
 
 template <int Folds>
@@ -158,7 +133,7 @@ __device__ __forceinline__ unsigned enqueue(const gate_job &job, cs_pair pair, i
     return __ballot_sync(CS_ALL_LANES, survives && slot >= job.capacity);
 }
 
-__global__ void __launch_bounds__(WARPS *CS_WARP, V_BLOCKS)
+__global__ void __launch_bounds__(WARPS *CS_WARP, BLOCKS)
     screen_tiles(const __grid_constant__ gate_job job) {
     /* The shuffle tells the compiler that the warp's lanes agree. */
     const int index = __shfl_sync(CS_ALL_LANES, blockIdx.x * WARPS + threadIdx.x / CS_WARP, 0);
@@ -168,14 +143,14 @@ __global__ void __launch_bounds__(WARPS *CS_WARP, V_BLOCKS)
     const int column = index / job.tiling.rows, row = index - column * job.tiling.rows;
     const int first = column * job.tiling.width;
     const tile_view tile = {lane, job.data + (size_t)row * CS_ROW_QUADS + lane,
-                      job.templates + (size_t)first * CS_ROW_QUADS + lane,
-                      job.tables->matrices[lane]};
+                            job.templates + (size_t)first * CS_ROW_QUADS + lane,
+                            job.tables->matrices[lane]};
     const cs_pair pair = {row, first + lane};
-    const bool wanted = job.tiling.whole_tile(column) >> lane & 1 && !cs_lag_range(job.pairs, pair).empty();
-    cs_wait_for_last_kernel();
-    cs_let_next_kernel_start();
+    const bool wanted =
+        job.tiling.whole_tile(column) >> lane & 1 && !cs_lag_range(job.pairs, pair).empty();
     const float *thresholds = job.thresholds + (size_t)(first + lane) * job.cascade.stage_count;
-    const unsigned survivors = run_cascade(job, tile, thresholds, __ballot_sync(CS_ALL_LANES, wanted));
+    const unsigned survivors =
+        run_cascade(job, tile, thresholds, __ballot_sync(CS_ALL_LANES, wanted));
     const unsigned turned_away = enqueue(job, pair, lane, survivors);
     if (job.turned_away && lane == 0)
         job.turned_away[index] = turned_away;
@@ -185,7 +160,8 @@ cs_status reserve_queue(cs_filter_kernel *kernel, gate_job *job) {
     cs_gate_state &gate = kernel->gate;
     const int64_t pairs = (int64_t)job->tiling.rows * job->tiling.templates;
     const int64_t asked = kernel->tuning.queue_capacity;
-    job->capacity = (unsigned)CS_MIN(pairs, asked < 0 ? DEFAULT_QUEUE_CAPACITY : asked);
+    const int64_t usual = CS_MIN(QUEUE_PAIRS, cs_scratch_room(kernel, sizeof(cs_pair)));
+    job->capacity = (unsigned)CS_MIN(pairs, asked < 0 ? usual : asked);
     CS_TRY(cs_reserve(kernel, gate.queue, job->capacity));
     job->queue = gate.queue;
     if (job->capacity < pairs) {
@@ -202,7 +178,7 @@ cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pa
     const int processors = cs_cuda_properties(kernel->device).multiProcessorCount;
     gate_job work = {};
     work.cascade = gate.cascade;
-    work.tiling = cs_tiling::of(job, TILES_A_PROCESSOR * processors);
+    work.tiling = cs_tiling::of(job, TILES_A_WARP * WARPS * BLOCKS * processors);
     work.pairs = job;
     work.tables = gate.tables;
     work.data = gate.data;
@@ -211,6 +187,6 @@ cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pa
     work.counts = gate.counts;
     CS_TRY(reserve_queue(kernel, &work));
     *survivors = {work.tiling, work.counts, work.queue, work.capacity, work.turned_away};
-    return cs_launch_early(kernel->device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
+    return cs_launch(kernel->device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
                      WARPS * CS_WARP, 0, work);
 }

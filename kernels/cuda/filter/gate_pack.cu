@@ -63,9 +63,6 @@ __global__ void fill_matrices(cs_gate_tables *tables) {
         matrices.second_sines.part[i] = __floats2half2_rn(low.im, high.im);
         matrices.second_minus_sines.part[i] = __floats2half2_rn(-low.im, -high.im);
     }
-#if V_X1
-    for (int i = 0; i < 4; i++) matrices.minus_sines.part[i] = __hneg2(matrices.first_sines.part[i]);
-#endif
 }
 
 /* A block a phase and fold. */
@@ -120,7 +117,6 @@ __global__ void pack_templates(cs_filter_templates templates, band bins, const f
 /* Also clears the counts for the gate that follows. */
 __global__ void pack_data(const cs_complex *data, band bins, const float *scales, cs_quad *packed,
                           cs_gate_counts *counts) {
-    cs_let_next_kernel_start();
     const cs_complex *spectrum = bins.fold_of(data, blockIdx.x);
     packed[packed_index()] = make_quad([&](int bin) {
         return cs_scale(spectrum[bin], CS_GATE_SCALE * scales[blockIdx.y * CS_FOLD_BINS + bin]);
@@ -170,6 +166,5 @@ cs_status cs_gate_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job) {
     cs_gate_state &gate = kernel->gate;
     CS_TRY(cs_reserve(kernel, gate.data, (size_t)job.data_count * CS_ROW_QUADS));
     return cs_launch(kernel->device, pack_data, dim3(job.data_count, gate.folds), CS_FOLD_QUADS, 0,
-                     job.data, band_of(kernel), gate.bin_scales,
-                     gate.data, gate.counts);
+                     job.data, band_of(kernel), gate.bin_scales, gate.data, gate.counts);
 }

@@ -18,13 +18,6 @@
 #include "kernels/cuda/filter/mma.cuh"
 #include "kernels/cuda/filter/warp.cuh"
 
-#ifndef V_X1
-#define V_X1 0
-#endif
-#ifndef V_X2
-#define V_X2 0
-#endif
-
 constexpr int CS_FOLD_BINS = 31 * 16, CS_MAX_FOLDS = 2, CS_MAX_PHASES = 8;
 constexpr int CS_FOLD_QUADS = 4 * CS_WARP, CS_ROW_QUADS = CS_MAX_FOLDS * CS_FOLD_QUADS;
 
@@ -49,16 +42,14 @@ __device__ __forceinline__ int cs_quad_bin(int quad, int lane, int element) {
     const int distance = 2 * (lane % 4) + 8 * (element / 2) + element % 2;
     if (quad < 2 && distance == 0)
         return -1;
-    return (16 * (quad < 2 ? 31 - distance : distance) + 31 * cs_quad_k2(quad, lane)) % CS_FOLD_BINS;
+    return (16 * (quad < 2 ? 31 - distance : distance) + 31 * cs_quad_k2(quad, lane)) %
+           CS_FOLD_BINS;
 }
 
 /* One lane's parts. */
 struct cs_gate_matrices {
     cs_mma_matrix first_cosines, first_sines;
     cs_mma_tile second_cosines, second_sines, second_minus_sines;
-#if V_X1
-    cs_mma_matrix minus_sines;
-#endif
 };
 
 struct cs_gate_tables {
@@ -119,7 +110,8 @@ cs_first_step(const cs_gate_matrices &matrices, const cs_quad (&data)[Folds][4],
 #pragma unroll
     for (int fold = 0; fold < Folds; fold++)
         sum = cs_quad_product(data[fold][2 + half], templ[fold][2 + half], sum);
-    const cs_quad i_difference = {cs_mirror(negative.im, sum.im), cs_mirror(negative.re, sum.re, -1)};
+    const cs_quad i_difference = {cs_mirror(negative.im, sum.im),
+                                  cs_mirror(negative.re, sum.re, -1)};
     const cs_quad odd = {cs_mma(matrices.first_sines, i_difference.re),
                          cs_mma(matrices.first_sines, i_difference.im)};
     const cs_quad plus = {cs_mma(matrices.first_cosines, sum.re, odd.re),
@@ -148,12 +140,7 @@ __device__ __forceinline__ half2 cs_second_step(const cs_gate_matrices &matrices
                           cs_mma(rows.im, matrices.second_cosines)};
     const cs_quad plus = {cs_mma(rows.im, matrices.second_minus_sines, even.re),
                           cs_mma(rows.re, matrices.second_sines, even.im)};
-#if V_X2
-    const cs_quad minus = {cs_mma(rows.im, matrices.second_sines, even.re),
-                          cs_mma(rows.re, matrices.second_minus_sines, even.im)};
-#else
     const cs_quad minus = {cs_mirror(even.re, plus.re), cs_mirror(even.im, plus.im)};
-#endif
     return __hmax2_nan(cs_quad_power(plus), cs_quad_power(minus));
 }
 

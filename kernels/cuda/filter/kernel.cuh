@@ -3,14 +3,15 @@
 #define CS_KERNELS_CUDA_FILTER_KERNEL_CUH
 
 #include "kernels/cuda/device.cuh"
-#include "kernels/cuda/filter/early_launch.cuh"
 #include "kernels/cuda/filter/pairs.cuh"
 #include "kernels/filter.h"
 #include "kernels/pool.h"
 
 struct cs_fused_plan {
     cs_complex *roots; /* exp(2 pi i k / length); NULL where cuFFT does the transforms */
-    int blocks; /* as many as the GPU holds at once */
+    int blocks;        /* as many as the GPU holds at once */
+    bool one_sided;    /* the loaded templates have no negative frequencies */
+    int *two_sided;    /* on the device, while that is found out */
 };
 
 struct cs_library_scratch {
@@ -50,9 +51,19 @@ cs_status cs_reserve(cs_filter_kernel *kernel, Item *&array, size_t count) {
     return CS_GROW_DEVICE_ARRAY(&kernel->pool, array, room);
 }
 
+/* How many items one scratch array may hold: a power of two, in a small share of the memory. */
+inline int64_t cs_scratch_room(const cs_filter_kernel *kernel, size_t item_bytes) {
+    constexpr size_t SHARES = 16;
+    size_t room = 1;
+    while (2 * room <= kernel->device->memory_limit / SHARES / item_bytes)
+        room *= 2;
+    return (int64_t)room;
+}
+
 /* fused.cu: product, transform and peak search in one kernel. */
 bool cs_fused_supports(const cs_device *device, cs_filter_shape shape);
 cs_status cs_fused_prepare(cs_filter_kernel *kernel);
+cs_status cs_fused_load(cs_filter_kernel *kernel);
 cs_pair_set cs_fused_all_pairs(const cs_filter_kernel *kernel, const cs_peak_job &job);
 cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_pair_set &pairs,
                          const cs_peak_list &list);

@@ -2,14 +2,11 @@
 #include "kernels/cuda/filter/kernel.cuh"
 #include "kernels/cuda/filter/peak_rule.cuh"
 
-#ifndef V_BATCH
-#define V_BATCH 23
-#endif
 namespace {
 
 constexpr int THREADS = 256;
 constexpr int CHUNK = 512; /* lags that one warp searches */
-constexpr int64_t BATCH_SAMPLES = 1 << V_BATCH;
+constexpr int64_t BATCH_SAMPLES = 1 << 22;
 
 /* Pairs first .. first + count of a job, row by row. */
 struct batch {
@@ -129,7 +126,8 @@ cs_status launch(cs_filter_kernel *kernel, const batch &pairs, Function function
 /* Batches are powers of two, so that jobs of any size share a few cuFFT plans. */
 batch batch_from(const cs_filter_kernel *kernel, const cs_peak_job &job, int64_t first) {
     const int64_t left = (int64_t)job.data_count * job.template_count - first;
-    int64_t count = BATCH_SAMPLES / kernel->shape.length;
+    const int64_t samples = CS_MIN(BATCH_SAMPLES, cs_scratch_room(kernel, sizeof(cs_complex)));
+    int64_t count = CS_MAX(1, samples / kernel->shape.length);
     while (count > left)
         count /= 2;
     return {first, (int)count, kernel->shape.length};

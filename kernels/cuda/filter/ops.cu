@@ -14,11 +14,10 @@ constexpr struct {
     cs_gate_stage stage;
     float first_ns, queued_ns;
 } STAGE_COSTS[] = {
-    {{496, 496}, 0.21F, 0},      {{496, 992}, 0.42F, 0.28F}, {{496, 1984}, 0.82F, 0.85F},
-    {{992, 992}, 0.6F, 0.9F},    {{992, 1984}, 1.15F, 1.8F}, {{992, 3968}, 2.3F, 3.5F},
+    {{496, 496}, 0.23F, 0},    {{496, 992}, 0.45F, 0.33F}, {{496, 1984}, 0.88F, 0.9F},
+    {{992, 992}, 0.59F, 1.2F}, {{992, 1984}, 1.15F, 2.3F}, {{992, 3968}, 2.3F, 4.6F},
 };
-constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 12, LIBRARY_NS = 45; /* at length 4096 */
-constexpr float HALF_SPECTRUM_SHARE = 0.9F;
+constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 11.5F, LIBRARY_NS = 70; /* at length 4096 */
 
 void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *menu) {
     *menu = {};
@@ -28,11 +27,10 @@ void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *men
         menu->refine_all_ns = menu->refine_queued_ns = LIBRARY_NS * size;
         return;
     }
-    const float share = shape.bins < shape.length ? HALF_SPECTRUM_SHARE : 1;
-    menu->refine_all_ns = REFINE_ALL_NS * size * share;
-    menu->refine_queued_ns = REFINE_QUEUED_NS * size * share;
+    menu->refine_all_ns = REFINE_ALL_NS * size;
+    menu->refine_queued_ns = REFINE_QUEUED_NS * size;
     for (const auto &cost : STAGE_COSTS)
-        if (cost.stage.bins <= shape.bins && cost.stage.length <= shape.length / 2)
+        if (cost.stage.bins <= shape.bins && cost.stage.length < shape.length)
             menu->offers[menu->offer_count++] = {cost.stage, cost.first_ns, cost.queued_ns,
                                                  CS_GATE_ROUNDING};
 }
@@ -75,6 +73,8 @@ cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
         CS_TRY(check_stage(kernel, cascade->stages[stage]));
     kernel->templates = *templates;
     kernel->gate.cascade = *cascade;
+    if (kernel->fused.roots)
+        CS_TRY(cs_fused_load(kernel));
     return cascade->stage_count > 0 ? cs_gate_load(kernel, thresholds) : CS_OK;
 }
 
@@ -83,7 +83,9 @@ template <typename Run>
 cs_status for_each_batch(const cs_filter_kernel *kernel, const cs_peak_job &job, Run run) {
     if (job.template_count == 0)
         return CS_OK;
-    const int64_t rows = CS_MAX(1, CS_MIN(BATCH_ROWS, BATCH_PAIRS / job.template_count));
+    const int64_t room =
+        CS_MIN(BATCH_ROWS, cs_scratch_room(kernel, CS_ROW_QUADS * sizeof(cs_quad)));
+    const int64_t rows = CS_MAX(1, CS_MIN(room, BATCH_PAIRS / job.template_count));
     for (int64_t row = 0; row < job.data_count; row += rows) {
         cs_peak_job batch = job;
         batch.data += row * kernel->shape.bins;

@@ -48,47 +48,29 @@ struct cs_pair_set {
     const unsigned *turned_away; /* a word a tile; read only if the queue overflowed */
 };
 
-/* Walks one block's share of a set: a stretch of the queue, then every so many tiles. */
-class cs_pair_cursor {
-  public:
-    __device__ explicit cs_pair_cursor(const cs_pair_set &set) : tile(blockIdx.x) {
-        if (!set.gate)
-            return;
-        const unsigned survivors = set.gate->survivors;
-        const unsigned long long queued = min(survivors, set.capacity);
-        entry = (unsigned)(queued * blockIdx.x / gridDim.x);
-        end = (unsigned)(queued * (blockIdx.x + 1) / gridDim.x);
-        if (survivors <= set.capacity)
-            tile = set.tiling.count();
-    }
-
-    __device__ bool next(const cs_pair_set &set, cs_pair *pair) {
+/* Calls visit(pair) for one block's share of a set: a stretch of the queue, then every so many
+ * tiles. A queued pair counts as a tile of one, so that visit is compiled only once. */
+template <typename Visit>
+__device__ __forceinline__ void cs_for_each_pair(const cs_pair_set &set, Visit visit) {
+    const unsigned survivors = set.gate ? set.gate->survivors : 0;
+    const unsigned long long queued = min(survivors, set.capacity);
+    unsigned entry = (unsigned)(queued * blockIdx.x / gridDim.x);
+    const unsigned end = (unsigned)(queued * (blockIdx.x + 1) / gridDim.x);
+    int tile = set.gate && survivors <= set.capacity ? set.tiling.count() : blockIdx.x;
+    while (entry < end || tile < set.tiling.count()) {
+        cs_pair corner;
+        unsigned marked = 1;
         if (entry < end) {
-            *pair = set.queue[entry++];
-            return true;
-        }
-        for (; !waiting; tile += gridDim.x) {
-            if (tile >= set.tiling.count())
-                return false;
+            corner = set.queue[entry++];
+        } else {
             const int column = tile / set.tiling.rows;
             corner = {tile - column * set.tiling.rows, column * set.tiling.width};
-            waiting = set.gate ? set.turned_away[tile] : set.tiling.whole_tile(column);
+            marked = set.gate ? set.turned_away[tile] : set.tiling.whole_tile(column);
+            tile += gridDim.x;
         }
-        *pair = {corner.row, corner.templ + __ffs(waiting) - 1};
-        waiting &= waiting - 1;
-        return true;
+        while (marked)
+            visit(cs_pair{corner.row, corner.templ + (int)cs_take_mark(marked)});
     }
-
-    __device__ bool peek(const cs_pair_set &set, cs_pair *pair) const {
-        *pair = entry < end ? set.queue[entry] : cs_pair{corner.row, corner.templ + __ffs(waiting) - 1};
-        return entry < end || waiting;
-    }
-
-  private:
-    unsigned entry = 0, end = 0;
-    int tile;
-    unsigned waiting = 0;
-    cs_pair corner = {};
-};
+}
 
 #endif

@@ -9,13 +9,6 @@
 
 #include "kernels/numeric.h"
 
-#ifndef V_LD
-#define V_LD __ldg
-#endif
-#ifndef V_TW
-#define V_TW 0
-#endif
-
 constexpr int CS_POINTS = 16; /* a thread */
 
 /* exp(2 pi i step / 32) for steps below 16; folds to a constant. */
@@ -99,33 +92,11 @@ constexpr size_t cs_transform_bytes(int length) {
     return length / 256 * CS_PLANE_PITCH * sizeof(cs_complex);
 }
 
-#if V_TW == 1
-template <int Length> struct cs_tangent_butterflies : cs_twiddled_butterflies<Length> {
-    __device__ cs_tangent_butterflies(const cs_complex *roots, int step) : cs_twiddled_butterflies<Length>(roots, step) {
-#pragma unroll
-        for (int i = 0; i < 8; i++) {
-            const float c = this->factors[i].re == 0 ? 1e-9F : this->factors[i].re;
-            this->factors[i] = {c, this->factors[i].im / c};
-        }
-    }
-    __device__ __forceinline__ void operator()(int size, int j, cs_complex &even, cs_complex &odd) const {
-        const bool turned = size > 2 && j >= size / 4;
-        const cs_complex f = this->factors[turned ? j : size / 4 + j];
-        cs_complex u = {fmaf(-f.im, odd.im, odd.re), fmaf(f.im, odd.re, odd.im)};
-        if (turned) u = {-u.im, u.re};
-        odd.re = fmaf(-f.re, u.re, even.re);
-        even.re = fmaf(f.re, u.re, even.re);
-        odd.im = fmaf(-f.re, u.im, even.im);
-        even.im = fmaf(f.re, u.im, even.im);
-    }
-};
-#define cs_twiddled_butterflies cs_tangent_butterflies
-#endif
 __device__ __forceinline__ cs_complex cs_fused_multiply(cs_complex a, cs_complex b) {
     return {fmaf(a.re, b.re, __fmul_rn(-a.im, b.im)), fmaf(a.re, b.im, __fmul_rn(a.im, b.re))};
 }
 
-/* With Half, rows hold Length / 2 bins. */
+/* With Half, only the first Length / 2 bins of a row are read. */
 template <int Length, bool Half> class cs_pair_transform {
   public:
     static constexpr int threads = Length / CS_POINTS, bins = Half ? Length / 2 : Length;
@@ -139,11 +110,14 @@ template <int Length, bool Half> class cs_pair_transform {
         return threadIdx.x + threads * i;
     }
 
-    /* A barrier must come between two calls. */
+    /* Rows are `pitch` bins apart. A barrier must come between two calls. */
     __device__ __forceinline__ void run(const cs_complex *data, int row, const cs_complex *spectra,
-                                        int templ, cs_complex (&z)[CS_POINTS]) {
-        hold(data, row);
-        first_pass(start_of(spectra, templ));
+                                        int templ, int pitch, cs_complex (&z)[CS_POINTS]) {
+        /* Runs of pairs share their data row, which then stays in registers. */
+        if (!holds || row != held_row)
+            hold(start_of(data, row, pitch));
+        held_row = row;
+        first_pass(start_of(spectra, templ, pitch));
         __syncthreads();
         second_pass();
         __syncthreads();
@@ -169,16 +143,11 @@ template <int Length, bool Half> class cs_pair_transform {
         return split ? threadIdx.x % 256 : threadIdx.x;
     }
 
-    static __device__ const float2 *start_of(const cs_complex *rows, int row) {
-        return reinterpret_cast<const float2 *>(rows) + first_column() + (int64_t)row * bins;
+    static __device__ const float2 *start_of(const cs_complex *rows, int row, int pitch) {
+        return reinterpret_cast<const float2 *>(rows) + first_column() + (int64_t)row * pitch;
     }
 
-    /* Runs of pairs share their data row, which then stays in registers. */
-    __device__ __forceinline__ void hold(const cs_complex *data, int row) {
-        if (holds && row == held_row)
-            return;
-        held_row = row;
-        const float2 *start = start_of(data, row);
+    __device__ __forceinline__ void hold(const float2 *start) {
 #pragma unroll
         for (int index = 0; index < columns; index++)
 #pragma unroll
@@ -208,7 +177,7 @@ template <int Length, bool Half> class cs_pair_transform {
             cs_complex points[planes] = {}, result[radix];
 #pragma unroll
             for (int a = 0; a < inputs; a++) {
-                const float2 d = held[index][a], t = V_LD(&templ[threads * index + 256 * a]);
+                const float2 d = held[index][a], t = __ldg(&templ[threads * index + 256 * a]);
                 points[a] = cs_fused_multiply({d.x, d.y}, {t.x, -t.y});
             }
             if constexpr (split)

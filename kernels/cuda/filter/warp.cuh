@@ -15,8 +15,17 @@ __device__ __forceinline__ unsigned cs_warp_max(unsigned value) {
 #endif
 }
 
-/* Gives neighbouring places in a list to the lanes that want one, with one addition to its count. */
-template <typename Count> __device__ __forceinline__ Count cs_claim_places(Count *count, bool wanted) {
+/* Clears the highest of a word's marks, and returns its index. */
+__device__ __forceinline__ unsigned cs_take_mark(unsigned &marked) {
+    const unsigned index = CS_WARP - 1 - __clz(marked);
+    marked ^= 1U << index;
+    return index;
+}
+
+/* Gives neighbouring places in a list to the lanes that want one, with one addition to its count.
+ */
+template <typename Count>
+__device__ __forceinline__ Count cs_claim_places(Count *count, bool wanted) {
     const unsigned lanes = __ballot_sync(CS_ALL_LANES, wanted), lane = threadIdx.x % CS_WARP;
     const Count first = lanes && lane == 0 ? atomicAdd(count, (Count)__popc(lanes)) : 0;
     return __shfl_sync(CS_ALL_LANES, first, 0) + __popc(lanes & ((1U << lane) - 1));
