@@ -3,8 +3,8 @@
 
     bench/merge.py --triggers 1e8 -- build/chirpsieve search CONFIG ... --cluster-window 0
 
-Runs the search, which should be small, repeats each trigger in its checkpoint at the following
-samples until there are enough, and times the run that resumes from it.
+Runs the search, which should be small, repeats each trigger in its checkpoint at made-up times
+until there are enough, and times the run that resumes from it.
 """
 
 import argparse
@@ -43,7 +43,7 @@ def inflate(journal: Path, wanted: float) -> None:
         file.write(data[:start])
         for unit, (count, *others), body in records(data, start):
             triggers = np.frombuffer(body, TRIGGER, count).repeat(copies)
-            triggers["sample"] += np.tile(np.arange(copies), count)
+            triggers["sample"] = (unit << 32) + np.arange(triggers.size)
             record = RECORD.pack(0, unit, triggers.size, *others)[8:]
             record += triggers.tobytes() + body[count * TRIGGER.itemsize :]
             file.write(struct.pack("=Q", checksum(record, len(record))) + record)
