@@ -4,6 +4,7 @@ extern const cs_command cs_search_command;
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_filter_command;
 extern const cs_command cs_bench_filter_command;
+extern const cs_command cs_bench_search_command;
 extern const cs_command cs_bench_conditioning_command;
 extern const cs_command cs_bench_queue_command;
 extern const cs_command cs_compare_command;
@@ -18,6 +19,7 @@ const cs_command *const cs_commands[] = {
     &cs_coinc_command,
     &cs_report_command,
     &cs_bench_filter_command,
+    &cs_bench_search_command,
     &cs_bench_conditioning_command,
     &cs_bench_queue_command,
     &cs_compare_command,

@@ -18,7 +18,7 @@ typedef struct {
     cs_psd_source psd;
     double low_frequency;
     int64_t seed;
-    bool no_noise;
+    bool no_noise, quiet;
     const char *injection_file;
     double glitch_snr, glitch_interval, glitch_frequency, glitch_sigma_ms;
 } settings;
@@ -63,7 +63,8 @@ static const cs_option options[] = {
     {.name = "glitch-sigma-ms", FIELD(glitch_sigma_ms), .value_name = "MS", .preset = "8",
      CS_BETWEEN(0.01, 1000), .help = "the standard deviation of their envelope"},
     {.name = "csv", FIELD(csv), .value_name = "FILE", .flags = CS_PATH,
-     .help = "list what was put in, with its time and SNR in each detector"}};
+     .help = "list what was put in, with its time and SNR in each detector"},
+    {.name = "quiet", FIELD(quiet), .help = "do not print the files' names"}};
 // clang-format on
 
 typedef struct {
@@ -175,7 +176,8 @@ static cs_status write_file(simulation *job, const cs_detector *detector, int64_
         CS_TRY(cs_gwosc_write(&job->file, done, count, job->piece));
     }
     CS_TRY(cs_hdf_commit(&job->file));
-    puts(path);
+    if (!given->quiet)
+        puts(path);
     return CS_OK;
 }
 

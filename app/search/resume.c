@@ -6,6 +6,7 @@
 #include "app/ranks/messages.h"
 #include "app/search/search.h"
 #include "io/checkpoint.h"
+#include "io/scratch_folder.h"
 #include "lib/log.h"
 #include "lib/text.h"
 
@@ -74,9 +75,9 @@ static cs_status open_checkpoint(cs_search *search, fact_list *facts) {
 
 /* Beside the output there is room for the triggers, where a node's /tmp may be its memory. */
 static cs_status open_scratch(cs_search *search) {
-    const char *output = search->options->output, *temporary = getenv("TMPDIR");
+    const char *output = search->options->output;
     if (!output)
-        return cs_journal_open_scratch(temporary ? temporary : P_tmpdir, search->unit_count,
+        return cs_journal_open_scratch(cs_temporary_directory(), search->unit_count,
                                        &search->journal);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", output);

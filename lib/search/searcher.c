@@ -129,11 +129,6 @@ static cs_status search_span(cs_workbench *bench, const cs_psd_span *span) {
     return cs_search_directly(bench, NULL, 0, span->data.count);
 }
 
-static int by_time(const void *a, const void *b) {
-    const int64_t left = ((const cs_trigger *)a)->sample, right = ((const cs_trigger *)b)->sample;
-    return (left > right) - (left < right);
-}
-
 /* Passes find triggers member by member; segments left to direct filtering come a little late. */
 static cs_status sort_by_bank_row(cs_searcher *searcher) {
     cs_workbench *bench = &searcher->bench;
@@ -163,7 +158,7 @@ static cs_status sort_by_bank_row(cs_searcher *searcher) {
         for (; end < bench->trigger_count && sorted[end].templ == sorted[begin].templ; end++)
             in_order &= sorted[end - 1].sample < sorted[end].sample;
         if (!in_order)
-            qsort(sorted + begin, end - begin, sizeof *sorted, by_time);
+            qsort(sorted + begin, end - begin, sizeof *sorted, cs_trigger_order);
     }
     return CS_OK;
 }

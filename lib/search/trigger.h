@@ -14,4 +14,12 @@ typedef struct {
     float psd_variation; /* left 0 by the searcher */
 } cs_trigger;
 
+/* For qsort and bsearch: by template, then time. */
+static inline int cs_trigger_order(const void *a, const void *b) {
+    const cs_trigger *left = a, *right = b;
+    if (left->templ != right->templ)
+        return left->templ < right->templ ? -1 : 1;
+    return (left->sample > right->sample) - (left->sample < right->sample);
+}
+
 #endif

@@ -97,13 +97,6 @@ void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr)
     add_scaled(world, h, segment, sample, snr);
 }
 
-static int by_template_and_time(const void *a, const void *b) {
-    const cs_trigger *left = a, *right = b;
-    if (left->templ != right->templ)
-        return left->templ - right->templ;
-    return (left->sample > right->sample) - (left->sample < right->sample);
-}
-
 trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
                           cs_stage_times *times) {
     cs_delay_curve *curves = NULL;
@@ -126,7 +119,7 @@ trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
             CS_GROW_HOST_ARRAY(&world->pool, list.triggers, list.count + result.trigger_count));
         for (int64_t i = 0; i < result.trigger_count; i++) {
             assert_true(i == 0 ||
-                        by_template_and_time(&result.triggers[i - 1], &result.triggers[i]) < 0);
+                        cs_trigger_order(&result.triggers[i - 1], &result.triggers[i]) < 0);
             list.triggers[list.count++] = result.triggers[i];
         }
         for (int stage = 0; times && stage < CS_STAGE_COUNT; stage++)
@@ -135,6 +128,6 @@ trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
     cs_searcher_destroy(searcher);
     cs_pool_release(&plan.pool);
     if (list.count > 0)
-        qsort(list.triggers, list.count, sizeof *list.triggers, by_template_and_time);
+        qsort(list.triggers, list.count, sizeof *list.triggers, cs_trigger_order);
     return list;
 }
