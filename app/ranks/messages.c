@@ -35,6 +35,7 @@ static cs_status complete(int code, MPI_Request *request) {
     bool finished = false;
     const cs_status status =
         code == MPI_SUCCESS ? cs_mpi_await(*request, INFINITY, &finished) : cs_mpi_check(code);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier
     const int waited = MPI_Wait(request, MPI_STATUS_IGNORE);
     return status != CS_OK ? status : cs_mpi_check(waited);
 }
@@ -90,8 +91,8 @@ static cs_status receive_at_end(int from, cs_message *message) {
     }
     uint64_t bytes = 0;
     MPI_Status envelope;
-    CS_MPI_TRY(MPI_Recv(&bytes, sizeof bytes, MPI_BYTE, mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD,
-                        &envelope));
+    CS_MPI_TRY(MPI_Recv(&bytes, sizeof bytes, MPI_BYTE, mpi_source(from), CS_TAG_SIZE,
+                        MPI_COMM_WORLD, &envelope));
     message->source = envelope.MPI_SOURCE;
     CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, message->bytes + bytes));
     char *data = message->data + message->bytes;

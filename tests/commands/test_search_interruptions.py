@@ -130,11 +130,18 @@ def test_pycbcs_time_limit_stops_the_job(job):
     assert (job.folder / "triggers.hdf.checkpoint" / "units.journal").exists()
 
 
-@pytest.mark.parametrize("failing_rank", [0, 1])
-def test_an_error_on_one_rank_ends_all_with_one_message(job, failing_rank):
-    """mpirun gives one rank another command line, as if its node lacked the bank."""
-    programs = [[PROGRAM, "search", *job.arguments()] for _ in range(3)]
-    programs[failing_rank] += ["--bank-file", "absent.hdf"]
+@pytest.mark.parametrize(
+    ("failing_rank", "fault", "words"),
+    [
+        (1, ["--bank-file", "absent.hdf"], "absent.hdf"),
+        (0, ["--normalize-strain", "1e-200"], "strain"),
+        (2, ["--normalize-strain", "1e-200"], "strain"),
+    ],
+)
+def test_an_error_on_one_rank_ends_all_with_one_message(long_job, failing_rank, fault, words):
+    """mpirun gives one rank another command line, so that it fails in set-up or in a unit."""
+    programs = [[PROGRAM, "search", *long_job[0].arguments()] for _ in range(3)]
+    programs[failing_rank] += fault
     command = command_line(ranks=1)[:-1] + programs[0]
     for program in programs[1:]:
         command += [":", "-n", "1", *program]
@@ -143,7 +150,7 @@ def test_an_error_on_one_rank_ends_all_with_one_message(job, failing_rank):
     print(f"all ranks ended in {time.monotonic() - started:.1f} s")
     (message,) = messages(result.stderr)
     assert result.returncode == 2
-    assert f"rank {failing_rank} on" in message and "absent.hdf" in message
+    assert f"rank {failing_rank} on" in message and words in message
 
 
 @pytest.mark.parametrize("stage", ["journal", "output"])

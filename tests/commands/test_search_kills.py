@@ -4,13 +4,14 @@ CHIRPSIEVE_TEST_KILLS sets the number of runs."""
 
 import os
 import random
+import re
 import time
 
 import pytest
 from search_files import Job, assert_same_triggers, kill, read_triggers, wait_until
 
 RUNS = int(os.environ.get("CHIRPSIEVE_TEST_KILLS", "2"))
-SETTINGS = {"seconds": 260, "templates": 64, "snr_threshold": 3.5, "cluster_window": 0.05}
+SETTINGS = {"seconds": 260, "templates": 64, "snr_threshold": 4.2}
 
 
 @pytest.fixture(scope="module")
@@ -37,5 +38,5 @@ def test_a_killed_search_resumes(tmp_path, undisturbed, seed):
     if job.output.exists():
         assert_same_triggers(read_triggers(job.output), expected)
     resumed = job.run(ranks=dice.randint(1, 4))
-    print(*(line for line in resumed.stderr.splitlines() if "resuming" in line or "redone" in line))
+    print(seed, re.findall(r"\d+ of \d+ units are finished|warning: the .*", resumed.stderr))
     assert_same_triggers(read_triggers(job.output), expected)
