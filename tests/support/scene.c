@@ -97,26 +97,31 @@ void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr)
     add_scaled(world, h, segment, sample, snr);
 }
 
-trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
-                          cs_stage_times *times) {
+void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
+                         scene_searcher *opened) {
     cs_delay_curve *curves = NULL;
-    cs_bank_plan plan;
+    opened->settings = world->settings;
     assert_ok(CS_HOST_ARRAY(&world->pool, curves, world->template_count));
     assert_ok(
-        cs_plan_measure(&world->settings, world->templates, world->template_count, 1, curves));
-    assert_ok(cs_plan_build(&world->settings, curves, world->template_count, slice_size, &plan));
-    const cs_search_job job = {
-        .settings = &world->settings, .templates = world->templates, .plan = &plan};
-    cs_searcher *searcher = NULL;
-    assert_ok(cs_searcher_create(device, &job, &searcher));
-    cs_searcher_set_chunk(searcher, &world->chunk);
+        cs_plan_measure(&opened->settings, world->templates, world->template_count, 1, curves));
+    assert_ok(
+        cs_plan_build(&opened->settings, curves, world->template_count, slice_size, &opened->plan));
+    opened->job = (cs_search_job){.settings = &opened->settings,
+                                  .templates = world->templates,
+                                  .plan = &opened->plan,
+                                  .keep_slices = true};
+    assert_ok(cs_searcher_create(device, &opened->job, &opened->searcher));
+}
 
+trigger_list scene_searcher_run(scene_searcher *opened, cs_pool *pool, const cs_chunk *chunk,
+                                cs_stage_times *times) {
+    cs_searcher_set_chunk(opened->searcher, chunk);
     trigger_list list = {0};
-    for (int32_t slice = 0; slice < plan.slice_count; slice++) {
+    assert_ok(CS_HOST_ARRAY(pool, list.triggers, 0));
+    for (int32_t slice = 0; slice < opened->plan.slice_count; slice++) {
         cs_unit_result result;
-        assert_ok(cs_searcher_run(searcher, slice, &result));
-        assert_ok(
-            CS_GROW_HOST_ARRAY(&world->pool, list.triggers, list.count + result.trigger_count));
+        assert_ok(cs_searcher_run(opened->searcher, slice, &result));
+        assert_ok(CS_GROW_HOST_ARRAY(pool, list.triggers, list.count + result.trigger_count));
         for (int64_t i = 0; i < result.trigger_count; i++) {
             assert_true(i == 0 ||
                         cs_trigger_order(&result.triggers[i - 1], &result.triggers[i]) < 0);
@@ -125,9 +130,20 @@ trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
         for (int stage = 0; times && stage < CS_STAGE_COUNT; stage++)
             times->items[stage] += result.times.items[stage];
     }
-    cs_searcher_destroy(searcher);
-    cs_pool_release(&plan.pool);
-    if (list.count > 0)
-        qsort(list.triggers, list.count, sizeof *list.triggers, cs_trigger_order);
+    qsort(list.triggers, list.count, sizeof *list.triggers, cs_trigger_order);
+    return list;
+}
+
+void scene_searcher_close(scene_searcher *opened) {
+    cs_searcher_destroy(opened->searcher);
+    cs_pool_release(&opened->plan.pool);
+}
+
+trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
+                          cs_stage_times *times) {
+    scene_searcher opened;
+    scene_searcher_open(world, device, slice_size, &opened);
+    const trigger_list list = scene_searcher_run(&opened, &world->pool, &world->chunk, times);
+    scene_searcher_close(&opened);
     return list;
 }

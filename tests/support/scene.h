@@ -29,6 +29,20 @@ void scene_add_signal(scene *world, int32_t templ, int32_t segment, double sampl
 /* An impulse in the whitened data. */
 void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr);
 
+/* A searcher for the scene's bank, with a copy of its settings as they are now. It may not move. */
+typedef struct {
+    cs_search_settings settings;
+    cs_bank_plan plan;
+    cs_search_job job;
+    cs_searcher *searcher;
+} scene_searcher;
+
+void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
+                         scene_searcher *opened);
+trigger_list scene_searcher_run(scene_searcher *opened, cs_pool *pool, const cs_chunk *chunk,
+                                cs_stage_times *times);
+void scene_searcher_close(scene_searcher *opened);
+
 /* Plans the bank and searches every slice; `times` may be NULL. */
 trigger_list scene_search(scene *world, cs_device *device, int32_t slice_size,
                           cs_stage_times *times);

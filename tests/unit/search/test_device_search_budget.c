@@ -1,0 +1,276 @@
+/* The false-dismissal budget, through conditioning, groups, filters, gate and exact step.
+ *
+ * Each chunk has noise of another shape, and its PSD is measured before the signals go in. Every
+ * segment then takes a train of one template's own signals, at the threshold's SNR and at random
+ * fractional times and phases. With CHIRPSIEVE_TEST_PROOF set, the segments are the wide
+ * workload's, and there are enough signals of each kind to expect 100 losses at a budget of 1e-3.
+ */
+#include <complex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/gwosc_writer.h"
+#include "io/scratch_folder.h"
+#include "io/strain.h"
+#include "kernels/cpu/fft.h"
+#include "lib/simulate/noise.h"
+#include "lib/waveform/evaluate.h"
+#include "tests/support/harness.h"
+#include "tests/support/scene.h"
+
+enum { RATE = 2048, SPACING = 3 * RATE / 2, NEAR = RATE / 20, KINDS = 2, BUDGETS = 2 };
+static const double THRESHOLD = 5.5, BUDGET[BUDGETS] = {1e-2, 1e-3};
+static const char *const KIND[KINDS] = {"BNS", "BBH"};
+
+typedef struct {
+    int segment_length, start_pad, end_pad, chunk_seconds, chunks, cluster_size, rounds;
+    double f_lower, lightest_mass;
+} scale;
+
+static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 35, 2.4};
+static const scale PROOF = {512, 144, 16, 4096, 4, 64, 42, 27, 1.1};
+
+typedef struct {
+    scale size;
+    scene world;
+    int32_t first_of_kind[KINDS + 1];
+    scene_searcher ungated, gated[BUDGETS];
+    int64_t reported[KINDS], lost[KINDS][BUDGETS];
+    int64_t noise_triggers, noise_removed[BUDGETS];
+} campaign;
+
+static double steep_wall(double f) {
+    return 1e-47 * (1 + pow(60 / f, 6) + pow(f / 500, 2));
+}
+
+static double wide_bucket(double f) {
+    return 1e-47 * (1 + pow(30 / f, 4) + pow(f / 300, 2));
+}
+
+static void write_noise(const scale *size, int index, const char *folder, char path[PATH_MAX]) {
+    const cs_noise_curve curve = {.name = "made up",
+                                  .formula = index % 2 ? steep_wall : wide_bucket};
+    const cs_gwosc_header header = {"H1", "", 1000000000 + 10000 * index, size->chunk_seconds,
+                                    RATE};
+    const int64_t samples = header.duration * RATE;
+    const cs_detector *detector = NULL;
+    cs_pool pool = {0};
+    cs_noise noise;
+    cs_hdf file = {0};
+    double *strain = NULL;
+    assert_ok(cs_detector_find(header.detector, &detector));
+    assert_ok(CS_HOST_ARRAY(&pool, strain, samples));
+    assert_ok(cs_noise_make(&pool, &curve, 10, RATE, 7, &noise));
+    assert_ok(
+        cs_noise_fill(&noise, detector, header.start, samples, test_device(0)->threads, strain));
+    assert_ok(cs_gwosc_path(folder, &header, path));
+    assert_ok(cs_gwosc_create(path, &header, &file));
+    assert_ok(cs_gwosc_write(&file, 0, samples, strain));
+    assert_ok(cs_hdf_commit(&file));
+    cs_hdf_close(&file);
+    cs_pool_release(&pool);
+}
+
+static void condition_noise(const scale *size, int index, cs_chunk *chunk) {
+    char folder[PATH_MAX], path[PATH_MAX];
+    assert_ok(cs_scratch_folder_make(folder));
+    write_noise(size, index, folder, path);
+    const char *const files[] = {path};
+    const cs_strain_options options = {.frame_files = files,
+                                       .frame_file_count = 1,
+                                       .condition = {.sample_rate = RATE,
+                                                     .low_frequency_cutoff = size->f_lower,
+                                                     .strain_high_pass = 15,
+                                                     .pad_data = 8,
+                                                     .segment_length = size->segment_length,
+                                                     .segment_start_pad = size->start_pad,
+                                                     .segment_end_pad = size->end_pad,
+                                                     .chunk_length = 4096,
+                                                     .psd_segment_length = size->end_pad,
+                                                     .psd_segment_stride = size->end_pad / 2.0,
+                                                     .psd_inverse_length = size->end_pad}};
+    cs_strain *strain = NULL;
+    cs_strain_reader *reader = NULL;
+    cs_stage_times times = {0};
+    assert_ok(cs_strain_open(&options, &strain));
+    assert_ok(cs_strain_reader_create(strain, test_device(0), NULL, &reader));
+    assert_ok(cs_strain_read_chunk(reader, 0, chunk, &times));
+    cs_strain_reader_destroy(reader);
+    cs_strain_close(strain);
+    cs_scratch_folder_remove(folder);
+}
+
+/* One segment's signals: number i ends within a sample after sample_of(i). */
+typedef struct {
+    int32_t templ, first_sample, count;
+    cs_random random;
+} train;
+
+static int32_t sample_of(const train *signals, int32_t i) {
+    return signals->first_sample + i * SPACING + i * i * 37 % (SPACING / 4);
+}
+
+static bool add_train(const scene *world, train *signals, const float *inverse_psd,
+                      cs_complex *spectrum) {
+    const int32_t samples = world->settings.segment_samples;
+    const cs_spectrum_shape shape = cs_search_spectrum(&world->settings);
+    cs_pool pool = {0};
+    double complex *h = NULL;
+    cs_complex *impulses = NULL;
+    bool made = CS_HOST_ARRAY(&pool, h, samples / 2 + 1) == CS_OK &&
+                CS_HOST_ARRAY(&pool, impulses, 2 * samples) == CS_OK &&
+                cs_waveform_spectrum(&world->templates[signals->templ], shape, h) == CS_OK;
+    for (int32_t i = 0; made && i < signals->count; i++) {
+        const double phase = 2 * CS_PI * cs_random_uniform(&signals->random);
+        impulses[sample_of(signals, i)] = cs_make_complex(cos(phase), sin(phase));
+    }
+    made = made && cs_cpu_fft_row(CS_FFT_FORWARD, samples, impulses, impulses + samples) == CS_OK;
+    double sigmasq = 0;
+    for (int32_t k = 0; made && k < samples / 2; k++)
+        sigmasq += 4 * shape.delta_f * creal(h[k] * conj(h[k])) * inverse_psd[k];
+    const double complex step =
+        cexp(-2 * CS_PI * I * cs_random_uniform(&signals->random) / samples);
+    double complex factor = THRESHOLD / sqrt(sigmasq);
+    for (int32_t k = 0; made && k < samples / 2; k++, factor *= step) {
+        const double complex one = factor * h[k] * inverse_psd[k];
+        spectrum[k] = cs_add(spectrum[k], cs_multiply(impulses[samples + k],
+                                                      cs_make_complex(creal(one), cimag(one))));
+    }
+    cs_pool_release(&pool);
+    return made;
+}
+
+static bool holds(trigger_list list, const cs_trigger *trigger) {
+    return bsearch(trigger, list.triggers, list.count, sizeof *trigger, cs_trigger_order) != NULL;
+}
+
+static bool is_signal(const cs_chunk *chunk, const train *trains, const cs_trigger *trigger) {
+    for (int32_t s = 0; s < chunk->segment_count; s++) {
+        const int64_t sample = trigger->sample - chunk->segments[s].first_sample;
+        const int64_t i = (sample + NEAR - trains[s].first_sample) / SPACING;
+        if (trains[s].templ == trigger->templ && i >= 0 && i < trains[s].count &&
+            llabs(sample - sample_of(&trains[s], i)) <= NEAR)
+            return true;
+    }
+    return false;
+}
+
+/* Without trains, every trigger counts as noise. */
+static void count_losses(campaign *state, const cs_chunk *chunk, const train *trains) {
+    cs_pool pool = {0};
+    const trigger_list all = scene_searcher_run(&state->ungated, &pool, chunk, NULL);
+    for (int b = 0; b < BUDGETS; b++) {
+        cs_stage_times times = {0};
+        const trigger_list gated = scene_searcher_run(&state->gated[b], &pool, chunk, &times);
+        assert_true(times.items[CS_STAGE_REFINE] < times.items[CS_STAGE_GATE] / 2);
+        for (const cs_trigger *trigger = all.triggers; trigger < all.triggers + all.count;
+             trigger++) {
+            const int kind = trigger->templ >= state->first_of_kind[1];
+            if (!trains) {
+                state->noise_triggers += b == 0;
+                state->noise_removed[b] += !holds(gated, trigger);
+            } else if (is_signal(chunk, trains, trigger)) {
+                state->reported[kind] += b == 0;
+                state->lost[kind][b] += !holds(gated, trigger);
+            }
+        }
+    }
+    cs_pool_release(&pool);
+}
+
+static void run_round(campaign *state, const cs_chunk *noise, cs_chunk *copy, int kind) {
+    scene *world = &state->world;
+    const int64_t row = world->settings.segment_samples / 2 + 1;
+    const int32_t first = state->first_of_kind[kind],
+                  choices = state->first_of_kind[kind + 1] - first;
+    train *trains = NULL;
+    assert_ok(CS_HOST_ARRAY(&world->pool, trains, noise->segment_count));
+    for (int32_t s = 0; s < noise->segment_count; s++) {
+        const cs_segment *segment = &noise->segments[s];
+        trains[s].random = cs_random_stream(cs_random_bits(&world->random), 0);
+        trains[s].templ = first + cs_random_bits(&world->random) % choices;
+        trains[s].first_sample = segment->analyse_begin + cs_random_bits(&world->random) % SPACING;
+        trains[s].count = CS_MAX((segment->analyse_end - trains[s].first_sample) / SPACING, 0);
+    }
+    int failures = 0;
+#pragma omp parallel for num_threads(test_device(0)->threads) reduction(+ : failures)
+    for (int32_t s = 0; s < noise->segment_count; s++) {
+        memcpy(copy->spectra + s * row, noise->spectra + s * row, row * sizeof *copy->spectra);
+        failures +=
+            !add_train(world, &trains[s], noise->inverse_psds + noise->segments[s].psd * row,
+                       copy->spectra + s * row);
+    }
+    assert_int_equal(failures, 0);
+    count_losses(state, copy, trains);
+}
+
+static void open_campaign(campaign *state) {
+    const scale *size = &state->size;
+    scene *world = &state->world;
+    *world = (scene){.settings = {.sample_rate = RATE,
+                                  .segment_samples = RATE * size->segment_length,
+                                  .low_frequency_cutoff = size->f_lower,
+                                  .snr_threshold = THRESHOLD,
+                                  .cluster_samples = RATE / 4},
+                     .random = cs_random_stream(8, 0)};
+    for (int i = 0; i < 2; i++)
+        scene_add_templates(world, "SPAtmplt", size->lightest_mass + 0.2 + 0.4 * i,
+                            size->lightest_mass, 0.003, size->cluster_size);
+    state->first_of_kind[1] = world->template_count;
+    scene_add_templates(world, "IMRPhenomD", 8, 7, 0.03, size->cluster_size);
+    scene_add_templates(world, "IMRPhenomD", 40, 30, 0.5, size->cluster_size);
+    state->first_of_kind[2] = world->template_count;
+    scene_searcher_open(world, test_device(0), 8192, &state->ungated);
+    for (int b = 0; b < BUDGETS; b++) {
+        world->settings.false_dismissal = BUDGET[b];
+        scene_searcher_open(world, test_device(0), 8192, &state->gated[b]);
+    }
+}
+
+/* The chance of at least `lost` losses in `tries`, were the share lost exactly the budget. */
+static double chance_of_at_least(int64_t lost, int64_t tries, double budget) {
+    double fewer = 0;
+    for (int64_t k = 0; k < lost; k++)
+        fewer += exp(lgamma(tries + 1) - lgamma(k + 1) - lgamma(tries - k + 1) + k * log(budget) +
+                     (tries - k) * log1p(-budget));
+    return 1 - fewer;
+}
+
+static void losses_stay_within_the_budget(void **unused) {
+    (void)unused;
+    const bool proof = getenv("CHIRPSIEVE_TEST_PROOF");
+    campaign state = {.size = proof ? PROOF : QUICK};
+    open_campaign(&state);
+    for (int index = 0; index < state.size.chunks; index++) {
+        cs_chunk noise = {0};
+        condition_noise(&state.size, index, &noise);
+        count_losses(&state, &noise, NULL);
+        cs_chunk copy = noise;
+        assert_ok(
+            CS_HOST_ARRAY(&noise.pool, copy.spectra,
+                          noise.segment_count * (state.world.settings.segment_samples / 2 + 1)));
+        for (int round = 0; round < state.size.rounds; round++)
+            run_round(&state, &noise, &copy, round % KINDS);
+        cs_pool_release(&noise.pool);
+    }
+    for (int b = 0; b < BUDGETS; b++) {
+        printf("budget %g: removed %lld of %lld noise triggers\n", BUDGET[b],
+               (long long)state.noise_removed[b], (long long)state.noise_triggers);
+        for (int kind = 0; kind < KINDS; kind++) {
+            printf("budget %g: lost %lld of %lld %s signals\n", BUDGET[b],
+                   (long long)state.lost[kind][b], (long long)state.reported[kind], KIND[kind]);
+            assert_true(state.reported[kind] >= (proof ? 100000 : 400));
+            assert_true(chance_of_at_least(state.lost[kind][b], state.reported[kind], BUDGET[b]) >
+                        0.01);
+        }
+        scene_searcher_close(&state.gated[b]);
+    }
+    scene_searcher_close(&state.ungated);
+    cs_pool_release(&state.world.pool);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(losses_stay_within_the_budget)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
