@@ -1,0 +1,79 @@
+/* Paths that a back end may take only for some inputs: templates without negative frequencies,
+ * very many peaks, and jobs too large for its share of the memory. */
+#include <string.h>
+
+#include "tests/support/filter_case.h"
+
+static void run_and_check(filter_case *c, int64_t capacity) {
+    const filter_result result = filter_case_run(c, capacity);
+    require(result.count > 0, "%s: no peaks", c->label);
+    filter_case_check(c, &result, false);
+}
+
+/* One kernel takes one-sided templates, and then the same with one negative frequency. */
+static void one_negative_frequency_counts(void **state) {
+    (void)state;
+    enum { TEMPLATES = 3 };
+    cs_device *device = test_device(0);
+    for (int length = 1024; length <= 8192; length *= 2) {
+        filter_case c;
+        filter_case_open(&c, device, (filter_layout){{length, length}, 2, TEMPLATES, false, false});
+        for (size_t templ = 0; templ < TEMPLATES; templ++)
+            memset(c.spectra + templ * length + length / 2, 0, length / 2 * sizeof(cs_complex));
+        filter_case_load(&c, NULL, NULL, -1);
+        run_and_check(&c, 100);
+
+        c.spectra[TEMPLATES * length - length / 2].im = 0.1F;
+        assert_ok(cs_upload(device, (cs_complex *)c.templates.spectra, c.spectra,
+                            sizeof(cs_complex) * TEMPLATES * length));
+        assert_ok(device->filter->load(c.kernel, &c.templates, &(cs_cascade){0}, NULL));
+        run_and_check(&c, 100);
+        filter_case_close(&c);
+    }
+}
+
+/* More pairs than a large GPU's blocks can hold the peaks of. */
+static void every_pair_of_a_large_job_has_its_peak(void **state) {
+    (void)state;
+    enum { SIDE = 200 };
+    filter_case c;
+    filter_case_open(&c, test_device(0), (filter_layout){{1024, 512}, SIDE, SIDE, true, false});
+    filter_case_load(&c, NULL, NULL, -1);
+    run_and_check(&c, (int64_t)SIDE * SIDE);
+    filter_case_close(&c);
+}
+
+/* Where there is a gate, it passes every pair. */
+static void check_in_little_memory(filter_layout layout) {
+    static const float thresholds[100];
+    cs_device *device = test_device(0);
+    const size_t limit = device->memory_limit;
+    device->memory_limit = 4 << 20;
+    cs_gate_menu menu;
+    device->filter->menu(device, layout.shape, &menu);
+    const bool gated = menu.offer_count > 0 && menu.offers[0].first_ns > 0;
+    const cs_cascade cascade = {.stage_count = gated, .stages = {menu.offers[0].stage}};
+    filter_case c;
+    filter_case_open(&c, device, layout);
+    c.job.threshold = 3;
+    c.job.data_base = 5;
+    filter_case_load(&c, &cascade, thresholds, -1);
+    run_and_check(&c, 20000);
+    filter_case_close(&c);
+    device->memory_limit = limit;
+}
+
+static void batches_keep_their_rows_and_placements(void **state) {
+    (void)state;
+    check_in_little_memory((filter_layout){{1024, 512}, 150, 5, true, true});
+    check_in_little_memory((filter_layout){{16384, 8192}, 3, 5, true, true});
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_negative_frequency_counts),
+        cmocka_unit_test(every_pair_of_a_large_job_has_its_peak),
+        cmocka_unit_test(batches_keep_their_rows_and_placements),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
