@@ -72,7 +72,7 @@ cs_status cs_noise_curve_load(cs_pool *pool, const cs_psd_source *source, cs_noi
     if (!!source->psd_model + !!source->psd_file + !!source->asd_file != 1)
         return cs_fail(CS_BAD_INPUT, "give only one of --psd-model, --psd-file and --asd-file");
     if (source->psd_model)
-        return cs_design_curve(source->psd_model, curve);
+        return cs_design_curve(pool, source->psd_model, curve);
     return read_curve(pool, source->psd_file ? source->psd_file : source->asd_file,
                       !source->psd_file, curve);
 }

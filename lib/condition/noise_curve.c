@@ -1,8 +1,10 @@
 #include "lib/condition/noise_curve.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "lib/units.h"
+#include "lib/waveform/lal_library.h"
 
 /* Our own fits to LALSimulation's quantum and thermal noise models of Advanced LIGO
  * (LIGO-T0900288), within 4e-5 of them from 3 Hz to 8 kHz. */
@@ -74,12 +76,33 @@ static const cs_noise_curve design_curves[] = {
 const char cs_design_curve_names[] = "aLIGOZeroDetHighPower|aLIGOZeroDetLowPower|"
                                      "aLIGONoSRMHighPower|aLIGONoSRMLowPower|AdvVirgo|KAGRA";
 
-cs_status cs_design_curve(const char *name, cs_noise_curve *curve) {
+/* LALSimulation names its tables after their source: GWINC, or a document like T1800044. Its other
+ * noise functions take other arguments. */
+static bool names_a_table(const char *name) {
+    const size_t length = strlen(name);
+    return length > 8 && (strcmp(name + length - 5, "GWINC") == 0 ||
+                          strspn(name + length - 7, "0123456789") == 7);
+}
+
+static cs_status tabulate(cs_pool *pool, const char *name, cs_noise_curve *curve) {
+    enum { PER_HERTZ = 64, ROWS = 8192 * PER_HERTZ + 1 };
+    double *frequencies = NULL, *values = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, frequencies, ROWS));
+    CS_TRY(CS_HOST_ARRAY(pool, values, ROWS));
+    for (int row = 0; row < ROWS; row++)
+        frequencies[row] = (double)row / PER_HERTZ;
+    *curve = (cs_noise_curve){name, NULL, frequencies, values, ROWS};
+    return cs_lal_noise_curve(name, 1.0 / PER_HERTZ, ROWS, values);
+}
+
+cs_status cs_design_curve(cs_pool *pool, const char *name, cs_noise_curve *curve) {
     for (int i = 0; i < CS_COUNT_OF(design_curves); i++)
         if (strcasecmp(name, design_curves[i].name) == 0) {
             *curve = design_curves[i];
             return CS_OK;
         }
+    if (names_a_table(name))
+        return tabulate(pool, name, curve);
     return cs_fail(CS_BAD_INPUT,
                    "--psd-model %s is not built in; give one of %s, or the curve itself as "
                    "--psd-file or --asd-file",

@@ -15,8 +15,9 @@ typedef struct {
 /* Like "aLIGOZeroDetHighPower|...", for help texts. */
 extern const char cs_design_curve_names[];
 
-/* By LALSimulation's name, in any letter case. */
-cs_status cs_design_curve(const char *name, cs_noise_curve *curve);
+/* By LALSimulation's name: one of those above, in any letter case, or one that a build with that
+ * library takes from it, as a table in the pool. */
+cs_status cs_design_curve(cs_pool *pool, const char *name, cs_noise_curve *curve);
 
 /* psd[k] is the curve at k x delta_f, and zero below the bin of `low_frequency`. A table is
  * interpolated in the logarithms of both columns, and is zero next to a zero and beyond its last

@@ -44,6 +44,7 @@ static struct {
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
     FUNCTIONS(DECLARE)
     const char *names[NumApproximants]; /* of frequency-domain approximants */
+    void *library;
     char failure[512];
 } lal;
 
@@ -53,7 +54,8 @@ static bool bind_functions(void *library) {
 }
 
 static void load(void) {
-    if (!bind_functions(dlopen(CS_LAL_LIBRARY, RTLD_NOW | RTLD_LOCAL | OWN_SCOPE))) {
+    lal.library = dlopen(CS_LAL_LIBRARY, RTLD_NOW | RTLD_LOCAL | OWN_SCOPE);
+    if (!bind_functions(lal.library)) {
         snprintf(lal.failure, sizeof lal.failure, "%s", dlerror());
         return;
     }
@@ -158,4 +160,20 @@ cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *h
                    "the frequency '%s' is not one of LALSimulation's, such as fSEOBNRv4Peak or "
                    "fSEOBNRv5RD",
                    name);
+}
+
+cs_status cs_lal_noise_curve(const char *name, double step, int64_t count, double *psd) {
+    CS_TRY(start_call());
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, "XLALSimNoisePSD%s", name);
+    int (*fill)(REAL8FrequencySeries *, double) = (__typeof__(fill))dlsym(lal.library, symbol);
+    REAL8Sequence values = {(UINT4)count, psd};
+    REAL8FrequencySeries series = {.deltaF = step, .data = &values};
+    if (!fill || fill(&series, step) != 0)
+        return cs_fail(
+            CS_BAD_INPUT,
+            "--psd-model %.60s: LALSimulation has no such curve; spell it as PyCBC does, "
+            "or give it as --asd-file",
+            name);
+    return CS_OK;
 }

@@ -24,4 +24,8 @@ cs_status cs_lal_generate(cs_pool *pool, const cs_template *templ, cs_lal_reques
 /* The characteristic frequency of that name, such as "fSEOBNRv4RD", in Hz. */
 cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz);
 
+/* One of the noise curves that it keeps as tables, at 0, step, 2 step, ...; zero where it has none.
+ */
+cs_status cs_lal_noise_curve(const char *name, double step, int64_t count, double *psd);
+
 #endif

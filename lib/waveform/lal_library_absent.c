@@ -31,3 +31,10 @@ cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *h
                    "and fSchwarzISCO, and " REMEDY,
                    name);
 }
+
+cs_status cs_lal_noise_curve(const char *name, double step, int64_t count, double *psd) {
+    (void)step, (void)count, (void)psd;
+    return cs_fail(CS_BAD_INPUT,
+                   "--psd-model %.60s is not built in, so give it as --asd-file; or, as " REMEDY,
+                   name);
+}

@@ -19,12 +19,29 @@ static void design_curves_match_lalsimulation(void **state) {
     for (int c = 0; c < CS_COUNT_OF(cases); c++) {
         cs_noise_curve curve;
         double psd[101];
-        assert_ok(cs_design_curve(cases[c].name, &curve));
+        assert_ok(cs_design_curve(NULL, cases[c].name, &curve));
         assert_ok(cs_noise_curve_sample(&curve, 20, 10, CS_COUNT_OF(psd), psd));
         assert_close(psd[1], 0, 0);
         for (int i = 0; i < CS_COUNT_OF(bins); i++)
             assert_close(psd[bins[i]] / cases[c].values[i], 1, 4e-5);
     }
+}
+
+static void tabulated_curves_come_from_lalsimulation_or_say_so(void **state) {
+    (void)state;
+    cs_pool pool = {0};
+    cs_noise_curve curve;
+    assert_refused(cs_design_curve(&pool, "aLIGOAbsentT1800044", &curve), "--asd-file");
+    const cs_status status = cs_design_curve(&pool, "aLIGODesignSensitivityT1800044", &curve);
+    if (status == CS_OK) {
+        double psd[101];
+        assert_ok(cs_noise_curve_sample(&curve, 20, 10, CS_COUNT_OF(psd), psd));
+        assert_close(psd[2] / 5.2218093e-46, 1, 1e-6);
+        assert_close(psd[100] / 3.0268261e-47, 1, 1e-6);
+    } else {
+        assert_refused(status, "no LALSimulation");
+    }
+    cs_pool_release(&pool);
 }
 
 /* None of 0.1, 0.3 and 0.7 is exact in binary. */
@@ -43,6 +60,7 @@ static void tables_follow_power_laws_between_inexact_frequencies(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(design_curves_match_lalsimulation),
+        cmocka_unit_test(tabulated_curves_come_from_lalsimulation_or_say_so),
         cmocka_unit_test(tables_follow_power_laws_between_inexact_frequencies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
