@@ -50,7 +50,7 @@ static void pack_template(cs_gate *gate, const cs_filter_templates *templates, c
         &gate->sweep, &band, gate->sweep_templates + templ * 2 * gate->sweep.stage.bins);
     for (int zoom = 0; zoom < stages - 1; zoom++)
         CS_VARIANT(cs_zoom_pack)
-        (&gate->zooms[zoom], &band, &gate->zoom_templates[templ * (stages - 1) + zoom]);
+    (&gate->zooms[zoom], &band, &gate->zoom_templates[templ * (stages - 1) + zoom]);
 }
 
 cs_status CS_VARIANT(cs_gate_load)(cs_gate *gate, cs_filter_shape shape,
@@ -119,6 +119,10 @@ static int follow_hits(const cs_gate *gate, const cs_gate_tile *tile, int row, i
 
 uint32_t CS_VARIANT(cs_gate_survivors)(const cs_gate *gate, cs_gate_tile *tile, int64_t templ) {
     const int stages = gate->cascade.stage_count;
+    /* The sweep is long enough to hide the fetch of what its hits will need. */
+    for (size_t at = 0; stages > 1 && at < gate->zooms[0].stage.bins * 2 * sizeof(int16_t);
+         at += 64)
+        __builtin_prefetch((const char *)&gate->zoom_templates[templ * (stages - 1)] + at, 0, 2);
     cs_sweep_hits hits;
     CS_VARIANT(cs_sweep_run)
     (&gate->sweep, &tile->sweep, tile->rows,

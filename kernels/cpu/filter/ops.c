@@ -4,7 +4,7 @@
 
 static void menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *offers) {
     (void)device;
-    const float ns_per_lag = CS_VECTOR_BYTES == 64 ? 0.8F : CS_VECTOR_BYTES == 32 ? 1 : 2.2F;
+    const float ns_per_lag = CS_VECTOR_BYTES == 64 ? 1 : CS_VECTOR_BYTES == 32 ? 1.35F : 3;
     *offers = (cs_gate_menu){.refine_all_ns = ns_per_lag * shape.length,
                              .refine_queued_ns = 1.2F * ns_per_lag * shape.length};
     CS_VARIANT(cs_gate_offer)(shape, offers);

@@ -33,20 +33,34 @@ static int chunk_of(const cs_filter_kernel *kernel, int64_t count) {
     return CS_MAX(CS_MIN(count / (TASKS_PER_THREAD * kernel->pool.device->threads), 256), 1);
 }
 
+/* Output is too large to stay in cache, so it need not be read into it first. */
+static void write_out(const cs_complex *from, int64_t count, cs_complex *to) {
+    enum { STEP = sizeof(cs_floats) / sizeof(cs_complex) };
+    const int64_t head = -(uintptr_t)to % sizeof(cs_floats) / sizeof(cs_complex);
+    int64_t done = head;
+    for (; done + STEP <= count; done += STEP)
+        cs_stream_floats(to + done, cs_load_floats(from + done));
+    cs_end_streaming();
+    memcpy(to, from, head * sizeof *to);
+    memcpy(to + done, from + done, (count - done) * sizeof *to);
+}
+
 cs_status CS_VARIANT(cs_filter_series)(cs_filter_kernel *kernel, const cs_complex *data,
                                        int32_t data_count, int32_t first_template,
                                        int32_t template_count, cs_complex *series) {
-    const int64_t count = (int64_t)data_count * template_count;
+    const int64_t count = (int64_t)data_count * template_count,
+                  length = kernel->transform.shape.length;
     int failures = 0;
 #pragma omp parallel for num_threads(kernel->pool.device->threads) reduction(+ : failures) schedule(dynamic, chunk_of(kernel, count))
     for (int64_t n = 0; n < count; n++) {
         const cs_queued_pair at = nth_pair(kernel, data_count, template_count, n);
         const int64_t place = (int64_t)at.row * template_count + at.templ;
+        const cs_filter_scratch *scratch = &kernel->scratch[omp_get_thread_num()];
         failures +=
-            CS_VARIANT(cs_transform_run)(
-                &kernel->transform, pair_of(kernel, data, at.row, first_template + at.templ),
-                kernel->scratch[omp_get_thread_num()].work,
-                series + place * kernel->transform.shape.length, NULL) != CS_OK;
+            CS_VARIANT(cs_transform_run)(&kernel->transform,
+                                         pair_of(kernel, data, at.row, first_template + at.templ),
+                                         scratch->work, scratch->series, scratch->loudest) != CS_OK;
+        write_out(scratch->series, length, series + place * length);
     }
     return status_after(failures);
 }

@@ -8,9 +8,9 @@ enum { CS_TILE_ROWS = CS_SHORT_LANES, CS_MAX_SWEEP_LENGTH = 1024, CS_MAX_HITS = 
 
 /* Bins, length, and ns a pair with AVX2. */
 #define CS_SWEEP_STAGES(X)                                                                         \
-    X(128, 256, 55)                                                                                \
-    X(192, 256, 58) X(256, 512, 115) X(384, 512, 122) X(512, 512, 130) X(512, 1024, 270)           \
-        X(768, 1024, 290)
+    X(128, 256, 70)                                                                                \
+    X(192, 256, 76)                                                                                \
+    X(256, 512, 152) X(384, 512, 162) X(512, 512, 175) X(512, 1024, 360) X(768, 1024, 385)
 
 typedef struct {
     cs_gate_stage stage;

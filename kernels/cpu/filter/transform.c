@@ -67,21 +67,14 @@ CS_INLINE void join_lanes(const point *outputs, const point *twiddles, point *x)
     butterfly(x, LANES, LANES);
 }
 
-typedef enum { KEEP_AND_MEASURE, STREAM } delivery;
-
-CS_INLINE void deliver(point z, delivery how, cs_complex *to, lanes *loudest) {
+CS_INLINE void deliver(point z, cs_complex *to, lanes *loudest) {
     const lanes low = cs_zip(z.re, z.im, 0), high = cs_zip(z.re, z.im, 1);
-    if (how == STREAM) {
-        cs_stream_floats(to, low);
-        cs_stream_floats(to + LANES / 2, high);
-        return;
-    }
     memcpy(to, &low, sizeof low);
     memcpy(to + LANES / 2, &high, sizeof high);
     *loudest = cs_max_floats(z.re * z.re + z.im * z.im, *loudest);
 }
 
-CS_INLINE void finish(const cs_transform *transform, const point *work, float gain, delivery how,
+CS_INLINE void finish(const cs_transform *transform, const point *work, float gain,
                       cs_complex *series, lanes *loudest) {
     const int radix = transform->radix, segment = LEGS * radix;
     const point *lane_twiddles = transform->lane_twiddles;
@@ -99,8 +92,7 @@ CS_INLINE void finish(const cs_transform *transform, const point *work, float ga
             CS_UNROLL
             for (int run = 0; run < LANES; run++) {
                 const int at = i + STRANDS * run;
-                deliver(x[reverse_bits(run, LANES)], how, series + at * segment + first,
-                        &loudest[at]);
+                deliver(x[reverse_bits(run, LANES)], series + at * segment + first, &loudest[at]);
             }
         }
     }
@@ -130,15 +122,9 @@ static void run_fused(const cs_transform *transform, cs_pair pair, point *work, 
     default:
         begin(transform, pair, 16, work);
     }
-    lanes maxima[STRANDS * LANES];
-    if (!loudest && (uintptr_t)series % sizeof(lanes) == 0) {
-        finish(transform, work, pair.gain, STREAM, series, maxima);
-        cs_end_streaming();
-        return;
-    }
-    memset(maxima, 0, sizeof maxima);
-    finish(transform, work, pair.gain, KEEP_AND_MEASURE, series, maxima);
-    for (int first = 0; loudest && first < STRANDS * LANES; first += LANES) {
+    lanes maxima[STRANDS * LANES] = {{0}};
+    finish(transform, work, pair.gain, series, maxima);
+    for (int first = 0; first < STRANDS * LANES; first += LANES) {
         lanes *rows = maxima + first;
         cs_transpose(rows);
         for (int lane = 1; lane < LANES; lane++)
@@ -154,7 +140,7 @@ static cs_status run_library(const cs_transform *transform, cs_pair pair, cs_com
         product[k] = cs_multiply_conjugate(pair.data[k], cs_scale(pair.spectrum[k], pair.gain));
     memset(product + shape.bins, 0, (shape.length - shape.bins) * sizeof *product);
     CS_TRY(cs_cpu_fft_row(CS_FFT_INVERSE, shape.length, product, series));
-    for (int first = 0; loudest && first < shape.length; first += LIBRARY_SEGMENT) {
+    for (int first = 0; first < shape.length; first += LIBRARY_SEGMENT) {
         lanes maxima = {0};
         for (int lag = first; lag < first + LIBRARY_SEGMENT; lag += LANES) {
             const point z = load_point(series + lag);

@@ -21,8 +21,7 @@ typedef struct {
 cs_status CS_VARIANT(cs_transform_prepare)(cs_pool *pool, cs_filter_shape shape,
                                            cs_transform *transform);
 
-/* `work` is aligned to 64 bytes. `loudest` receives each segment's largest |z|^2; if it is NULL,
- * the series is taken to be output and bypasses the caches. */
+/* `work` is aligned to 64 bytes. `loudest` receives each segment's largest |z|^2. */
 cs_status CS_VARIANT(cs_transform_run)(const cs_transform *transform, cs_pair pair, void *work,
                                        cs_complex *series, float *loudest);
 

@@ -41,16 +41,19 @@ void CS_VARIANT(cs_zoom_pack)(const cs_zoom *zoom, const cs_white_band *band, cs
     row->norm = sqrtf(total);
     int16_t fixed[2 * CS_MAX_GATE_BINS];
     cs_make_fixed(band, zoom->stage.bins, row->scale, fixed);
+    for (int group = 0; group < blocks / CS_SHORT_LANES; group++) {
 #pragma omp simd
-    for (int block = 0; block < blocks; block++) {
-        CS_UNROLL
-        for (int i = 0; i < 2 * CS_ZOOM_BLOCK; i++)
-            row->parts[i / 2][i % 2][block] = fixed[2 * block * CS_ZOOM_BLOCK + i];
+        for (int lane = 0; lane < CS_SHORT_LANES; lane++) {
+            CS_UNROLL
+            for (int i = 0; i < 2 * CS_ZOOM_BLOCK; i++)
+                row->parts[group][i][lane] =
+                    fixed[(group * CS_SHORT_LANES + lane) * 2 * CS_ZOOM_BLOCK + i];
+        }
     }
 }
 
 CS_INLINE cs_shorts part_of(const cs_zoom_row *row, int i, int part, int block) {
-    return *(const cs_shorts *)&row->parts[i][part][block];
+    return *(const cs_shorts *)row->parts[(unsigned)block / CS_SHORT_LANES][2 * i + part];
 }
 
 static void sum_blocks(const cs_zoom *zoom, const cs_zoom_row *data, const cs_zoom_row *spectrum,

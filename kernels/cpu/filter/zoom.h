@@ -8,7 +8,7 @@
 #include "kernels/cpu/filter/sweep.h"
 
 /* Bins, length, and ns a hit with AVX2. */
-#define CS_ZOOM_STAGES(X) X(512, 2048, 120) X(1024, 2048, 190)
+#define CS_ZOOM_STAGES(X) X(512, 1024, 220) X(1024, 2048, 400)
 
 enum { CS_ZOOM_BLOCK = 8, CS_MAX_ZOOM_BLOCKS = CS_MAX_GATE_BINS / CS_ZOOM_BLOCK, CS_MAX_REACH = 8 };
 
@@ -26,7 +26,9 @@ typedef struct {
 
 /* A data row or a template. */
 typedef struct {
-    _Alignas(64) int16_t parts[CS_ZOOM_BLOCK][2][CS_MAX_ZOOM_BLOCKS];
+    /* Each lane holds one block. */
+    _Alignas(
+        64) int16_t parts[CS_MAX_ZOOM_BLOCKS / CS_SHORT_LANES][2 * CS_ZOOM_BLOCK][CS_SHORT_LANES];
     float scale, norm; /* the norm is from before scaling */
 } cs_zoom_row;
 
