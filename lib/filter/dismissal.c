@@ -95,7 +95,7 @@ static void add_trials(const struct cs_offset_trials *at, const band_model *band
  * has several chances to be reported, where the trials count one. The form is that of a first-order
  * expansion; the constant covers what whole-band injections lose. */
 static double extra_chances(double snr, cs_stage_view view, double level) {
-    const double ripples = 1 / sqrt(view.pull) - 1;
+    const double ripples = 1 / sqrtf(view.pull) - 1;
     return 1.5 * ripples * exp(-snr * fmax(snr - level * view.share, 0));
 }
 

@@ -1,7 +1,9 @@
 #include "kernels/cpu/filter/gate.h"
 
+#include <float.h>
+
 /* Costs beside those of AVX2. Portable code has no rounding multiply. */
-static const float cost_factor = CS_VECTOR_BYTES == 64 ? 0.65F : CS_VECTOR_BYTES == 32 ? 1 : 8;
+static const float cost_factor = CS_VECTOR_BYTES == 64 ? 0.65F : CS_VECTOR_BYTES == 32 ? 1 : 18;
 
 /* Whitening divides by no less than this share of the band's largest noise power. */
 static const float least_noise = 1e-8F;
@@ -26,14 +28,12 @@ void CS_VARIANT(cs_gate_offer)(cs_filter_shape shape, cs_gate_menu *menu) {
 
 /* The two sides' weights cancel in the product; the templates' also conjugate. */
 static void find_weights(cs_gate *gate, const float *noise_power, float *template_weights) {
-    float largest = 0;
-    for (int k = 0; noise_power && k < gate->widest; k++)
-        largest = CS_MAX(noise_power[gate->cascade.first_bin + k], largest);
+    const float *band = noise_power ? noise_power + gate->cascade.first_bin : NULL;
+    float least = FLT_MIN;
+    for (int k = 0; band && k < gate->widest; k++)
+        least = CS_MAX(least_noise * band[k], least);
     for (int k = 0; k < gate->widest; k++) {
-        const float weight =
-            largest > 0
-                ? sqrtf(CS_MAX(noise_power[gate->cascade.first_bin + k], least_noise * largest))
-                : 1;
+        const float weight = band ? sqrtf(CS_MAX(band[k], least)) : 1;
         gate->data_weights[2 * k] = gate->data_weights[2 * k + 1] = 1 / weight;
         template_weights[2 * k] = weight;
         template_weights[2 * k + 1] = -weight;

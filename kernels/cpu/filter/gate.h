@@ -8,8 +8,8 @@ enum { CS_MAX_ZOOMS = CS_MAX_GATE_STAGES - 1 };
 
 /* Starts as zeros, with the pool's device set. */
 typedef struct {
-    cs_sweep sweep;
     cs_zoom zooms[CS_MAX_ZOOMS];
+    cs_sweep sweep;
     float data_weights[2 * CS_MAX_GATE_BINS];
     cs_pool pool;
     cs_filter_shape shape;

@@ -1,5 +1,6 @@
 /* Measures the gate's false dismissal by whole-band injections, for each of a mixed set of profiles
- * in one plan. CHIRPSIEVE_DISMISSAL_TABLE="5 5.5 6" runs every budget at those SNRs. */
+ * in one plan. CHIRPSIEVE_DISMISSAL_TABLE="5 5.5 6" runs every budget at those SNRs, or those down
+ * to CHIRPSIEVE_DISMISSAL_LEAST. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -178,8 +179,11 @@ static int measure_snr(experiment *e) {
 static void each_profile_keeps_the_budget(void **state) {
     (void)state;
     const char *table = getenv("CHIRPSIEVE_DISMISSAL_TABLE");
-    experiment e = {.pool = {.device = test_device(0)},
-                    .budget_count = table ? CS_COUNT_OF(budgets) : 1};
+    const char *least = getenv("CHIRPSIEVE_DISMISSAL_LEAST");
+    experiment e = {.pool = {.device = test_device(0)}, .budget_count = 1};
+    while (table && e.budget_count < CS_COUNT_OF(budgets) &&
+           (!least || budgets[e.budget_count] >= strtod(least, NULL)))
+        e.budget_count++;
     set_up(&e);
     int faults = 0;
     char *rest = NULL;
