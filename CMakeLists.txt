@@ -37,7 +37,7 @@ if(CHIRPSIEVE_WERROR)
 endif()
 if(CHIRPSIEVE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-g>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${sanitizers};-g1>")
   add_link_options(${sanitizers})
 endif()
 

@@ -48,7 +48,7 @@ static const char *name_of(int column, char name[NAME_SIZE]) {
 }
 
 static cs_status read_text(cs_pool *pool, const char *path, cs_bank_columns *columns) {
-    static const cs_text_format format = {
+    static const cs_text_schema format = {
         COLUMNS, COLUMN_COUNT, "mass1 mass2|mass1 mass2 spin1z spin2z", CS_MAX_TEMPLATES};
     const char *extension = strstr(path, ".xml");
     if (extension && (strcmp(extension, ".xml") == 0 || strcmp(extension, ".xml.gz") == 0))

@@ -38,7 +38,7 @@ const cs_text_column cs_injection_columns[COLUMN_COUNT] = {
     [ECCENTRICITY] = {.names = "eccentricity"},
     [F_FINAL] = {.names = "f_final"}};
 
-static const cs_text_format format = {cs_injection_columns, COLUMN_COUNT, NULL, CS_MAX_INJECTIONS};
+static const cs_text_schema format = {cs_injection_columns, COLUMN_COUNT, NULL, CS_MAX_INJECTIONS};
 
 typedef struct {
     const cs_text_table *table;

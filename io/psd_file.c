@@ -17,8 +17,8 @@ static const cs_text_column psd_columns[] = {
 static const cs_text_column asd_columns[] = {
     FREQUENCY_COLUMN,
     {"asd|amplitude|amplitude_spectral_density|value|noise|strain", CS_TEXT_NUMBER, true}};
-static const cs_text_format psd_format = {psd_columns, 2, "frequency psd", MAX_ROWS};
-static const cs_text_format asd_format = {asd_columns, 2, "frequency asd", MAX_ROWS};
+static const cs_text_schema psd_format = {psd_columns, 2, "frequency psd", MAX_ROWS};
+static const cs_text_schema asd_format = {asd_columns, 2, "frequency asd", MAX_ROWS};
 
 cs_status cs_psd_file_check_name(const char *path) {
     static const char *const others[] = {".xml", ".gz", ".hdf", ".hdf5", ".h5", ".npy"};

@@ -33,7 +33,7 @@ static bool is_one_of(const char *text, size_t length, const char *names) {
     return false;
 }
 
-static int column_named(const cs_text_format *format, const char *text, size_t length) {
+static int column_named(const cs_text_schema *format, const char *text, size_t length) {
     for (int column = 0; column < format->column_count; column++)
         if (is_one_of(text, length, format->columns[column].names))
             return column;
@@ -47,7 +47,7 @@ typedef struct {
     int missing, repeated, in_other_unit; /* columns; -1: none */
 } header;
 
-static header read_header(const cs_text_format *format, const cs_text_line *line, char separator,
+static header read_header(const cs_text_schema *format, const cs_text_line *line, char separator,
                           cs_text_cells *cells) {
     header result = {{.separator = separator, .before_data = *line}, 0, -1, -1, -1};
     int *cell_of = result.layout.cell_of;
@@ -72,7 +72,7 @@ static header read_header(const cs_text_format *format, const cs_text_line *line
     return result;
 }
 
-static header best_header(const cs_text_format *format, const cs_text_line *line,
+static header best_header(const cs_text_schema *format, const cs_text_line *line,
                           cs_text_cells *cells) {
     /* Several tabs in a row line columns up; they do not stand for columns without names. */
     const char *separators = memmem(line->text, line->length, "\t\t", 2) ? ";, \t" : ";,\t ";
@@ -154,7 +154,7 @@ static cs_status accept_header(const cs_text_table *table, const header *found,
     return CS_OK;
 }
 
-static bool apply_order(const cs_text_format *format, const char *order, cs_text_layout *layout) {
+static bool apply_order(const cs_text_schema *format, const char *order, cs_text_layout *layout) {
     memset(layout->cell_of, -1, sizeof layout->cell_of);
     int cell = 0;
     for (; *order && *order != '|'; cell++) {
@@ -204,7 +204,7 @@ static cs_status lay_out_without_header(const cs_text_table *table, cs_text_line
 
 cs_status cs_text_find_layout(const cs_text_table *table, cs_text_line start, cs_text_cells *cells,
                               cs_text_layout *layout) {
-    const cs_text_format *format = table->format;
+    const cs_text_schema *format = table->format;
     header partial = {0};
     cs_text_line line = start;
     for (int i = 0, rows = 0; i < LINES_ABOVE_HEADER && cs_text_next_line(&line); i++) {

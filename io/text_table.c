@@ -142,7 +142,7 @@ static void warn_of_serial_dates(const cs_text_table *table, int column) {
 
 static cs_status allocate_columns(cs_pool *pool, reader *in) {
     cs_text_table *table = in->table;
-    const cs_text_format *format = table->format;
+    const cs_text_schema *format = table->format;
     int64_t rows = 0, bytes = 0;
     for (cs_text_line line = in->layout.before_data; cs_text_next_line(&line);) {
         rows += !line.is_comment;
@@ -186,7 +186,7 @@ static cs_status read_table(cs_pool *pool, cs_pool *scratch, cs_text_table *tabl
     return check_decimal_marks(&in);
 }
 
-cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_format *format,
+cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_schema *format,
                              cs_text_table *table) {
     *table = (cs_text_table){.path = path, .format = format};
     cs_pool scratch = {0};

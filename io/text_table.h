@@ -3,7 +3,7 @@
  *     enum { START, END };
  *     static const cs_text_column columns[] = {{"start|gps_start", CS_TEXT_TIME, true},
  *                                              {"end|stop|gps_end", CS_TEXT_TIME, true}};
- *     static const cs_text_format format = {columns, 2, "start end|- start end -", 10000000};
+ *     static const cs_text_schema format = {columns, 2, "start end|- start end -", 10000000};
  *     cs_text_table table;
  *     CS_TRY(cs_text_table_read(pool, path, &format, &table));
  *     ... table.columns[START].numbers[row] ...
@@ -45,7 +45,7 @@ typedef struct {
      * "-" for one to pass over. NULL: a header is needed. */
     const char *layouts;
     int64_t max_rows;
-} cs_text_format;
+} cs_text_schema;
 
 /* Only the array of the column's kind is set, and none if the file lacks the column. An empty cell
  * is NaN or "", and is refused among integers. */
@@ -57,14 +57,14 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    const cs_text_format *format;
+    const cs_text_schema *format;
     int64_t row_count; /* may be 0 */
     int32_t *lines;    /* of each row in the file, from 1; NULL if not text */
     cs_text_values columns[CS_TEXT_MAX_COLUMNS]; /* in the format's order */
 } cs_text_table;
 
 /* The arrays belong to the pool; path and format must outlive the table. */
-cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_format *format,
+cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_schema *format,
                              cs_text_table *table);
 
 /* The number in a cell, or `fallback` if the cell is empty or the column absent. */

@@ -12,7 +12,7 @@ static const cs_text_column columns[] = {
     {"end|end_time|stop|gps_end|gps_stop|gps_end_time", CS_TEXT_TIME, true},
     {"detector|ifo", CS_TEXT_WORD, false}};
 /* Without a header: plain pairs, GWOSC's segment lists, and segwizard's. */
-static const cs_text_format format = {columns, CS_COUNT_OF(columns),
+static const cs_text_schema format = {columns, CS_COUNT_OF(columns),
                                       "start end|start end -|- start end -", 10000000};
 
 static const char *detector_of(const cs_text_table *table, int64_t row) {

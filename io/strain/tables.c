@@ -41,7 +41,7 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_st
         {"time|gps|gps_time|gate_time|centre|center|central_time", CS_TEXT_TIME, true},
         {"width|half_width|window|gate_width|zero_half_width", CS_TEXT_NUMBER, true},
         {"taper|pad|taper_width|gate_taper|pad_width", CS_TEXT_NUMBER, true}};
-    static const cs_text_format format = {columns, 3, "time width taper", MAX_ROWS};
+    static const cs_text_schema format = {columns, 3, "time width taper", MAX_ROWS};
     cs_text_table table;
     CS_TRY(cs_text_table_read(pool, path, &format, &table));
     CS_TRY(check_range(&table, TIME, CS_MAX_GPS_TIME));
@@ -90,7 +90,7 @@ cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segmen
         {"start|gps_start|start_time|gps_start_time|begin", CS_TEXT_TIME, true},
         {"end|stop|gps_end|gps_stop|end_time|stop_time|gps_end_time", CS_TEXT_TIME, true}};
     /* GWOSC's lists add the duration; segwizard's put a number first as well. */
-    static const cs_text_format format = {columns, 2, "start end|start end -|- start end -",
+    static const cs_text_schema format = {columns, 2, "start end|start end -|- start end -",
                                           MAX_ROWS};
     cs_text_table table;
     CS_TRY(cs_text_table_read(pool, path, &format, &table));

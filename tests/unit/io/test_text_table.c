@@ -14,12 +14,12 @@ static const cs_text_column columns[] = {{"start|gps_start", CS_TEXT_TIME, true}
                                          {"width", CS_TEXT_NUMBER, true},
                                          {"hash", CS_TEXT_INTEGER, false},
                                          {"model", CS_TEXT_WORD, false}};
-static const cs_text_format format = {columns, 4, "start width|- start width -", 3};
+static const cs_text_schema format = {columns, 4, "start width|- start width -", 3};
 
 static cs_pool pool;
 static cs_text_table table;
 
-static cs_status read_as(const cs_text_format *as, const char *text) {
+static cs_status read_as(const cs_text_schema *as, const char *text) {
     static char path[64];
     const int file = memfd_create("table", 0);
     require(file >= 0 && write(file, text, strlen(text)) >= 0, "cannot make a file");
@@ -100,7 +100,7 @@ static void faults_are_named(void **state) {
         {"1 2\n1 2\n1 2\n1 2\n", "more than the 3 rows"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         assert_refused(read_as(&format, cases[i][0]), cases[i][1]);
-    const cs_text_format with_header = {columns, 4, NULL, 3};
+    const cs_text_schema with_header = {columns, 4, NULL, 3};
     assert_refused(read_as(&with_header, "1,2\n"), "no header");
     assert_refused(read_as(&with_header, ""), "is empty");
     assert_refused(cs_text_table_read(&pool, "/dev/zero", &format, &table), "not plain text");
