@@ -40,8 +40,8 @@ cs_status cs_filter_segments(cs_device *device, const cs_template_table *table,
     for (int32_t index = 0; index < job->count; index++)
         for (int32_t begin = 0; begin < data->samples / 2; begin += STRIP)
             correlate_strip(table, data, job, index, begin);
-    return cs_fft(device, CS_FFT_INVERSE, job->row_length, (int64_t)job->count * job->segment_count,
-                  job->rows, job->rows);
+    return cs_long_inverse_fft(device, job->row_length, (int64_t)job->count * job->segment_count,
+                               job->rows);
 }
 
 static float loudest_power(const cs_complex *series, int32_t begin, int32_t end) {

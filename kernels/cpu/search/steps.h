@@ -11,12 +11,16 @@
 #define cs_filter_segments CS_VARIANT(cs_filter_segments)
 #define cs_cut_blocks CS_VARIANT(cs_cut_blocks)
 #define cs_scan_series CS_VARIANT(cs_scan_series)
+#define cs_long_inverse_fft CS_VARIANT(cs_long_inverse_fft)
 #define cs_find_edges CS_VARIANT(cs_find_edges)
 #define cs_evaluate_point CS_VARIANT(cs_evaluate_point)
 #define cs_veto_sine_gaussian CS_VARIANT(cs_veto_sine_gaussian)
 #define cs_settle CS_VARIANT(cs_settle)
 
 #include "kernels/shared/search_steps.h"
+
+/* In place. */
+cs_status cs_long_inverse_fft(cs_device *device, int32_t length, int64_t count, cs_complex *rows);
 
 void cs_find_edges(const cs_template_table *table, const cs_segment_set *data, int32_t member,
                    int32_t *edges);
