@@ -15,6 +15,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         command = [*options.command, "--checkpoint-dir", folder, "--output", f"{folder}/out.hdf"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        inflate(Path(folder) / "units.journal", options.triggers)
+        # In another process, since a child inherits this one's peak memory.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(inflate, Path(folder) / "units.journal", options.triggers).result()
         started = time.monotonic()
         _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
         if status != 0:

@@ -32,8 +32,11 @@ def test_a_killed_search_resumes(tmp_path, undisturbed, seed):
         wait_until(job.journal.exists, 120)
         wait_until(lambda: list(tmp_path.glob("*.partial")) or job.output.exists(), 120)
         time.sleep(dice.uniform(0, 0.02))
-    else:
+    elif seed % 4 == 3:
         time.sleep(dice.uniform(0, seconds))
+    else:
+        job.wait_for_a_finished_unit()
+        time.sleep(dice.uniform(0, seconds / 5))
     kill(launcher)
     if job.output.exists():
         assert_same_triggers(read_triggers(job.output), expected)
