@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
@@ -57,10 +58,25 @@ bool cs_dispatch_stopping(cs_dispatch *dispatch) {
     return dispatch->stopping;
 }
 
-static reply assign(cs_dispatch *dispatch, int rank) {
+static void note_cost(cs_schedule *schedule, int rank, const cs_unit_record *record) {
+    const cs_timing_row *rows =
+        (const cs_timing_row *)((const char *)record + cs_record_offset(record, CS_PART_TIMING));
+    double unit_ms = 0, read_ms = 0;
+    for (int64_t i = 0; i < record->counts[CS_PART_TIMING]; i++) {
+        const bool is_reading = !strcmp(rows[i].stage, cs_stage_name(CS_STAGE_READ)) ||
+                                !strcmp(rows[i].stage, cs_stage_name(CS_STAGE_CONDITION));
+        *(is_reading ? &read_ms : &unit_ms) += rows[i].ms;
+    }
+    cs_schedule_note_cost(schedule, rank, unit_ms / 1000, read_ms / 1000);
+}
+
+/* `finished` may be NULL. */
+static reply assign(cs_dispatch *dispatch, int rank, const cs_unit_record *finished) {
     if (cs_dispatch_stopping(dispatch))
         return (reply){.status = CS_STOPPED};
     pthread_mutex_lock(&dispatch->schedule_lock);
+    if (finished)
+        note_cost(dispatch->office.schedule, rank, finished);
     const cs_assignment next = cs_schedule_next(dispatch->office.schedule, rank);
     pthread_mutex_unlock(&dispatch->schedule_lock);
     return (reply){next, CS_OK};
@@ -78,20 +94,21 @@ static cs_status answer(cs_dispatch *dispatch) {
     const cs_message *message = &dispatch->message;
     CS_TRY(cs_ranks_receive(CS_ANY_RANK, &dispatch->message));
     rank_state *state = &dispatch->states[message->source];
-    const bool is_record = message->bytes > 1;
-    if (!is_record && message->data[0] == LEAVING) {
+    const cs_unit_record *record =
+        message->bytes > 1 ? (const cs_unit_record *)message->data : NULL;
+    if (!record && message->data[0] == LEAVING) {
         *state = RANK_GONE;
         dispatch->stopping = true;
         return CS_OK;
     }
-    const reply next = assign(dispatch, message->source);
+    const reply next = assign(dispatch, message->source, record);
     if (next.status != CS_OK)
         *state = RANK_GONE;
     else if (next.assignment.chunk == CS_NO_CHUNK)
         *state = RANK_IDLE;
     if (*state != RANK_IDLE)
         CS_TRY(cs_ranks_send(message->source, &next, sizeof next));
-    return is_record ? store(dispatch, (const cs_unit_record *)message->data) : CS_OK;
+    return record ? store(dispatch, record) : CS_OK;
 }
 
 static bool any_working(const cs_dispatch *dispatch) {
@@ -173,7 +190,7 @@ cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_record *finished
         CS_TRY(ask_rank_zero(dispatch, finished, &answered));
     } else {
         CS_TRY(finished ? store(dispatch, finished) : CS_OK);
-        answered = assign(dispatch, 0);
+        answered = assign(dispatch, 0, finished);
     }
     *next = answered.assignment;
     return answered.status == CS_OK ? CS_OK : stopped();

@@ -1,5 +1,5 @@
 /* Which unit a free rank gets. A rank stays on its chunk while that has work, and is told the
- * next in time to read it; ranks share a chunk only when there are too few to go round. */
+ * next in time to read it; a rank joins another's chunk only if that ends the job sooner. */
 #ifndef CS_APP_RANKS_SCHEDULE_H
 #define CS_APP_RANKS_SCHEDULE_H
 
@@ -18,7 +18,9 @@ typedef struct {
     bool *given;    /* [chunk][slice] */
     bool *familiar; /* [rank][slice]: the rank may still hold the slice's filters */
     struct cs_chunk_demand *chunks;
-    cs_assignment *ranks;
+    struct cs_rank_work *ranks;
+    double read_seconds; /* to read and condition a chunk: the mean of read_count */
+    int64_t read_count;
 } cs_schedule;
 
 /* The two chunks that a rank can start to read before it has asked. */
@@ -31,7 +33,11 @@ cs_status cs_schedule_create(int rank_count, int32_t chunk_count, int32_t slice_
 /* For a unit that is already finished. */
 void cs_schedule_skip(cs_schedule *schedule, int32_t chunk, int32_t slice);
 
-/* Its chunk is CS_NO_CHUNK once every unit has been given out. */
+/* What a rank's last unit took, and what reading its chunk did, or 0 if the rank held that. */
+void cs_schedule_note_cost(cs_schedule *schedule, int rank, double unit_seconds,
+                           double read_seconds);
+
+/* Its chunk is CS_NO_CHUNK once the ranks that still work will do all that is left. */
 cs_assignment cs_schedule_next(cs_schedule *schedule, int rank);
 
 #endif

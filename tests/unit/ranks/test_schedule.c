@@ -8,6 +8,7 @@ typedef struct {
     int ranks, chunks, slices;
     double slowdown;       /* of rank 1 */
     double finished_share; /* before the start */
+    double read_ticks;     /* that a rank stalls for each further chunk */
 } scenario;
 
 typedef struct {
@@ -35,16 +36,23 @@ static outcome simulate(scenario job, uint64_t seed) {
         int rank = 0;
         for (int other = 1; other < job.ranks; other++)
             rank = free_at[other] < free_at[rank] ? other : rank;
-        const cs_assignment next = cs_schedule_next(&schedule, rank);
-        if (next.chunk == CS_NO_CHUNK)
+        if (isinf(free_at[rank]))
             break;
+        const double ticks = rank == 1 ? job.slowdown : 1;
+        if (free_at[rank] > 0)
+            cs_schedule_note_cost(&schedule, rank, ticks, job.read_ticks);
+        const cs_assignment next = cs_schedule_next(&schedule, rank);
+        if (next.chunk == CS_NO_CHUNK) {
+            free_at[rank] = INFINITY;
+            continue;
+        }
         require(!done[next.chunk * job.slices + next.slice], "a unit was given out twice");
         done[next.chunk * job.slices + next.slice] = true;
         result.chunk_changes += next.chunk != held[rank].chunk;
         result.unannounced_changes +=
             next.chunk != held[rank].chunk && next.chunk != held[rank].next_chunk;
+        free_at[rank] += ticks + (next.chunk != held[rank].chunk ? job.read_ticks : 0);
         held[rank] = next;
-        free_at[rank] += rank == 1 ? job.slowdown : 1;
         result.makespan = fmax(result.makespan, free_at[rank]);
     }
     for (int unit = 0; unit < job.chunks * job.slices; unit++)
@@ -57,7 +65,8 @@ static void every_unit_is_given_out_once(void **state) {
     (void)state;
     cs_random random = cs_random_stream(5, 1);
     for (int seed = 0; seed < 500; seed++) {
-        scenario job = {.slowdown = 2.5, .finished_share = (seed % 5) / 4.0};
+        scenario job = {
+            .slowdown = 2.5, .finished_share = (seed % 5) / 4.0, .read_ticks = seed % 7};
         job.ranks = 1 + (int)(MOST_RANKS * cs_random_uniform(&random));
         job.chunks = 1 + (int)(20 * cs_random_uniform(&random));
         job.slices = 1 + (int)(20 * cs_random_uniform(&random));
@@ -68,7 +77,7 @@ static void every_unit_is_given_out_once(void **state) {
 static void each_chunk_is_read_once_and_in_time_when_there_are_enough(void **state) {
     (void)state;
     for (int ranks = 1; ranks <= 8; ranks *= 2) {
-        const outcome result = simulate((scenario){ranks, 32, 14, 1, 0}, 0);
+        const outcome result = simulate((scenario){ranks, 32, 14, 1, 0, 0}, 0);
         assert_int_equal(result.chunk_changes, 32 - ranks);
         assert_int_equal(result.unannounced_changes, 0);
     }
@@ -77,7 +86,7 @@ static void each_chunk_is_read_once_and_in_time_when_there_are_enough(void **sta
 static void others_take_over_from_a_slow_rank(void **state) {
     (void)state;
     for (int ranks = 2; ranks <= 8; ranks++) {
-        const outcome result = simulate((scenario){ranks, 8, 28, 3, 0}, 0);
+        const outcome result = simulate((scenario){ranks, 8, 28, 3, 0, 0}, 0);
         const double ideal = 8 * 28 / (ranks - 1 + 1 / 3.0);
         require(result.makespan <= ideal + 3, "%d ranks took %g, not %g", ranks, result.makespan,
                 ideal);
@@ -86,11 +95,19 @@ static void others_take_over_from_a_slow_rank(void **state) {
     }
 }
 
+static void no_rank_reads_a_chunk_that_would_be_finished_by_then(void **state) {
+    (void)state;
+    const outcome result = simulate((scenario){8, 8, 16, 1.25, 0, 6}, 0);
+    assert_int_equal(result.chunk_changes, 0);
+    assert_close(result.makespan, 16 * 1.25, 1e-9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_unit_is_given_out_once),
         cmocka_unit_test(each_chunk_is_read_once_and_in_time_when_there_are_enough),
         cmocka_unit_test(others_take_over_from_a_slow_rank),
+        cmocka_unit_test(no_rank_reads_a_chunk_that_would_be_finished_by_then),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
