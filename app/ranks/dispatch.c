@@ -96,7 +96,7 @@ static cs_status answer(cs_dispatch *dispatch) {
     rank_state *state = &dispatch->states[message->source];
     const cs_unit_record *record =
         message->bytes > 1 ? (const cs_unit_record *)message->data : NULL;
-    if (!record && message->data[0] == LEAVING) {
+    if (message->bytes == 1 && message->data[0] == LEAVING) {
         *state = RANK_GONE;
         dispatch->stopping = true;
         return CS_OK;
