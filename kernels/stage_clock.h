@@ -13,7 +13,7 @@ typedef enum {
     CS_STAGE_CONDITION,
     CS_STAGE_BUILD,  /* groups, waveforms, filters, norms, gate thresholds */
     CS_STAGE_ROOT,   /* long transforms: of the roots, or in direct mode of every template */
-    CS_STAGE_EXPAND, /* series to blocks, packed for the engine */
+    CS_STAGE_EXPAND, /* data to moments; series to blocks, packed for the engine */
     CS_STAGE_GATE,
     CS_STAGE_REFINE,
     CS_STAGE_EXACT, /* exact SNR, clustering and vetoes */

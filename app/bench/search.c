@@ -134,7 +134,7 @@ static void record(contest *state, int mode) {
     for (cs_stage stage = 0; stage < CS_STAGE_COUNT; stage++) {
         const bool searches = stage >= CS_STAGE_ROOT && stage <= CS_STAGE_EXACT;
         const double measured = result->times.seconds[stage];
-        const double seconds = searches ? scale * measured : measured;
+        const double seconds = searches && stage != CS_STAGE_EXPAND ? scale * measured : measured;
         searching += searches ? seconds : 0;
         whole += seconds - measured;
         cs_bench_record(state->rows[mode][stage], 1e3 * seconds);
@@ -159,12 +159,19 @@ static cs_status check_count(contest *state, const char *what, int64_t count) {
 }
 
 static cs_status check_ungated(contest *state) {
+    enum { MOST_SHOWN = 10 };
     int64_t unmatched = 0;
     for (int mode = DIRECT; mode <= UNGATED; mode++) {
         const cs_trial_result *own = &state->results[mode];
-        for (int64_t i = 0; i < own->trigger_count; i++)
-            unmatched += own->sampled[own->triggers[i].templ] &&
-                         !has_twin(&state->results[DIRECT + UNGATED - mode], &own->triggers[i]);
+        for (int64_t i = 0; i < own->trigger_count; i++) {
+            const cs_trigger *trigger = &own->triggers[i];
+            if (!own->sampled[trigger->templ] ||
+                has_twin(&state->results[DIRECT + UNGATED - mode], trigger))
+                continue;
+            if (++unmatched <= MOST_SHOWN)
+                cs_note("only %s: row %d, sample %lld, SNR %.7f, chi-squared %.4f", MODES[mode],
+                        trigger->templ, (long long)trigger->sample, trigger->snr, trigger->chisq);
+        }
     }
     return check_count(state, "triggers in only one of direct and ungated", unmatched);
 }

@@ -113,7 +113,7 @@ static cs_status turn_to_page(cs_searcher *searcher, int32_t first_segment) {
     const cs_search_settings *settings = searcher->job.settings;
     cs_workbench *bench = &searcher->bench;
     searcher->page_start = -1;
-    CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_EXACT));
+    CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_EXPAND));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&bench->pool, bench->series,
                                 series_samples(settings, searcher->chunk->segment_count)));
     CS_TRY(cs_page_load(&searcher->page, settings, searcher->chunk, first_segment, bench->series));

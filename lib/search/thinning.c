@@ -14,9 +14,8 @@ typedef struct cs_contender {
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_row_and_time(const void *first, const void *second) {
-    const cs_trigger *a = &((const contender *)first)->trigger;
-    const cs_trigger *b = &((const contender *)second)->trigger;
-    return a->templ != b->templ ? ORDER(a->templ, b->templ) : ORDER(a->sample, b->sample);
+    return cs_trigger_order(&((const contender *)first)->trigger,
+                            &((const contender *)second)->trigger);
 }
 
 static int by_cell(const contender *a, const contender *b) {

@@ -3,7 +3,7 @@
 
 static float add_strip(const cs_template_table *table, const cs_segment_set *data, int32_t member,
                        int32_t begin, int32_t end, float running) {
-    float powers[CS_POWER_STRIP], rounded = 0;
+    float powers[CS_POWER_STRIP] = {0}, rounded = 0;
     for (int32_t first = begin; first < end;) {
         const cs_stretch stretch = cs_stretch_at(table, member, first);
         const int32_t stop = CS_MIN(stretch.end_bin, end);

@@ -85,7 +85,7 @@ static cs_complex sum_cells(const evaluation *state, int32_t first, int32_t coun
         parts[1][i] = part.im;
     }
     cs_complex sum = {0, 0};
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; i < CS_MIN(count, padded); i++)
         sum = cs_add(sum, models.roughness[i] > 1 ? sum_bins(state, cs_cell_start(first + i),
                                                              cs_cell_start(first + i + 1))
                                                   : cs_make_complex(parts[0][i], parts[1][i]));
