@@ -11,32 +11,32 @@ static void append(const cs_peak_list *list, cs_peak peak) {
         list->peaks[slot] = peak;
 }
 
+/* The first lag from `lag` on whose segment may hold `power`; at least `end` if there is none. */
+static int skip_quiet(const cs_series *series, int lag, int end, float power) {
+    const int shift = __builtin_ctz(series->segment), last = (end - 1) >> shift;
+    int segment = lag >> shift;
+    while (segment <= last && series->loudest[segment] * rounding_margin < power)
+        segment++;
+    return CS_MAX(lag, segment << shift);
+}
+
 static int segment_end(const cs_series *series, int lag, int end) {
     return CS_MIN((lag | (series->segment - 1)) + 1, end);
 }
 
-static float segment_power(const cs_series *series, int lag) {
-    return series->loudest[lag >> __builtin_ctz(series->segment)];
-}
-
-static bool may_reach(const cs_series *series, int lag, float power) {
-    return segment_power(series, lag) * rounding_margin >= power;
-}
-
 /* The first of the loudest lags, or -1 if none has at least `power`. */
 static int find_loudest(const cs_series *series, int first, int end, float power) {
-    const int whole_first = (first + series->segment - 1) & -series->segment;
-    float assured = power;
-    for (int lag = whole_first; lag + series->segment <= end; lag += series->segment)
-        assured = CS_MAX(segment_power(series, lag), assured);
+    const int shift = __builtin_ctz(series->segment);
+    float assured = 0;
+#pragma omp simd reduction(max : assured)
+    for (int whole = (first + series->segment - 1) >> shift; whole < end >> shift; whole++)
+        assured = CS_MAX(series->loudest[whole], assured);
+    power = CS_MAX(assured / rounding_margin, power);
     int found = -1;
-    for (int lag = first, stop = 0; lag < end; lag = stop) {
-        stop = segment_end(series, lag, end);
-        if (!may_reach(series, lag, assured))
-            continue;
-        for (; lag < stop; lag++) {
+    for (int lag = first; (lag = skip_quiet(series, lag, end, power)) < end;) {
+        for (const int stop = segment_end(series, lag, end); lag < stop; lag++) {
             const float here = cs_power(series->values[lag]);
-            if (here > power || (here == power && found < 0)) {
+            if (here >= power && (here > power || found < 0)) {
                 power = here;
                 found = lag;
             }
@@ -57,11 +57,8 @@ static void select_in_bin(const cs_series *series, int first, int end, int64_t o
         first = loudest;
         end = loudest + 1;
     }
-    for (int lag = first, stop = 0; lag < end; lag = stop) {
-        stop = segment_end(series, lag, end);
-        if (!may_reach(series, lag, level * level))
-            continue;
-        for (; lag < stop; lag++) {
+    for (int lag = first; (lag = skip_quiet(series, lag, end, level * level)) < end;) {
+        for (const int stop = segment_end(series, lag, end); lag < stop; lag++) {
             peak.position = (int32_t)(lag + offset);
             peak.value = series->values[lag];
             if (lag == loudest || cs_power(peak.value) >= level * level)

@@ -1,5 +1,6 @@
-/* Interleaving the butterflies' multiplications and sums before registers are assigned saves 7%. */
-#ifndef __clang__
+/* With AVX2, interleaving products and sums before registers are assigned saves 7%. */
+#if defined(__AVX2__) && !defined(__AVX512BW__) && !defined(__clang__) &&                          \
+    !defined(__SANITIZE_ADDRESS__)
 #pragma GCC optimize("schedule-insns", "sched-pressure")
 #endif
 

@@ -20,7 +20,9 @@ typedef __m256i cs_x86_integers;
 #define CS_VECTOR_BYTES 16
 #endif
 
-#ifdef __clang__
+#if defined(__SANITIZE_ADDRESS__)
+#define CS_UNROLL _Pragma("GCC unroll 1") /* unrolled checks take minutes to compile */
+#elif defined(__clang__)
 #define CS_UNROLL _Pragma("unroll")
 #else
 #define CS_UNROLL _Pragma("GCC unroll 16")
