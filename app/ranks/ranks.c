@@ -86,7 +86,7 @@ cs_status cs_ranks_start(cs_ranks *ranks) {
                                      "use srun --mpi=pmix, or mpirun");
     }
     skip_networks_on_one_node();
-    setenv("OMPI_MCA_orte_execute_quiet", "1", 0); /* no banner after our own message */
+    setenv("OMPI_MCA_orte_execute_quiet", "1", 0);  /* no banner after our own message */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0); /* see cs_poll_pause */
     int level = 0;
     CS_MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level));

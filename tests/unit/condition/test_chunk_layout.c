@@ -26,7 +26,8 @@ static int64_t check_segments(const cs_condition_settings *s, const cs_chunk_lay
     for (int32_t i = 0; i < chunk->segment_count; i++) {
         const cs_segment segment = cs_lay_out_segment(s, chunk, i);
         assert_int_equal(segment.first_sample + segment.analyse_begin, next);
-        assert_in_range(segment.analyse_begin, s->segment_start_pad * rate, segment.analyse_end - 1);
+        assert_in_range(segment.analyse_begin, s->segment_start_pad * rate,
+                        segment.analyse_end - 1);
         assert_true(segment.analyse_end <= (s->segment_length - s->segment_end_pad) * rate);
         next = segment.first_sample + segment.analyse_end;
         const cs_psd_window window = cs_psd_window_for(s, chunk, &segment);
@@ -38,7 +39,8 @@ static int64_t check_segments(const cs_condition_settings *s, const cs_chunk_lay
 }
 
 static void check_stretch(const cs_condition_settings *s, cs_span data, cs_span analysed) {
-    int64_t next = analysed.start * s->sample_rate, claimed = data.start - s->pad_data, segments = 0;
+    int64_t next = analysed.start * s->sample_rate, claimed = data.start - s->pad_data,
+            segments = 0;
     for (int32_t i = 0; i < cs_chunk_count(s, data, analysed); i++) {
         const cs_chunk_layout chunk = cs_lay_out_chunk(s, data, analysed, i);
         const cs_span needed = cs_span_overlap(
@@ -73,6 +75,7 @@ static void every_sample_is_analysed_once_with_its_pads(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_sample_is_analysed_once_with_its_pads)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_sample_is_analysed_once_with_its_pads)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
