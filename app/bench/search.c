@@ -165,7 +165,10 @@ static cs_status check_ungated(contest *state) {
         const cs_trial_result *own = &state->results[mode];
         for (int64_t i = 0; i < own->trigger_count; i++) {
             const cs_trigger *trigger = &own->triggers[i];
-            if (!own->sampled[trigger->templ] ||
+            /* A sample of the bank may be tabulated more coarsely, which rounds SNRs differently.
+             */
+            const bool tied = trigger->snr < state->trial.snr_threshold * (1 + 1e-5);
+            if (tied || !own->sampled[trigger->templ] ||
                 has_twin(&state->results[DIRECT + UNGATED - mode], trigger))
                 continue;
             if (++unmatched <= MOST_SHOWN)

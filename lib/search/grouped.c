@@ -72,6 +72,35 @@ static float loudness_limit(const cs_workbench *bench, cs_member_range members) 
     return fmaxf(WIDEST_BLOCK_MARGIN / widest, 4);
 }
 
+/* A CPU takes the blocks in batches of a second or two, so that it can stop between them. */
+static cs_status filter_blocks(cs_workbench *bench, cs_member_range members) {
+    const cs_search_settings *settings = bench->job->settings;
+    const cs_block_geometry geometry = cs_block_geometry_of(settings);
+    const int32_t blocks = bench->span->block_count;
+    const int32_t batch =
+        bench->device->kind == CS_DEVICE_CPU ? 128 * bench->device->threads : blocks;
+    const bool gated = cs_engine_cascade(bench->engine)->stage_count > 0;
+    bench->times.items[gated ? CS_STAGE_GATE : CS_STAGE_REFINE] +=
+        (int64_t)blocks * members.member_count;
+    for (int32_t first = 0; first < blocks; first += batch) {
+        const cs_peak_job job = {.data = bench->blocks + (int64_t)first * (geometry.length / 2),
+                                 .data_count = CS_MIN(batch, blocks - first),
+                                 .data_base = first,
+                                 .first_template = members.first_member,
+                                 .template_count = members.member_count,
+                                 .lag_begin = geometry.half_width,
+                                 .lag_end = geometry.half_width + geometry.stride,
+                                 .bin_size = cs_candidate_bin_size(settings),
+                                 .threshold = settings->snr_threshold,
+                                 .data_placements = bench->block_placements + first,
+                                 .template_placements = bench->placements,
+                                 .clock = &bench->clock};
+        CS_TRY(cs_check_stop(bench));
+        CS_TRY(cs_engine_peaks(bench->engine, &job, &bench->candidates));
+    }
+    return CS_OK;
+}
+
 static cs_status find_in_group(cs_workbench *bench, int32_t group) {
     const cs_search_settings *settings = bench->job->settings;
     const cs_block_geometry geometry = cs_block_geometry_of(settings);
@@ -104,32 +133,16 @@ static cs_status find_in_group(cs_workbench *bench, int32_t group) {
     CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_EXPAND));
     CS_TRY(device->search->cut_blocks(device, &span->data, &cut));
 
-    const cs_peak_job job = {.data = bench->blocks,
-                             .data_count = span->block_count,
-                             .first_template = members.first_member,
-                             .template_count = members.member_count,
-                             .lag_begin = geometry.half_width,
-                             .lag_end = geometry.half_width + geometry.stride,
-                             .bin_size = cs_candidate_bin_size(settings),
-                             .threshold = settings->snr_threshold,
-                             .data_placements = bench->block_placements,
-                             .template_placements = bench->placements,
-                             .clock = &bench->clock};
-    const int64_t pairs = (int64_t)span->block_count * members.member_count;
-    const bool gated = cs_engine_cascade(bench->engine)->stage_count > 0;
     bench->times.items[CS_STAGE_ROOT] += span->data.count;
     bench->times.items[CS_STAGE_EXPAND] += span->block_count;
-    bench->times.items[gated ? CS_STAGE_GATE : CS_STAGE_REFINE] += pairs;
-    return cs_engine_peaks(bench->engine, &job, &bench->candidates);
+    return filter_blocks(bench, members);
 }
 
 static cs_status find_in_groups(cs_workbench *bench, const cs_pass *pass, int32_t begin,
                                 int32_t end) {
     (void)pass;
-    for (int32_t group = begin; group < end; group++) {
-        CS_TRY(cs_check_stop(bench));
+    for (int32_t group = begin; group < end; group++)
         CS_TRY(find_in_group(bench, group));
-    }
     return CS_OK;
 }
 

@@ -125,9 +125,11 @@ static double candidates_per_template(const cs_workbench *bench, const cs_pass *
 
 cs_status cs_run_pass(cs_workbench *bench, const cs_pass *pass) {
     const double each = candidates_per_template(bench, pass);
+    /* A CPU settles so many in a few seconds, and cannot stop meanwhile. */
+    const double enough = bench->device->kind == CS_DEVICE_CPU ? 1 << 17 : LARGEST_LIST / 2.0;
     for (int32_t begin = 0, end = 0; begin < pass->item_count; begin = end) {
         double expected = 0;
-        for (; end < pass->item_count && expected < LARGEST_LIST / 2.0; end++)
+        for (; end < pass->item_count && expected < enough; end++)
             expected += each * (pass->item_members ? pass->item_members[end].member_count : 1);
         CS_TRY(reserve(bench, (int64_t)CS_MIN(2 * expected + (1 << 18), LARGEST_LIST)));
         CS_TRY(run_batch(bench, pass, begin, end));

@@ -67,7 +67,7 @@ static void model_cells(const evaluation *state, int32_t first, int32_t count, i
 }
 
 static cs_complex sum_cells(const evaluation *state, int32_t first, int32_t count) {
-    const int32_t padded = (count + LANES - 1) & -LANES;
+    const int32_t padded = CS_MAX((count + LANES - 1) & -LANES, LANES);
     cell_models models;
     model_cells(state, first, count, padded, &models);
     cs_complex moments[BATCH][CS_MOMENTS];
@@ -85,7 +85,7 @@ static cs_complex sum_cells(const evaluation *state, int32_t first, int32_t coun
         parts[1][i] = part.im;
     }
     cs_complex sum = {0, 0};
-    for (int32_t i = 0; i < CS_MIN(count, padded); i++)
+    for (int32_t i = 0; i < count && i < padded; i++)
         sum = cs_add(sum, models.roughness[i] > 1 ? sum_bins(state, cs_cell_start(first + i),
                                                              cs_cell_start(first + i + 1))
                                                   : cs_make_complex(parts[0][i], parts[1][i]));
