@@ -4,7 +4,7 @@
 #include "app/command.h"
 #include "app/provenance.h"
 #include "io/candidate_file.h"
-#include "io/trigger_input.h"
+#include "io/triggers/input.h"
 #include "io/veto_file.h"
 #include "lib/detector.h"
 #include "lib/gps_time.h"

@@ -3,7 +3,7 @@
 
 #include "app/command.h"
 #include "io/gwosc_writer.h"
-#include "io/injection_file.h"
+#include "io/injection/file.h"
 #include "io/psd_file.h"
 #include "lib/log.h"
 #include "lib/simulate/noise.h"

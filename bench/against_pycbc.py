@@ -26,6 +26,7 @@ from numpy.typing import NDArray
 GPS_START = 1_000_000_000
 PAD = 8
 SAMPLE_RATE = 2048
+SEGMENT_SAMPLES = 512 * SAMPLE_RATE
 # The wide workload of docs/performance.md.
 OPTIONS = f"""--channel-name H1:STRAIN --pad-data {PAD} --sample-rate {SAMPLE_RATE}
     --strain-high-pass 15 --segment-length 512 --segment-start-pad 144 --segment-end-pad 16
@@ -50,6 +51,18 @@ class Timing:
 
 def pycbc_program(name: str) -> list[str]:
     return [sys.executable, str(Path(sys.executable).parent / name)]
+
+
+def measure_fft_plan(path: Path) -> Path:
+    """Gives PyCBC a timed FFTW plan for its filter. --fftw-measure-level 1 would also spend many
+    minutes on plans for conditioning."""
+    from pycbc.fft import fftw
+    from pycbc.types import complex64, zeros
+
+    fftw.set_measure_level(1)
+    fftw.IFFT(zeros(SEGMENT_SAMPLES, dtype=complex64), zeros(SEGMENT_SAMPLES, dtype=complex64))
+    fftw.export_single_wisdom_to_filename(str(path))
+    return path
 
 
 def write_store(strain_file: Path) -> Path:
@@ -127,6 +140,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
     span = f"--gps-start-time {GPS_START} --gps-end-time {GPS_START + arguments.duration}".split()
     options = OPTIONS + span + shlex.split(arguments.options)
     theirs = [*pycbc_program("pycbc_inspiral"), *options, "--hdf-store", str(write_store(strain))]
+    theirs += ["--fftw-input-float-wisdom-file", str(measure_fft_plan(folder / "wisdom"))]
     theirs += shlex.split(arguments.pycbc_options)
     ours = [arguments.program, "search", *options, "--frame-files", str(strain)]
     ours += ["--device", "cpu", "--threads", "1"]
@@ -171,7 +185,7 @@ def main() -> None:
     parser.add_argument("--options", default="", help="more options for both programs")
     parser.add_argument(
         "--pycbc-options",
-        default="--fft-backends fftw --fftw-measure-level 1",
+        default="--fft-backends fftw --fftw-measure-level 0",
         help="options for PyCBC alone (%(default)s)",
     )
     parser.add_argument("--json", type=Path, help="also save the figures here")

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/csv_writer.h"
+#include "io/text/csv_writer.h"
 
 enum { DIGITS = 7 };
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "io/csv_writer.h"
 #include "io/provenance.h"
-#include "io/trigger_input.h"
+#include "io/text/csv_writer.h"
+#include "io/triggers/input.h"
 
 enum { MAX_ROWS = 100000000, HEADER_BYTES = 512 };
 

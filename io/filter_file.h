@@ -2,8 +2,8 @@
 #ifndef CS_IO_FILTER_FILE_H
 #define CS_IO_FILTER_FILE_H
 
-#include "io/csv_writer.h"
 #include "io/hdf.h"
+#include "io/text/csv_writer.h"
 #include "lib/library/filter_plan.h"
 
 enum { CS_FILTER_FORMAT_VERSION = 1 };

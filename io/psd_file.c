@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "io/output_file.h"
-#include "io/text_table.h"
+#include "io/text/table.h"
 #include "lib/units.h"
 
 enum { FREQUENCY, VALUE, MAX_ROWS = 1 << 26 };

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io/csv_writer.h"
+#include "io/text/csv_writer.h"
 
 enum { MAX_ROWS = 1 << 24 };
 

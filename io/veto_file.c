@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "io/text_table.h"
+#include "io/text/table.h"
 #include "lib/detector.h"
 #include "lib/log.h"
 

@@ -5,7 +5,7 @@
 
 #include "app/ranks/ranks.h"
 #include "app/ranks/schedule.h"
-#include "io/unit_record.h"
+#include "io/triggers/unit_record.h"
 
 /* Used on rank 0 only. `store` is called from either thread, one call at a time. */
 typedef struct {

@@ -4,9 +4,9 @@
 #include "app/provenance.h"
 #include "app/ranks/stop_request.h"
 #include "app/search/search.h"
-#include "io/search_record.h"
-#include "io/trigger_merge.h"
-#include "io/trigger_output.h"
+#include "io/triggers/merge.h"
+#include "io/triggers/output.h"
+#include "io/triggers/search_record.h"
 #include "kernels/clock.h"
 
 enum { TRIGGERS_BETWEEN_STOP_CHECKS = 1 << 16 };

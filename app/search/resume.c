@@ -5,8 +5,8 @@
 
 #include "app/ranks/messages.h"
 #include "app/search/search.h"
-#include "io/checkpoint.h"
 #include "io/scratch_folder.h"
+#include "io/triggers/checkpoint.h"
 #include "lib/log.h"
 #include "lib/text.h"
 

@@ -17,7 +17,7 @@
 #include "app/search/feed.h"
 #include "app/search/inputs.h"
 #include "app/search/options.h"
-#include "io/journal.h"
+#include "io/triggers/journal.h"
 #include "lib/search/searcher.h"
 
 typedef struct {

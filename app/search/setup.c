@@ -6,7 +6,7 @@
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
 #include "app/search/search.h"
-#include "io/campaign_file.h"
+#include "io/injection/campaign.h"
 #include "kernels/clock.h"
 #include "lib/log.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/candidate_file.h"
-#include "io/injection_file.h"
+#include "io/injection/file.h"
 #include "io/report/sections.h"
 
 enum { MAX_ROWS = 10000000, MAX_PSD_BINS = 1 << 24 };

@@ -6,7 +6,7 @@
 #include "io/report/page.h"
 #include "io/report/plot.h"
 #include "io/timing.h"
-#include "io/trigger_input.h"
+#include "io/triggers/input.h"
 #include "lib/condition/chunk.h"
 #include "lib/simulate/injection.h"
 

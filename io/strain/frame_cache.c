@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/strain/tables.h"
-#include "io/text_lines.h"
+#include "io/text/lines.h"
 #include "lib/text.h"
 
 enum { MAX_CACHE_BYTES = 1 << 30 };

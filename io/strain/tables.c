@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "io/strain/file.h"
-#include "io/text_table.h"
+#include "io/text/table.h"
 #include "lib/units.h"
 
 enum { MAX_ROWS = 10000000, MAX_GATE_SECONDS = 65536 };

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "app/search/options.h"
-#include "io/bank_rules.h"
-#include "io/injection_file.h"
+#include "io/bank/rules.h"
+#include "io/injection/file.h"
 #include "io/strain/tables.h"
 #include "lib/log.h"
 #include "lib/waveform/evaluate.h"

@@ -10,8 +10,8 @@
 
 #include <hdf5.h>
 
-#include "io/csv_writer.h"
 #include "io/provenance.h"
+#include "io/text/csv_writer.h"
 #include "io/timing.h"
 #include "tests/support/harness.h"
 

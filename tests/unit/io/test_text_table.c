@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "io/text_table.h"
-#include "io/text_value.h"
+#include "io/text/table.h"
+#include "io/text/value.h"
 #include "lib/gps_time.h"
 
 enum { START, WIDTH, HASH, MODEL };

@@ -1,4 +1,4 @@
-#include "io/trigger_merge.h"
+#include "io/triggers/merge.h"
 #include "lib/random.h"
 #include "tests/support/harness.h"
 

@@ -1,0 +1,194 @@
+/* Turns a bank's rows into templates, in the order in which PyCBC applies its options. */
+#include "io/bank.h"
+
+#include <string.h>
+
+#include "io/bank/columns.h"
+#include "io/bank/compressed.h"
+#include "io/bank/rules.h"
+#include "lib/log.h"
+
+typedef struct {
+    const cs_bank_options *options;
+    cs_bank *bank;
+    cs_pool scratch;
+    cs_bank_columns columns;
+    cs_bank_rules rules;
+    bool uses_stored;
+    const char *last_name; /* neighbouring rows mostly share a model */
+} bank_reader;
+
+static double number(const bank_reader *reader, cs_bank_number column, int32_t row, double absent) {
+    const double *values = reader->columns.numbers[column];
+    return values ? values[row] : absent;
+}
+
+static cs_template template_of_row(const bank_reader *reader, int32_t row) {
+    const cs_bank_options *options = reader->options;
+    const double cutoff = options->low_frequency_cutoff;
+    const double start =
+        options->enable_bank_start_frequency ? number(reader, CS_BANK_F_LOWER, row, 0) : cutoff;
+    return (cs_template){.mass1 = number(reader, CS_BANK_MASS1, row, 0),
+                         .mass2 = number(reader, CS_BANK_MASS2, row, 0),
+                         .spin1z = number(reader, CS_BANK_SPIN1Z, row, 0),
+                         .spin2z = number(reader, CS_BANK_SPIN2Z, row, 0),
+                         .lambda1 = number(reader, CS_BANK_LAMBDA1, row, 0),
+                         .lambda2 = number(reader, CS_BANK_LAMBDA2, row, 0),
+                         .f_lower = CS_MAX(start, cutoff),
+                         .f_reference = start,
+                         .f_final = number(reader, CS_BANK_F_FINAL, row, 0),
+                         .duration = number(reader, CS_BANK_DURATION, row, NAN),
+                         .hash = reader->columns.hashes[row],
+                         .order = options->order};
+}
+
+static cs_status name_model(bank_reader *reader, int32_t row, const cs_template *templ,
+                            const char **name) {
+    if (reader->options->approximant_count > 0) {
+        cs_template as_in_bank = *templ;
+        as_in_bank.f_reference = number(reader, CS_BANK_F_LOWER, row, templ->f_reference);
+        return cs_bank_rules_approximant(&reader->rules, &as_in_bank, name);
+    }
+    *name = reader->columns.approximants ? reader->columns.approximants[row] : "";
+    if (**name == '\0')
+        return cs_fail(CS_BAD_INPUT, "the bank names no approximant for it; add --approximant, "
+                                     "such as SPAtmplt or IMRPhenomD");
+    return CS_OK;
+}
+
+/* Keeps the name in the bank's pool, where stored waveforms can point to it. */
+static cs_status remember_name(bank_reader *reader, const char *name) {
+    if (reader->last_name && strcmp(name, reader->last_name) == 0)
+        return CS_OK;
+    char *copy;
+    CS_TRY(CS_HOST_ARRAY(&reader->bank->pool, copy, strlen(name) + 1));
+    reader->last_name = memcpy(copy, name, strlen(name) + 1);
+    return CS_OK;
+}
+
+static cs_status choose_model(bank_reader *reader, int32_t row, cs_template *templ) {
+    *templ = template_of_row(reader, row);
+    CS_TRY(cs_template_check_parameters(templ));
+    const char *name = NULL;
+    CS_TRY(name_model(reader, row, templ, &name));
+    if (!reader->uses_stored)
+        return cs_model_find(name, &templ->model);
+    CS_TRY(remember_name(reader, name));
+    CS_TRY(cs_bank_load_compressed(&reader->columns.file,
+                                   reader->options->waveform_decompression_method,
+                                   reader->last_name, &reader->bank->pool, templ));
+    templ->model = &cs_stored_model;
+    return templ->stored ? CS_OK : cs_model_find(name, &templ->model);
+}
+
+/* PyCBC raises the start in steps of 1 Hz until the reported duration is short enough. */
+static cs_status shorten(const cs_bank_options *options, cs_template *templ) {
+    if (isnan(templ->duration))
+        return cs_fail(CS_BAD_INPUT,
+                       "PyCBC gives %s no duration for --max-template-length to "
+                       "limit; use --enable-bank-start-frequency",
+                       templ->model->name);
+    while (templ->duration > options->max_template_length &&
+           templ->f_lower < cs_nyquist(options->spectrum)) {
+        templ->f_reference = templ->f_lower += 1;
+        templ->duration = NAN;
+        CS_TRY(templ->model->prepare(templ, options->spectrum));
+    }
+    return CS_OK;
+}
+
+static cs_status complete(const bank_reader *reader, cs_template *templ, float *length) {
+    const cs_bank_options *options = reader->options;
+    CS_TRY(templ->model->prepare(templ, options->spectrum));
+    if (options->max_template_length > 0 && !options->enable_bank_start_frequency)
+        CS_TRY(shorten(options, templ));
+    CS_TRY(cs_template_check_band(templ, options->spectrum));
+    const double start = 0; /* counts as the band's lower edge */
+    CS_TRY(cs_waveform_delays(templ, options->spectrum, &start, 1, length));
+    return cs_bank_rules_vetoes(&reader->rules, templ);
+}
+
+static cs_status blaming_row(const bank_reader *reader, int32_t row, cs_status status) {
+    if (status != CS_OK)
+        cs_bank_blame(&reader->columns, reader->options->bank_file, row);
+    return status;
+}
+
+static cs_status complete_all(const bank_reader *reader) {
+    const cs_bank *bank = reader->bank;
+    int32_t failed = bank->count;
+#pragma omp parallel for num_threads(CS_MAX(reader->options->threads, 1)) schedule(guided)         \
+    reduction(min                                                                                  \
+              : failed)
+    for (int32_t row = 0; row < bank->count; row++) {
+        cs_template templ = bank->templates[row];
+        if (row > failed || complete(reader, &templ, &bank->lengths[row]) != CS_OK)
+            failed = CS_MIN(failed, row);
+        else
+            bank->templates[row] = templ;
+    }
+    /* The first failure's message is in another thread, so fail again in this one. */
+    for (int32_t row = failed; row < bank->count; row++)
+        CS_TRY(
+            blaming_row(reader, row, complete(reader, &bank->templates[row], &bank->lengths[row])));
+    return CS_OK;
+}
+
+static cs_status check_options(const cs_bank_options *options) {
+    if (options->order < -1 || options->order > 8)
+        return cs_fail(CS_BAD_INPUT, "--order is %d; it must be from -1, the highest, to 8",
+                       options->order);
+    if (options->max_template_length > 0 && options->enable_bank_start_frequency)
+        cs_warn("as in PyCBC, --max-template-length has no effect with "
+                "--enable-bank-start-frequency");
+    return CS_OK;
+}
+
+static void warn_of_unused_input(const bank_reader *reader) {
+    const cs_bank *bank = reader->bank;
+    int32_t generated = 0, tideless = 0;
+    for (int32_t row = 0; row < bank->count; row++) {
+        const cs_template *templ = &bank->templates[row];
+        generated += !templ->stored;
+        tideless += templ->model == &cs_spa_template && templ->lambda1 + templ->lambda2 > 0;
+    }
+    if (reader->options->use_compressed_waveforms && generated > 0)
+        cs_warn("%s has no compressed waveform for %d of its %d templates; their models are used",
+                reader->options->bank_file, generated, bank->count);
+    if (tideless > 0)
+        cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
+                "TaylorF2 has them",
+                reader->options->bank_file, tideless);
+}
+
+static cs_status read_bank(bank_reader *reader) {
+    const cs_bank_options *options = reader->options;
+    cs_bank *bank = reader->bank;
+    CS_TRY(check_options(options));
+    CS_TRY(cs_bank_rules_parse(options, bank, &reader->rules));
+    CS_TRY(cs_bank_columns_read(&reader->scratch, options->bank_file, &reader->columns));
+    if (options->enable_bank_start_frequency && !reader->columns.numbers[CS_BANK_F_LOWER])
+        return cs_fail(CS_BAD_INPUT,
+                       "%s has no f_lower; add that column, or leave out "
+                       "--enable-bank-start-frequency to start at --low-frequency-cutoff",
+                       options->bank_file);
+    reader->uses_stored =
+        options->use_compressed_waveforms && cs_bank_is_compressed(&reader->columns.file);
+    bank->count = reader->columns.count;
+    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->templates, bank->count));
+    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->lengths, bank->count));
+    for (int32_t row = 0; row < bank->count; row++)
+        CS_TRY(blaming_row(reader, row, choose_model(reader, row, &bank->templates[row])));
+    CS_TRY(complete_all(reader));
+    warn_of_unused_input(reader);
+    return CS_OK;
+}
+
+cs_status cs_bank_read(const cs_bank_options *options, cs_bank *bank) {
+    *bank = (cs_bank){0};
+    bank_reader reader = {.options = options, .bank = bank};
+    const cs_status status = read_bank(&reader);
+    cs_hdf_close(&reader.columns.file);
+    cs_pool_release(&reader.scratch);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* Finds where a table's data starts, what separates its cells and which column is which. */
+#ifndef CS_IO_TEXT_LAYOUT_H
+#define CS_IO_TEXT_LAYOUT_H
+
+#include "io/text/lines.h"
+#include "io/text/table.h"
+
+typedef struct {
+    char separator;
+    int cell_count;
+    int cell_of[CS_TEXT_MAX_COLUMNS]; /* -1: the file lacks the column */
+    cs_text_line before_data;
+} cs_text_layout;
+
+/* `cells` is scratch space. */
+cs_status cs_text_find_layout(const cs_text_table *table, cs_text_line start, cs_text_cells *cells,
+                              cs_text_layout *layout);
+
+#endif

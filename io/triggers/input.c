@@ -1,0 +1,216 @@
+#include "io/triggers/input.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/bank.h"
+#include "io/provenance.h"
+#include "io/triggers/output.h"
+
+enum { ROWS_AT_ONCE = 1 << 18, MAX_INTERVALS = 10000000, MAX_CHISQ_BINS = 1000000 };
+
+/* Far above any glitch, and low enough that a sum of squares fits a float. */
+static const float MAX_SNR = 1e15F;
+
+enum { SNR, TIME, HASH, CHISQ, BINS, COLUMN_COUNT };
+static const char *const column_names[] = {"snr", "end_time", "template_hash", "chisq",
+                                           "chisq_dof"};
+
+typedef struct {
+    double times[ROWS_AT_ONCE];
+    int64_t hashes[ROWS_AT_ONCE];
+    float snrs[ROWS_AT_ONCE], chisqs[ROWS_AT_ONCE], bins[ROWS_AT_ONCE];
+} block;
+
+cs_status cs_intervals_read(const cs_hdf *file, const char *group, cs_pool *pool,
+                            cs_intervals *set) {
+    double *starts = NULL, *ends = NULL;
+    int64_t count = 0;
+    CS_TRY(cs_hdf_load(file, CS_HDF_NAME("%s/start_time", group), CS_HDF_DOUBLE, MAX_INTERVALS,
+                       pool, &starts, &count));
+    CS_TRY(CS_HOST_ARRAY(pool, ends, count));
+    CS_TRY(cs_hdf_read(file, CS_HDF_NAME("%s/end_time", group), CS_HDF_DOUBLE, count, ends));
+    for (int64_t i = 0; i < count; i++) {
+        if (!isfinite(starts[i]) || !isfinite(ends[i]) || ends[i] < starts[i])
+            return cs_fail(CS_BAD_INPUT,
+                           "%s: %s runs from %.15g to %.15g, which is no span of time", file->path,
+                           group, starts[i], ends[i]);
+        CS_TRY(cs_intervals_add(pool, set, starts[i], ends[i]));
+    }
+    cs_pool_drop(pool, starts);
+    cs_pool_drop(pool, ends);
+    return CS_OK;
+}
+
+cs_status cs_trigger_file_detectors(const cs_hdf *file, cs_pool *pool, char ***names,
+                                    int64_t *count) {
+    int64_t listed = 0;
+    CS_TRY(cs_hdf_list(file, "/", pool, names, &listed));
+    *count = 0;
+    for (int64_t i = 0; i < listed; i++) {
+        char *name = (*names)[i];
+        if (strlen(name) < sizeof((cs_singles *)0)->detector &&
+            (cs_hdf_has(file, CS_HDF_NAME("%s/search", name)) ||
+             cs_hdf_has(file, CS_HDF_NAME("%s/snr", name))))
+            (*names)[(*count)++] = name;
+    }
+    return CS_OK;
+}
+
+static cs_status find_detector(cs_trigger_input *input, const char *name, cs_singles **singles) {
+    int place = 0;
+    while (place < input->detector_count && strcmp(input->detectors[place].detector, name) < 0)
+        place++;
+    *singles = &input->detectors[place];
+    if (place < input->detector_count && !strcmp((*singles)->detector, name))
+        return CS_OK;
+    if (input->detector_count == CS_MAX_INPUT_DETECTORS)
+        return cs_fail(CS_BAD_INPUT, "the files hold more than %d detectors",
+                       CS_MAX_INPUT_DETECTORS);
+    memmove(*singles + 1, *singles, (input->detector_count++ - place) * sizeof **singles);
+    **singles = (cs_singles){0};
+    snprintf((*singles)->detector, sizeof(*singles)->detector, "%s", name);
+    return CS_OK;
+}
+
+static cs_status count_rows(const cs_hdf *file, const char *detector, int64_t *rows) {
+    int present = 0;
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        present += cs_hdf_has(file, CS_HDF_NAME("%s/%s", detector, column_names[i]));
+    *rows = 0;
+    /* pycbc_inspiral writes no column when it has no trigger. */
+    for (int i = 0; i < COLUMN_COUNT && present > 0; i++) {
+        const char *name = CS_HDF_NAME("%s/%s", detector, column_names[i]);
+        cs_hdf_info info;
+        CS_TRY(cs_hdf_describe(file, name, &info));
+        *rows = i == SNR ? info.count : *rows;
+        if (info.rank != 1 || info.count != *rows)
+            return cs_fail(CS_BAD_INPUT, "%s: %s must be a column of %lld values, one a trigger",
+                           file->path, name, (long long)*rows);
+        if (i == TIME && info.content == CS_HDF_HOLDS_REALS && info.item_bytes < 8)
+            return cs_fail(CS_BAD_INPUT,
+                           "%s: %s was saved in single precision, which rounds GPS times by a "
+                           "minute; save it as float64",
+                           file->path, name);
+    }
+    return CS_OK;
+}
+
+static cs_status read_block(const cs_hdf *file, cs_singles *singles, int64_t first, int64_t rows,
+                            block *in) {
+    static const cs_hdf_type types[] = {CS_HDF_FLOAT, CS_HDF_DOUBLE, CS_HDF_INT64, CS_HDF_FLOAT,
+                                        CS_HDF_FLOAT};
+    void *const arrays[] = {in->snrs, in->times, in->hashes, in->chisqs, in->bins};
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        CS_TRY(cs_hdf_read_rows(file, CS_HDF_NAME("%s/%s", singles->detector, column_names[i]),
+                                types[i], first, rows, arrays[i]));
+    for (int64_t i = 0; i < rows; i++) {
+        if (!(in->snrs[i] >= 0 && in->snrs[i] < MAX_SNR && isfinite(in->times[i]) &&
+              isfinite(in->chisqs[i]) && fabsf(in->bins[i]) <= MAX_CHISQ_BINS))
+            return cs_fail(CS_BAD_INPUT,
+                           "%s: row %lld of %s has snr %g, end_time %.15g, chisq %g and chisq_dof "
+                           "%g, which no search gives; search again",
+                           file->path, (long long)(first + i), singles->detector, in->snrs[i],
+                           in->times[i], in->chisqs[i], in->bins[i]);
+        singles->triggers[singles->count++] =
+            (cs_single){in->times[i], in->hashes[i], in->snrs[i],
+                        cs_reduced_chisq(in->chisqs[i], (int32_t)in->bins[i])};
+    }
+    return CS_OK;
+}
+
+static cs_status add_detector(cs_trigger_input *input, const cs_hdf *file, const char *name,
+                              block *in) {
+    cs_singles *singles = NULL;
+    int64_t rows = 0;
+    CS_TRY(find_detector(input, name, &singles));
+    CS_TRY(
+        cs_intervals_read(file, CS_HDF_NAME("%s/search", name), &input->pool, &singles->searched));
+    cs_intervals_tidy(&singles->searched);
+    CS_TRY(count_rows(file, name, &rows));
+    if (rows > CS_MAX_SINGLES - singles->count)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s: its %lld triggers take %s past the limit of %d; take a shorter span",
+                       file->path, (long long)rows, name, CS_MAX_SINGLES);
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, singles->count + rows));
+    for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE)
+        CS_TRY(read_block(file, singles, first, CS_MIN(ROWS_AT_ONCE, rows - first), in));
+    return CS_OK;
+}
+
+static int compare_hashes(const void *left, const void *right) {
+    const cs_template_summary *a = left, *b = right;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+const cs_template_summary *cs_trigger_input_template(const cs_trigger_input *input, int64_t hash) {
+    if (input->bank_count == 0)
+        return NULL;
+    return bsearch(&(cs_template_summary){.hash = hash}, input->bank, input->bank_count,
+                   sizeof *input->bank, compare_hashes);
+}
+
+cs_template_summary cs_trigger_input_summary(const cs_trigger_input *input, int64_t hash) {
+    const cs_template_summary *known = cs_trigger_input_template(input, hash);
+    return known ? *known : (cs_template_summary){hash, NAN, NAN, NAN, NAN};
+}
+
+static cs_status add_templates(cs_trigger_input *input, const cs_hdf *file, const char *prefix,
+                               cs_pool *scratch) {
+    static const char *const names[] = {"mass1", "mass2", "spin1z", "spin2z"};
+    int64_t *hashes = NULL, count = 0;
+    double *values[4] = {NULL};
+    CS_TRY(cs_hdf_load(file, CS_HDF_NAME("%stemplate_hash", prefix), CS_HDF_INT64, CS_MAX_TEMPLATES,
+                       scratch, &hashes, &count));
+    for (int i = 0; i < CS_COUNT_OF(names); i++) {
+        const char *name = CS_HDF_NAME("%s%s", prefix, names[i]);
+        CS_TRY(CS_HOST_ARRAY(scratch, values[i], count));
+        if (i < 2 || cs_hdf_has(file, name))
+            CS_TRY(cs_hdf_read(file, name, CS_HDF_DOUBLE, count, values[i]));
+    }
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, input->bank, input->bank_count + count));
+    int64_t total = input->bank_count;
+    for (int64_t i = 0; i < count; i++)
+        if (!cs_trigger_input_template(input, hashes[i]))
+            input->bank[total++] = (cs_template_summary){hashes[i], values[0][i], values[1][i],
+                                                         values[2][i], values[3][i]};
+    if (total > input->bank_count)
+        qsort(input->bank, total, sizeof *input->bank, compare_hashes);
+    input->bank_count = total;
+    return CS_OK;
+}
+
+static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *scratch) {
+    char **names = NULL;
+    int64_t count = 0;
+    block *in = NULL;
+    CS_TRY(cs_provenance_check(file, "triggers", CS_TRIGGER_FORMAT_VERSION));
+    CS_TRY(cs_trigger_file_detectors(file, scratch, &names, &count));
+    if (count == 0)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s has no detector's group, such as H1/snr; give the output of `chirpsieve "
+                       "search` or pycbc_inspiral",
+                       file->path);
+    CS_TRY(CS_HOST_ARRAY(scratch, in, 1));
+    for (int64_t i = 0; i < count; i++)
+        CS_TRY(add_detector(input, file, names[i], in));
+    return cs_hdf_has(file, "bank") ? add_templates(input, file, "bank/", scratch) : CS_OK;
+}
+
+cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file) {
+    cs_pool scratch = {0};
+    const cs_status status = add_file(input, file, &scratch);
+    cs_pool_release(&scratch);
+    return status;
+}
+
+cs_status cs_trigger_input_add_bank(cs_trigger_input *input, const char *path) {
+    cs_pool scratch = {0};
+    cs_hdf file;
+    cs_status status = cs_hdf_open(path, &file);
+    if (status == CS_OK)
+        status = add_templates(input, &file, "", &scratch);
+    cs_hdf_close(&file);
+    cs_pool_release(&scratch);
+    return status;
+}

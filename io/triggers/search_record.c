@@ -1,0 +1,97 @@
+#include "io/triggers/search_record.h"
+
+#include "lib/units.h"
+
+/* Columns of one group, each from a member of an array of structs. */
+typedef struct {
+    cs_hdf *file;
+    char group[64];
+    int64_t count;
+    size_t stride;
+} table;
+
+static table table_in(cs_hdf *file, const char *parent, const char *name, int64_t count,
+                      size_t stride) {
+    table rows = {.file = file, .count = count, .stride = stride};
+    snprintf(rows.group, sizeof rows.group, "%s%s", parent, name);
+    return rows;
+}
+
+static cs_status write_column(const table *rows, const char *name, cs_hdf_type type,
+                              const void *first) {
+    return cs_hdf_append_member(rows->file, CS_HDF_NAME("%s/%s", rows->group, name), type,
+                                rows->count, first, rows->stride);
+}
+
+static cs_status write_search(cs_hdf *file, const cs_search_record *record) {
+    const cs_strain_plan *strain = record->strain;
+    table rows =
+        table_in(file, strain->detector, "/search", strain->analysed_count, sizeof(cs_span));
+    CS_TRY(write_column(&rows, "start_time", CS_HDF_INT64, &strain->analysed->start));
+    CS_TRY(write_column(&rows, "end_time", CS_HDF_INT64, &strain->analysed->end));
+    rows.count = 1;
+    CS_TRY(write_column(&rows, "run_time", CS_HDF_DOUBLE, &record->run_time));
+    CS_TRY(write_column(&rows, "setup_time_fraction", CS_HDF_DOUBLE, &record->setup_time_fraction));
+    CS_TRY(write_column(&rows, "templates_per_core", CS_HDF_DOUBLE, &record->templates_per_core));
+    return write_column(&rows, "filter_rate_per_core", CS_HDF_DOUBLE,
+                        &record->filter_rate_per_core);
+}
+
+static cs_status write_gates(cs_hdf *file, const char *detector, const char *name,
+                             const cs_strain_gate *gates, int64_t count) {
+    static const cs_strain_gate none = {0};
+    const cs_strain_gate *first = count > 0 ? gates : &none;
+    const table rows = table_in(file, detector, name, count, sizeof *gates);
+    CS_TRY(write_column(&rows, "time", CS_HDF_DOUBLE, &first->time));
+    CS_TRY(write_column(&rows, "width", CS_HDF_DOUBLE, &first->width));
+    return write_column(&rows, "pad", CS_HDF_DOUBLE, &first->taper);
+}
+
+static cs_status write_bank(cs_hdf *file, const cs_bank *bank) {
+    const cs_template *first = bank->templates;
+    const table rows = table_in(file, "bank", "", bank->count, sizeof *first);
+    CS_TRY(write_column(&rows, "template_hash", CS_HDF_INT64, &first->hash));
+    CS_TRY(write_column(&rows, "mass1", CS_HDF_DOUBLE, &first->mass1));
+    CS_TRY(write_column(&rows, "mass2", CS_HDF_DOUBLE, &first->mass2));
+    CS_TRY(write_column(&rows, "spin1z", CS_HDF_DOUBLE, &first->spin1z));
+    return write_column(&rows, "spin2z", CS_HDF_DOUBLE, &first->spin2z);
+}
+
+static cs_status write_skipped(cs_hdf *file, const cs_strain_plan *strain) {
+    static const cs_omission none = {0};
+    const cs_omission *first = strain->omission_count > 0 ? strain->omissions : &none;
+    const table rows = table_in(file, "skipped", "", strain->omission_count, sizeof *first);
+    CS_TRY(write_column(&rows, "start_time", CS_HDF_INT64, &first->span.start));
+    CS_TRY(write_column(&rows, "end_time", CS_HDF_INT64, &first->span.end));
+    return write_column(&rows, "reason", CS_HDF_TEXT, &first->reason);
+}
+
+static cs_status write_psds(cs_hdf *file, const cs_psd_sketch *psds, int64_t count) {
+    const int64_t bins = psds->count, shape[] = {count, bins};
+    double values[CS_PSD_SKETCH_BINS];
+    for (int64_t bin = 0; bin < bins; bin++)
+        values[bin] = (double)bin * psds->delta_f;
+    CS_TRY(cs_hdf_write_column(file, "psd/frequency", CS_HDF_DOUBLE, bins, values));
+    CS_TRY(cs_hdf_write(file, "psd/values", CS_HDF_DOUBLE, 2, shape, NULL));
+    for (int64_t i = 0; i < count; i++) {
+        for (int64_t bin = 0; bin < bins; bin++) {
+            const double inverse = psds[i].inverse[bin];
+            values[bin] = inverse > 0 ? 1 / (inverse * CS_DYNAMIC_RANGE * CS_DYNAMIC_RANGE) : 0;
+        }
+        CS_TRY(cs_hdf_write_rows(file, "psd/values", CS_HDF_DOUBLE, i, 1, values));
+    }
+    const table rows = table_in(file, "psd", "", count, sizeof *psds);
+    return write_column(&rows, "start_time", CS_HDF_DOUBLE, &psds->start_time);
+}
+
+cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record) {
+    const cs_strain_plan *strain = record->strain;
+    CS_TRY(write_search(file, record));
+    CS_TRY(write_gates(file, strain->detector, "/gating/file", strain->file_gates,
+                       strain->file_gate_count));
+    CS_TRY(write_gates(file, strain->detector, "/gating/auto", record->auto_gates,
+                       record->auto_gate_count));
+    CS_TRY(write_bank(file, record->bank));
+    CS_TRY(write_skipped(file, strain));
+    return record->psd_count > 0 ? write_psds(file, record->psds, record->psd_count) : CS_OK;
+}

@@ -1,0 +1,22 @@
+/* What a trigger file says besides its triggers: the time searched, gates, bank and PSDs. */
+#ifndef CS_IO_TRIGGERS_SEARCH_RECORD_H
+#define CS_IO_TRIGGERS_SEARCH_RECORD_H
+
+#include "io/bank.h"
+#include "io/strain.h"
+#include "io/triggers/unit_record.h"
+
+typedef struct {
+    const cs_strain_plan *strain;
+    const cs_bank *bank;
+    const cs_strain_gate *auto_gates;
+    const cs_psd_sketch *psds;
+    int64_t auto_gate_count, psd_count;
+    /* PyCBC's measures of a job. */
+    double run_time, setup_time_fraction, templates_per_core, filter_rate_per_core;
+} cs_search_record;
+
+/* <detector>/search, <detector>/gating, /bank, /psd and /skipped. */
+cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record);
+
+#endif

@@ -1,0 +1,52 @@
+/* A finished unit of work as bytes: what travels to rank 0, and what a checkpoint holds.
+ * docs/formats.md gives the layout; a change to it needs a new CS_CHECKPOINT_VERSION. */
+#ifndef CS_IO_TRIGGERS_UNIT_RECORD_H
+#define CS_IO_TRIGGERS_UNIT_RECORD_H
+
+#include "io/timing.h"
+#include "lib/condition/chunk.h"
+#include "lib/search/trigger.h"
+
+enum { CS_PSD_SKETCH_BINS = 4096 };
+
+/* Every so many bins of a PSD, to plot. */
+typedef struct {
+    double start_time; /* GPS, of the first triggers found with it */
+    double delta_f;
+    int64_t count;
+    float inverse[CS_PSD_SKETCH_BINS];
+} cs_psd_sketch;
+
+/* The gates and PSDs of a chunk go with its first slice. */
+typedef enum {
+    CS_PART_TRIGGERS, /* cs_trigger */
+    CS_PART_TIMING,   /* cs_timing_row */
+    CS_PART_GATES,    /* cs_strain_gate */
+    CS_PART_PSDS,     /* cs_psd_sketch */
+    CS_PART_COUNT
+} cs_record_part;
+
+/* The parts follow it, in order. */
+typedef struct {
+    uint64_t checksum; /* of all that follows */
+    int64_t unit;      /* chunk x the number of slices + slice */
+    int64_t counts[CS_PART_COUNT];
+} cs_unit_record;
+
+size_t cs_record_item_size(cs_record_part part);
+
+/* Bytes from the record's start to a part; to its end for CS_PART_COUNT. */
+size_t cs_record_offset(const cs_unit_record *record, cs_record_part part);
+
+static inline size_t cs_record_size(const cs_unit_record *record) {
+    return cs_record_offset(record, CS_PART_COUNT);
+}
+
+static inline void *cs_record_items(cs_unit_record *record, cs_record_part part) {
+    return (char *)record + cs_record_offset(record, part);
+}
+
+/* Of a whole record. */
+uint64_t cs_record_checksum(const cs_unit_record *record);
+
+#endif
