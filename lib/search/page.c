@@ -125,8 +125,10 @@ static cs_status load_shared_power(cs_page *page, cs_psd_span *span, const float
     }
     float *sums = NULL, running = 0;
     CS_TRY(CS_HOST_ARRAY(host, sums, bins));
-    for (int64_t k = page->lowest_bin; k < bins; k++)
-        sums[k] = running += page->inspiral_power[k] * inverse_psd[k];
+    for (int64_t k = page->lowest_bin; k < bins; k++) {
+        running += page->inspiral_power[k] * inverse_psd[k];
+        sums[k] = running / (CS_SPA_GAIN * CS_SPA_GAIN);
+    }
     return CS_UPLOAD_ARRAY(&span->pool, span->data.shared_power, sums, bins);
 }
 

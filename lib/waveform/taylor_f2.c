@@ -57,7 +57,7 @@ static cs_status evaluate_spa(const cs_template *templ, cs_spectrum_shape spectr
     (void)spectrum;
     const cs_inspiral_series series =
         turns_of(templ, (cs_inspiral_terms){CS_HIGHEST_ORDER, .spin_spin_3pn = true});
-    const double log_amplitude = cs_inspiral_log_amplitude(templ);
+    const double log_amplitude = cs_inspiral_log_amplitude(templ) + log(CS_SPA_GAIN);
     for (int64_t i = 0; i < count; i++) {
         values[i].turns = cs_inspiral_turns(&series, CS_POINT_MASS_TERMS, at[i]);
         values[i].log_amplitude = log_amplitude - 7.0 / 6 * at[i].log_next_bin;

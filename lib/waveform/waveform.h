@@ -7,6 +7,11 @@
 #include "kernels/waveform_table.h"
 #include "lib/waveform/template.h"
 
+/* PyCBC makes SPAtmplt with an approximate sine that is on average this much too large (fitted to
+ * its waveforms), yet leaves the factor out of sigmasq. Its SNRs are higher by as much, which adds
+ * a percent to the triggers, so ours follow. */
+#define CS_SPA_GAIN 1.00033
+
 /* The spectrum that templates are made for. */
 typedef struct {
     double delta_f;

@@ -46,7 +46,9 @@ static void weigh(filtering *f) {
         f->running[k] = running += (float)(power / scale);
     }
     f->sigmasq =
-        4 * f->delta_f * (band.shares_power ? scale * (running - f->running[band.first_bin]) : sum);
+        4 * f->delta_f *
+        (band.shares_power ? scale / pow(CS_SPA_GAIN, 2) * (running - f->running[band.first_bin])
+                           : sum);
     const int32_t bins = f->templ->chisq_bins;
     for (int32_t k = band.first_bin, j = 0; k < band.end_bin; k++)
         while (j < bins && f->running[k] > (double)j * running / bins)

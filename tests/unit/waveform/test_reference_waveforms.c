@@ -43,7 +43,8 @@ static cs_template template_of(const char *group, const char *model, int64_t row
     return templ;
 }
 
-/* The plain model and the table, against each sample times (f / (f + offset))^(7/6). */
+/* The plain model and the table, against each sample; with an offset, against what SPAtmplt makes
+ * of it. */
 static void compare_samples(comparison c, const cs_template *templ, int64_t row, double offset) {
     double hertz[SAMPLES], amplitudes[SAMPLES], phases[SAMPLES];
     cs_complex h[SAMPLES];
@@ -56,7 +57,8 @@ static void compare_samples(comparison c, const cs_template *templ, int64_t row,
     for (int i = 0; i < SAMPLES; i++) {
         const int32_t bin = cs_bin_below(hertz[i], spectrum.delta_f);
         const double complex expected = ((double)h[i].re + I * h[i].im) * CS_DYNAMIC_RANGE *
-                                        pow(hertz[i] / (hertz[i] + offset), 7.0 / 6);
+                                        pow(hertz[i] / (hertz[i] + offset), 7.0 / 6) *
+                                        (offset > 0 ? CS_SPA_GAIN : 1);
         if (bin >= spectrum.nyquist_bin || cabs(expected) <= faintest ||
             (offset > 0 && bin == table.band.end_bin))
             continue;
@@ -98,11 +100,11 @@ static void taylor_f2_agrees(void **state) {
     compare_group((comparison){"TaylorF2_tidal", "TaylorF2", 1e-3, 1e-4, 0});
 }
 
-/* PyCBC's approximate sine and cosine ripple its amplitude between -1e-4 and 1e-3, so the amplitude
- * is held to 1e-4 against what they approximate: TaylorF2, one bin higher. */
+/* PyCBC's approximate sine and cosine ripple its amplitude by 7e-4 about their mean, so the
+ * amplitude is held to 1e-5 against what they approximate: TaylorF2, one bin higher. */
 static void spa_template_agrees(void **state) {
     (void)state;
-    compare_group((comparison){"SPAtmplt", "SPAtmplt", 0.01, 1.1e-3, 0});
+    compare_group((comparison){"SPAtmplt", "SPAtmplt", 0.01, 7e-4, 0});
     for (int64_t row = 0, rows = rows_of("TaylorF2"); row < rows; row++) {
         const cs_template templ = template_of("TaylorF2", "SPAtmplt", row);
         compare_samples((comparison){"TaylorF2", "SPAtmplt", 1e-3, 1e-5, 0}, &templ, row,
