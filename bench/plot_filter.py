@@ -95,10 +95,12 @@ def main() -> None:
         for label, same in group(group(rows, "program")["chirpsieve"], "label").items()
         if len(group(same, "size")) > 1
     }
-    count = len(machines) + bool(sweeps)
+    # A lone bar compares nothing.
+    barred = [rows for rows in machines.values() if len(group(rows, "label")) > 1 or not sweeps]
+    count = len(barred) + bool(sweeps)
     figure = Figure(figsize=(7.5, 3.2 * count), layout="constrained")
     panels = figure.subplots(count, squeeze=False)[:, 0]
-    for axes, rows in zip(panels, machines.values(), strict=False):
+    for axes, rows in zip(panels, barred, strict=False):
         draw_bars(axes, rows)
     if sweeps:
         draw_sweep(panels[-1], sweeps)

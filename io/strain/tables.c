@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "io/strain/file.h"
-#include "io/text/table.h"
+#include "io/text/time_spans.h"
+#include "lib/intervals.h"
 #include "lib/units.h"
 
 enum { MAX_ROWS = 10000000, MAX_GATE_SECONDS = 65536 };
@@ -60,52 +61,23 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_st
     return CS_OK;
 }
 
-typedef struct {
-    double start, end;
-} listed_segment;
-
-static int by_start(const void *left, const void *right) {
-    const listed_segment *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-/* Joining comes before rounding, so that two segments can share a second. */
-static cs_status join_segments(cs_pool *pool, listed_segment *listed, int64_t count,
-                               cs_spans *segments) {
-    qsort(listed, count, sizeof *listed, by_start);
-    for (int64_t i = 0; i < count;) {
-        listed_segment joined = listed[i++];
-        for (; i < count && listed[i].start <= joined.end; i++)
-            joined.end = fmax(joined.end, listed[i].end);
-        const cs_span whole = {-cs_whole(-joined.start), cs_whole(joined.end)};
+cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segments) {
+    cs_text_table table;
+    CS_TRY(cs_time_spans_read(pool, path, &table));
+    CS_TRY(check_range(&table, CS_SPAN_START, CS_MAX_GPS_TIME));
+    CS_TRY(check_range(&table, CS_SPAN_END, CS_MAX_GPS_TIME));
+    if (table.row_count == 0)
+        return cs_fail(CS_BAD_INPUT, "%s lists no segments, which leaves nothing to search", path);
+    cs_intervals listed = {0};
+    for (int64_t row = 0; row < table.row_count; row++)
+        CS_TRY(cs_intervals_add(pool, &listed, table.columns[CS_SPAN_START].numbers[row],
+                                table.columns[CS_SPAN_END].numbers[row]));
+    /* Joining comes before rounding, so that two segments can share a second. */
+    cs_intervals_tidy(&listed);
+    for (int64_t i = 0; i < listed.count; i++) {
+        const cs_span whole = {-cs_whole(-listed.items[i].start), cs_whole(listed.items[i].end)};
         if (cs_span_length(whole) > 0)
             CS_TRY(cs_spans_add(pool, segments, whole));
     }
     return CS_OK;
-}
-
-cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segments) {
-    enum { START, END };
-    static const cs_text_column columns[] = {
-        {"start|gps_start|start_time|gps_start_time|begin", CS_TEXT_TIME, true},
-        {"end|stop|gps_end|gps_stop|end_time|stop_time|gps_end_time", CS_TEXT_TIME, true}};
-    /* GWOSC's lists add the duration; segwizard's put a number first as well. */
-    static const cs_text_schema format = {columns, 2, "start end|start end -|- start end -",
-                                          MAX_ROWS};
-    cs_text_table table;
-    CS_TRY(cs_text_table_read(pool, path, &format, &table));
-    CS_TRY(check_range(&table, START, CS_MAX_GPS_TIME));
-    CS_TRY(check_range(&table, END, CS_MAX_GPS_TIME));
-    if (table.row_count == 0)
-        return cs_fail(CS_BAD_INPUT, "%s lists no segments, which leaves nothing to search", path);
-    listed_segment *listed = NULL;
-    CS_TRY(CS_HOST_ARRAY(pool, listed, table.row_count));
-    for (int64_t row = 0; row < table.row_count; row++) {
-        listed[row] =
-            (listed_segment){table.columns[START].numbers[row], table.columns[END].numbers[row]};
-        if (listed[row].end < listed[row].start)
-            return cs_text_table_refuse(&table, row, END,
-                                        "it is before the start; give the GPS start, then the end");
-    }
-    return join_segments(pool, listed, table.row_count, segments);
 }

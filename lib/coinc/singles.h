@@ -3,7 +3,7 @@
 #define CS_LIB_COINC_SINGLES_H
 
 #include "kernels/shared/reweighted_snr.h"
-#include "lib/coinc/intervals.h"
+#include "lib/intervals.h"
 
 typedef struct {
     double time; /* GPS */

@@ -16,7 +16,7 @@
 #define CS_KERNELS_CUDA_FILTER_GATE_TRANSFORM_CUH
 
 #include "kernels/cuda/filter/mma.cuh"
-#include "kernels/cuda/filter/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 constexpr int CS_FOLD_BINS = 31 * 16, CS_MAX_FOLDS = 2, CS_MAX_PHASES = 8;
 constexpr int CS_FOLD_QUADS = 4 * CS_WARP, CS_ROW_QUADS = CS_MAX_FOLDS * CS_FOLD_QUADS;

@@ -2,7 +2,7 @@
 #ifndef CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 #define CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 
-#include "kernels/cuda/filter/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 #include "kernels/filter.h"
 
 /* Both count from the job's first. */

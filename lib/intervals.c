@@ -1,4 +1,4 @@
-#include "lib/coinc/intervals.h"
+#include "lib/intervals.h"
 
 #include <math.h>
 #include <stdlib.h>

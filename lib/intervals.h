@@ -1,6 +1,6 @@
 /* Sets of times, as half-open intervals of GPS seconds. */
-#ifndef CS_LIB_COINC_INTERVALS_H
-#define CS_LIB_COINC_INTERVALS_H
+#ifndef CS_LIB_INTERVALS_H
+#define CS_LIB_INTERVALS_H
 
 #include "kernels/pool.h"
 
