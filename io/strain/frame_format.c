@@ -21,6 +21,7 @@ const cs_strain_format cs_frame_strain_format = {.describe = describe};
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "lib/text.h"
 
@@ -38,7 +39,13 @@ static cs_status open_locked(cs_strain_cursor *cursor) {
     FrIO *handle = FrIOOpenR((char *)path);
     FrFile *frames = cursor->frame_file = handle ? FrFileINewFd(handle) : NULL;
     const FrTOC *contents = frames ? FrTOCReadFull(frames) : NULL;
-    if (!contents || frames->error != FR_OK || contents->nFrame < 1)
+    const bool listed = contents && frames->error == FR_OK && contents->nFrame > 0;
+    if (!listed && frames && frames->fmtVersion > 8)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s is in version %d of the frame format, which this libframel cannot read; "
+                       "rewrite it in version 8, or as HDF5",
+                       path, frames->fmtVersion);
+    if (!listed)
         return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
     for (int frame = 0; frame < contents->nFrame; frame++)
         if (contents->GTimeN[frame] != 0 || !(contents->dt[frame] >= 1) ||
@@ -132,7 +139,49 @@ static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const ch
                                     round(1 / spacing) * (double)cs_span_length(span));
 }
 
+/* A frame file of version 8 or later can end with the POSIX cksum of all that comes before
+ * (LIGO-T970130). It is checked first, since libframel can loop for ever on a damaged file. */
+static bool matches_checksum(FILE *stream, int64_t size) {
+    enum { HEADER = 40, VERSION = 5, BYTE_ORDER_MARK = 12, SCHEME = 39, SUM = 4, BLOCK = 1 << 16 };
+    unsigned char block[BLOCK];
+    if (size < HEADER + SUM || fread(block, 1, HEADER, stream) != HEADER)
+        return false;
+    if (block[VERSION] < 8 || block[SCHEME] == 0)
+        return true;
+    const bool little_endian = block[BYTE_ORDER_MARK] == 0x34;
+    unsigned sum = 0, stored = 0;
+    FrCksumGnu((char *)block, HEADER, &sum);
+    for (int64_t left = size - HEADER - SUM; left > 0; left -= BLOCK) {
+        const size_t count = CS_MIN(left, BLOCK);
+        if (fread(block, 1, count, stream) != count)
+            return false;
+        FrCksumGnu((char *)block, (FRLONG)count, &sum);
+    }
+    for (int64_t length = size - SUM; length > 0; length >>= 8)
+        FrCksumGnu(&(char){(char)length}, 1, &sum);
+    if (fread(block, 1, SUM, stream) != SUM)
+        return false;
+    for (int i = 0; i < SUM; i++)
+        stored = stored << 8 | block[little_endian ? SUM - 1 - i : i];
+    return stored == ~sum;
+}
+
+static cs_status check_whole(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    struct stat about;
+    const bool whole =
+        stream && fstat(fileno(stream), &about) == 0 && matches_checksum(stream, about.st_size);
+    if (stream)
+        fclose(stream);
+    return whole
+               ? CS_OK
+               : cs_fail(CS_BAD_INPUT,
+                         "%s is cut short or damaged: its checksum does not match; fetch it again",
+                         path);
+}
+
 static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
+    CS_TRY(check_whole(file->path));
     cs_strain_cursor cursor = {0};
     CS_TRY(cs_strain_cursor_move(&cursor, file));
     const cs_status status = describe_open(pool, &cursor, channel, file);

@@ -101,3 +101,6 @@ def test_frames_give_the_triggers_of_the_same_strain_in_hdf5(tmp_path):
     whole = frames[1].read_bytes()
     frames[1].write_bytes(whole[: len(whole) // 2])
     assert "damaged" in run(*options, status=2).stderr
+    for place in np.random.default_rng(1).integers(40, [400] * 5 + [len(whole)] * 5):
+        frames[1].write_bytes(whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :])
+        assert "checksum" in run(*options, status=2).stderr
