@@ -39,13 +39,7 @@ static cs_status open_locked(cs_strain_cursor *cursor) {
     FrIO *handle = FrIOOpenR((char *)path);
     FrFile *frames = cursor->frame_file = handle ? FrFileINewFd(handle) : NULL;
     const FrTOC *contents = frames ? FrTOCReadFull(frames) : NULL;
-    const bool listed = contents && frames->error == FR_OK && contents->nFrame > 0;
-    if (!listed && frames && frames->fmtVersion > 8)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s is in version %d of the frame format, which this libframel cannot read; "
-                       "rewrite it in version 8, or as HDF5",
-                       path, frames->fmtVersion);
-    if (!listed)
+    if (!contents || frames->error != FR_OK || contents->nFrame < 1)
         return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
     for (int frame = 0; frame < contents->nFrame; frame++)
         if (contents->GTimeN[frame] != 0 || !(contents->dt[frame] >= 1) ||
@@ -141,12 +135,13 @@ static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const ch
 
 /* A frame file of version 8 or later can end with the POSIX cksum of all that comes before
  * (LIGO-T970130). It is checked first, since libframel can loop for ever on a damaged file. */
-static bool matches_checksum(FILE *stream, int64_t size) {
+static bool matches_checksum(FILE *stream, int64_t size, int *version) {
     enum { HEADER = 40, VERSION = 5, BYTE_ORDER_MARK = 12, SCHEME = 39, SUM = 4, BLOCK = 1 << 16 };
     unsigned char block[BLOCK];
     if (size < HEADER + SUM || fread(block, 1, HEADER, stream) != HEADER)
         return false;
-    if (block[VERSION] < 8 || block[SCHEME] == 0)
+    *version = block[VERSION];
+    if (*version < 8 || block[SCHEME] == 0)
         return true;
     const bool little_endian = block[BYTE_ORDER_MARK] == 0x34;
     unsigned sum = 0, stored = 0;
@@ -166,11 +161,11 @@ static bool matches_checksum(FILE *stream, int64_t size) {
     return stored == ~sum;
 }
 
-static cs_status check_whole(const char *path) {
+static cs_status check_whole(const char *path, int *version) {
     FILE *stream = fopen(path, "rb");
     struct stat about;
-    const bool whole =
-        stream && fstat(fileno(stream), &about) == 0 && matches_checksum(stream, about.st_size);
+    const bool whole = stream && fstat(fileno(stream), &about) == 0 &&
+                       matches_checksum(stream, about.st_size, version);
     if (stream)
         fclose(stream);
     return whole
@@ -181,9 +176,16 @@ static cs_status check_whole(const char *path) {
 }
 
 static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
-    CS_TRY(check_whole(file->path));
+    int version = 0;
+    CS_TRY(check_whole(file->path, &version));
     cs_strain_cursor cursor = {0};
-    CS_TRY(cs_strain_cursor_move(&cursor, file));
+    const cs_status opened = cs_strain_cursor_move(&cursor, file);
+    if (opened != CS_OK && version > 8)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s is in version %d of the frame format, which this libframel cannot read; "
+                       "rewrite it in version 8, or as HDF5",
+                       file->path, version);
+    CS_TRY(opened);
     const cs_status status = describe_open(pool, &cursor, channel, file);
     close_file(&cursor);
     return status;
