@@ -41,7 +41,8 @@ if(CHIRPSIEVE_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-# Each layer links only the one below it: app -> io -> lib -> kernels.
+# Each layer links only the one below it: app -> io -> lib -> kernels -> base.
+add_subdirectory(base)
 add_subdirectory(kernels)
 add_subdirectory(lib)
 add_subdirectory(io)

@@ -3,12 +3,12 @@
 
 #include "app/command.h"
 #include "app/provenance.h"
+#include "base/log.h"
 #include "io/candidate_file.h"
 #include "io/triggers/input.h"
 #include "io/veto_file.h"
 #include "lib/detector.h"
 #include "lib/gps_time.h"
-#include "lib/log.h"
 
 enum { CANDIDATES_SHOWN = 5 };
 

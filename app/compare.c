@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "app/command.h"
+#include "base/log.h"
 #include "io/bench_file.h"
-#include "lib/log.h"
 
 typedef struct {
     const char *before, *after;

@@ -6,9 +6,9 @@
 #include "app/provenance.h"
 #include "app/ranks/hardware.h"
 #include "app/ranks/messages.h"
+#include "base/clock.h"
+#include "base/log.h"
 #include "io/filter_file.h"
-#include "kernels/clock.h"
-#include "lib/log.h"
 
 typedef struct {
     const char *input, *output, *csv, *timing_csv;
@@ -26,11 +26,11 @@ static const cs_option table[] = {
     {.heading = "Filtering"},
     {.name = "mode", FIELD(filter.mode), .choices = "full|peak|hierarchical",
      .preset = "hierarchical",
-     .help = "every lag, the loudest lags, or the loudest lags of the pairs that pass a gate"},
+     .help = "every lag, the loudest lags, or the loudest lags of the pairs that pass a screen"},
     {.name = "snr-threshold", FIELD(filter.snr_threshold), .value_name = "SNR", CS_BETWEEN(0, 1e18),
      .preset = "5.5", .help = "the least |z| / sigma of a peak"},
     {.name = "false-dismissal", FIELD(filter.false_dismissal), .value_name = "P", CS_BETWEEN(0, 0.99),
-     .preset = "1e-3", .help = "the share of signals at the threshold that the gate may lose; 0 "
+     .preset = "1e-3", .help = "the share of signals at the threshold that the screen may lose; 0 "
                                "turns it off"},
     {.name = "noise-sigma", FIELD(filter.noise_sigma), .value_name = "SIGMA",
      CS_BETWEEN(1e-30, 1e30), .preset = "1",
@@ -162,7 +162,7 @@ static cs_status take_turn(filter_job *job, int64_t unit) {
     const int64_t pairs = block.data.count * block.templates.count;
     times.items[CS_STAGE_READ] = times.items[CS_STAGE_EXPAND] = block.data.count;
     times.items[CS_STAGE_BUILD] = times.seconds[CS_STAGE_BUILD] > 0 ? block.templates.count : 0;
-    times.items[CS_STAGE_GATE] = times.seconds[CS_STAGE_GATE] > 0 ? pairs : 0;
+    times.items[CS_STAGE_SCREEN] = times.seconds[CS_STAGE_SCREEN] > 0 ? pairs : 0;
     times.items[CS_STAGE_REFINE] = is_full(job) ? pairs : cs_filter_plan_refined(job->plan);
     times.items[CS_STAGE_GATHER] =
         is_full(job) ? pairs : (int64_t)(bytes / sizeof(chirpsieve_peak));

@@ -5,7 +5,7 @@
 #include "app/help.h"
 #include "app/nearest.h"
 #include "app/ranks/ranks.h"
-#include "lib/log.h"
+#include "base/log.h"
 
 static bool starts_with_word(const char *name, const char *word) {
     return strcspn(name, " ") == strlen(word) && strncmp(name, word, strlen(word)) == 0;

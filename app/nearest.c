@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 enum { LONGEST = 80 };
 

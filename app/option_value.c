@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
+#include "base/text.h"
 
 /* The word's position among "a|b|c", or -1. *spelling is where it starts there. */
 static int find_choice(const char *choices, const char *word, const char **spelling) {

@@ -3,7 +3,7 @@
 #define CS_APP_OPTION_VALUE_H
 
 #include "app/options.h"
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 static inline bool cs_option_is_list(const cs_option *option) {
     return option->type == CS_OPTION_TEXTS || option->type == CS_OPTION_REALS;

@@ -8,9 +8,9 @@
 #include "app/common_options.h"
 #include "app/nearest.h"
 #include "app/option_value.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "io/config.h"
-#include "lib/log.h"
-#include "lib/text.h"
 
 /* An option, and the words that it was given. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* chirpsieve report: a page of tables and plots about a search. */
 #include "io/report.h"
 #include "app/command.h"
-#include "kernels/pool.h"
-#include "lib/log.h"
+#include "base/log.h"
+#include "base/pool.h"
 
 typedef struct {
     cs_texts files, strain_files;

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "app/command.h"
+#include "base/log.h"
 #include "io/gwosc_writer.h"
 #include "io/injection/file.h"
 #include "io/psd_file.h"
-#include "lib/log.h"
 #include "lib/simulate/noise.h"
 
 enum { MAX_DETECTORS = 6, PIECE_SAMPLES = 1 << 23, YEAR = 366 * 86400 };

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/search/settings.h"
 
 enum { CS_MAX_TEMPLATES = 100000000, CS_MAX_CHISQ_BINS = 100000 };

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "kernels/error.h"
+#include "base/error.h"
 
 enum { CS_BENCH_FORMAT_VERSION = 1 };
 #define CS_BENCH_FORMAT "chirpsieve-bench"

@@ -3,8 +3,8 @@
 #include <libconfig.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "io/config_source.h"
-#include "lib/text.h"
 
 enum { MAX_FILES = 32 };
 

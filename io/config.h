@@ -3,7 +3,7 @@
 #ifndef CS_IO_CONFIG_H
 #define CS_IO_CONFIG_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 typedef struct {
     const char *key;

@@ -3,7 +3,7 @@
 #ifndef CS_IO_CONFIG_SOURCE_H
 #define CS_IO_CONFIG_SOURCE_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 /* Each @include becomes a setting whose name starts with this. */
 #define CS_INCLUDE_KEY "include-at-byte-"

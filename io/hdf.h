@@ -11,8 +11,8 @@
 #ifndef CS_IO_HDF_H
 #define CS_IO_HDF_H
 
+#include "base/pool.h"
 #include "io/output_file.h"
-#include "kernels/pool.h"
 
 typedef struct {
     int64_t id; /* 0 when closed */

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "kernels/error.h"
+#include "base/error.h"
 
 /* Starts as {0}. */
 typedef struct {

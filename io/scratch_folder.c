@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/text.h"
+#include "base/text.h"
 
 const char *cs_temporary_directory(void) {
     const char *named = getenv("TMPDIR");

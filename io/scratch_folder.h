@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 /* TMPDIR, or /tmp. */
 const char *cs_temporary_directory(void);

@@ -8,8 +8,8 @@
 #ifndef CS_IO_STRAIN_H
 #define CS_IO_STRAIN_H
 
+#include "base/stage_clock.h"
 #include "io/psd_file.h"
-#include "kernels/stage_clock.h"
 #include "lib/condition/layout.h"
 
 /* Lets several processes share the search for bad seconds. Each calls `combine` exactly once, with

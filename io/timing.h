@@ -2,8 +2,8 @@
 #ifndef CS_IO_TIMING_H
 #define CS_IO_TIMING_H
 
+#include "base/stage_clock.h"
 #include "io/hdf.h"
-#include "kernels/stage_clock.h"
 
 /* Holds no pointers, so that it can travel between ranks as bytes. */
 typedef struct {

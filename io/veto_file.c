@@ -2,9 +2,9 @@
 
 #include <strings.h>
 
+#include "base/log.h"
 #include "io/text/time_spans.h"
 #include "lib/detector.h"
-#include "lib/log.h"
 
 static const char *detector_of(const cs_text_table *table, int64_t row) {
     return table->columns[CS_SPAN_DETECTOR].words ? table->columns[CS_SPAN_DETECTOR].words[row]

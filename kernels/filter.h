@@ -1,13 +1,13 @@
 /* The filter engine's kernels: data spectra x template spectra in, peaks or series out.
  *
  * For each pair, z[lag] = gain x sum over k of data[k] conj(template[k]) exp(2 pi i k lag /
- * length). Thresholds, slacks and values are all in the units of z. lib/filter/engine.h drives
+ * length). Thresholds, margins and values are all in the units of z. lib/filter/engine.h drives
  * these. */
 #ifndef CS_KERNELS_FILTER_H
 #define CS_KERNELS_FILTER_H
 
+#include "base/stage_clock.h"
 #include "kernels/backend.h"
-#include "kernels/stage_clock.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,21 +18,21 @@ typedef struct {
     int32_t bins;   /* in a stored row: length, or length / 2 where the upper half is zero */
 } cs_filter_shape;
 
-/* One stage of the gate: the product's `bins` bins from the cascade's first, zero-padded to
+/* One stage of the screen: the product's `bins` bins from the cascade's first, zero-padded to
  * `length` and transformed. Coarse sample j stands at lag j x shape.length / length, which need not
  * be whole. A pair passes if a sample within one coarse step of the job's lag window (round the
  * circle) reaches the template's threshold for the stage, or is not finite. A kernel may pass more,
  * never fewer: it allows for its own rounding. */
 typedef struct {
     int32_t bins, length;
-} cs_gate_stage;
+} cs_screen_stage;
 
-enum { CS_MAX_GATE_STAGES = 3, CS_MAX_GATE_OFFERS = 12, CS_PROFILE_BANDS = 256 };
+enum { CS_MAX_SCREEN_STAGES = 3, CS_MAX_SCREEN_OFFERS = 12, CS_PROFILE_BANDS = 256 };
 
 typedef struct {
-    int32_t stage_count; /* 0: no gate */
+    int32_t stage_count; /* 0: no screen */
     int32_t first_bin;   /* a multiple of 8; every stage's band lies inside shape.bins */
-    cs_gate_stage stages[CS_MAX_GATE_STAGES];
+    cs_screen_stage stages[CS_MAX_SCREEN_STAGES];
 } cs_cascade;
 
 /* What a back end can run. Costs are constants, in ns a pair, so that choices repeat. */
@@ -43,11 +43,11 @@ typedef struct {
     bool zooms;
     int32_t offer_count;
     struct {
-        cs_gate_stage stage;
+        cs_screen_stage stage;
         float first_ns, queued_ns; /* on all pairs, and on survivors; 0 where not offered */
         float rounding;            /* share by which the kernel lowers the stage's thresholds */
-    } offers[CS_MAX_GATE_OFFERS];
-} cs_gate_menu;
+    } offers[CS_MAX_SCREEN_OFFERS];
+} cs_screen_menu;
 
 /* The arrays stay valid and unchanged while the templates are loaded. */
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
      * The sum of gain^2 |template|^2 noise_power is 1, so that |z| is the SNR. */
     const float *noise_power;
     /* On the host, count; NULL: 0. The variance by which z differs from the SNR that it stands for,
-     * where templates are approximate; the gate's calibration allows for it. */
+     * where templates are approximate; the screen's calibration allows for it. */
     const float *missing_power;
     int32_t count;
 } cs_filter_templates;
@@ -66,14 +66,14 @@ typedef struct {
     int32_t data;     /* job.data_base + the data row */
     int32_t templ;    /* among all loaded templates */
     int32_t position; /* see cs_peak_job */
-    float slack;
+    float margin;
     cs_complex value;
 } cs_peak;
 
 /* Counters that jobs add to; the caller clears them. */
 typedef struct {
     unsigned long long found; /* peaks, those that did not fit included */
-    unsigned long long passed[CS_MAX_GATE_STAGES];
+    unsigned long long passed[CS_MAX_SCREEN_STAGES];
     unsigned long long overflowed; /* survivors that a full queue turned away, to be redone */
 } cs_peak_counts;
 
@@ -87,21 +87,21 @@ typedef struct {
 
 typedef struct {
     int32_t origin, span;
-    float slack;
+    float margin;
 } cs_data_placement;
 
 typedef struct {
     int32_t shift;
-    float slack;
+    float margin;
 } cs_template_placement;
 
 /* With placements, a lag stands at position = lag + origin + shift, counts only if 0 <= position <
- * span, and slack = the data's slack x the template's. Without (both NULL), position = lag -
- * lag_begin and slack is 0. Positions are cut into bins of bin_size, from position 0.
+ * span, and margin = the data's margin x the template's. Without (both NULL), position = lag -
+ * lag_begin and margin is 0. Positions are cut into bins of bin_size, from position 0.
  *
- * Where slack is 0, each bin of a pair gives its loudest lag (the first of equals) if that reaches
- * the threshold. Otherwise it gives every lag with |z| >= max(threshold - slack, loudest - 2
- * slack): all that could be the bin's true peak if each |z| were wrong by up to slack. */
+ * Where margin is 0, each bin of a pair gives its loudest lag (the first of equals) if that reaches
+ * the threshold. Otherwise it gives every lag with |z| >= max(threshold - margin, loudest - 2
+ * margin): all that could be the bin's true peak if each |z| were wrong by up to margin. */
 typedef struct {
     const cs_complex *data; /* data_count x shape.bins */
     int32_t data_count, data_base;
@@ -111,7 +111,7 @@ typedef struct {
     float threshold;
     const cs_data_placement *data_placements;         /* data_count */
     const cs_template_placement *template_placements; /* of all loaded templates */
-    cs_stage_clock *clock; /* may be NULL; enters CS_STAGE_EXPAND, GATE and REFINE */
+    cs_stage_clock *clock; /* may be NULL; enters CS_STAGE_EXPAND, SCREEN and REFINE */
 } cs_peak_job;
 
 typedef struct {
@@ -121,7 +121,7 @@ typedef struct {
 typedef struct cs_filter_kernel cs_filter_kernel;
 
 struct cs_filter_ops {
-    void (*menu)(const cs_device *device, cs_filter_shape shape, cs_gate_menu *menu);
+    void (*menu)(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu);
     cs_status (*create)(cs_device *device, cs_filter_shape shape, const cs_filter_tuning *tuning,
                         cs_filter_kernel **kernel);
     void (*destroy)(cs_filter_kernel *kernel);

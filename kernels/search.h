@@ -125,7 +125,7 @@ typedef struct {
 } cs_point;
 
 /* Evaluates candidates exactly and clusters them. A candidate whose value is further from the
- * truth than its slack sets `redo`, and its template gives no triggers in that segment. */
+ * truth than its margin sets `redo`, and its template gives no triggers in that segment. */
 typedef struct {
     const cs_peak *peaks;
     int64_t peak_count;

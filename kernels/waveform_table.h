@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 enum { CS_MIN_RESOLUTION = 5, CS_MAX_RESOLUTION = 8 };
 

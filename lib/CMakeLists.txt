@@ -25,10 +25,10 @@ add_library(chirpsieve_lib STATIC ${sources})
 target_link_libraries(chirpsieve_lib PUBLIC chirpsieve_kernels ${CMAKE_DL_LIBS})
 
 # The public library: the linker takes what the interface needs, and exports nothing else.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
-add_library(chirpsieve_shared SHARED library/chirpsieve.c)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+add_library(chirpsieve_shared SHARED api/chirpsieve.c)
 target_link_libraries(chirpsieve_shared PRIVATE chirpsieve_lib)
 target_link_options(chirpsieve_shared PRIVATE LINKER:--version-script=${exports})
-target_include_directories(chirpsieve_shared INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_include_directories(chirpsieve_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(chirpsieve_shared PROPERTIES OUTPUT_NAME chirpsieve LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

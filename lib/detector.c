@@ -3,7 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/gps_time.h"
 
 static const double light_speed = 299792458;

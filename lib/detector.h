@@ -2,7 +2,7 @@
 #ifndef CS_LIB_DETECTOR_H
 #define CS_LIB_DETECTOR_H
 
-#include "kernels/error.h"
+#include "base/error.h"
 
 #define CS_DETECTOR_NAMES "H1|L1|V1|K1|I1|G1"
 

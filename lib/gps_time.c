@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 static const double gps_epoch = 315964800; /* 1980-01-06 in Unix time */
 

@@ -17,7 +17,7 @@ set_target_properties(chirpsieve chirpsieve_shared PROPERTIES INSTALL_RPATH_USE_
 set_target_properties(chirpsieve_shared PROPERTIES EXPORT_NAME chirpsieve)
 install(TARGETS chirpsieve)
 install(TARGETS chirpsieve_shared EXPORT chirpsieve INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/lib/chirpsieve.h TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/include/chirpsieve.h TYPE INCLUDE)
 
 set(built ${CMAKE_CURRENT_BINARY_DIR})
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/chirpsieve)

@@ -49,7 +49,7 @@ option(CHIRPSIEVE_FUZZ "Link the fuzz target with libFuzzer; tests/fuzz/run sets
 if(CHIRPSIEVE_FUZZ)
   add_executable(fuzz_parsers fuzz/fuzz_parsers.c)
   target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
-  foreach(layer chirpsieve_lib chirpsieve_io chirpsieve_app)
+  foreach(layer chirpsieve_base chirpsieve_lib chirpsieve_io chirpsieve_app)
     target_compile_options(${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 else()

@@ -1,8 +1,8 @@
 /* chirpsieve bench conditioning */
 #include "app/bench/conditioning_steps.h"
 #include "app/bench/harness.h"
-#include "lib/random.h"
-#include "lib/text.h"
+#include "base/random.h"
+#include "base/text.h"
 
 typedef struct {
     cs_reals durations;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "app/bench/filter_variant.h"
+#include "base/text.h"
 #include "io/output_file.h"
-#include "lib/text.h"
 
 typedef struct {
     cs_bench_options bench;
@@ -118,7 +118,7 @@ static cs_status parse_operation(benchmark *run, const char *text) {
     return CS_OK;
 }
 
-static void describe_gate(const cs_filter_variant *variant, cs_bench_row *row) {
+static void describe_screen(const cs_filter_variant *variant, cs_bench_row *row) {
     const cs_cascade *cascade = cs_engine_cascade(variant->engine);
     char text[96] = "none";
     for (int stage = 0, used = 0; stage < cascade->stage_count; stage++)
@@ -160,7 +160,7 @@ static cs_status add_row(benchmark *run, trial *size, cs_filter_route way, cs_be
                                       .context = route};
     CS_TRY(cs_bench_add(run->bench, &bench_case, row));
     if (variant->operation->kind == CS_OPERATION_HIERARCHICAL)
-        describe_gate(variant, *row);
+        describe_screen(variant, *row);
     return CS_OK;
 }
 

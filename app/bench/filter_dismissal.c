@@ -1,16 +1,16 @@
-/* Injections for `bench filter`. They share no random numbers with the gate's calibration. */
+/* Injections for `bench filter`. They share no random numbers with the screen's calibration. */
 #include <complex.h>
 #include <string.h>
 
 #include "app/bench/filter_variant.h"
-#include "lib/random.h"
+#include "base/random.h"
 
 enum { SEED = 20170817, BATCH_VALUES = 1 << 22 };
 
 /* Rows that each hold one signal, all of one template. */
 typedef struct {
     cs_pool pool;
-    cs_filter_variant ungated;
+    cs_filter_variant unscreened;
     cs_complex *noise, *signals, *sums; /* on the host; the signals have SNR 1 */
     cs_complex *resident;
     bool *reported;
@@ -35,8 +35,8 @@ static void draw(injection_batch *batch, const cs_workload *workload, int64_t fi
     }
 }
 
-static cs_status filter_ungated(injection_batch *batch, double snr, cs_peak_reader *reader) {
-    const cs_workload *workload = batch->ungated.rig->resident.workload;
+static cs_status filter_unscreened(injection_batch *batch, double snr, cs_peak_reader *reader) {
+    const cs_workload *workload = batch->unscreened.rig->resident.workload;
     const int64_t length = workload->length, rows = batch->job.data_count;
 #pragma omp parallel for num_threads(batch->pool.device->threads)
     for (int64_t row = 0; row < rows; row++)
@@ -46,7 +46,7 @@ static cs_status filter_ungated(injection_batch *batch, double snr, cs_peak_read
     CS_TRY(cs_upload(batch->pool.device, batch->resident, batch->sums,
                      rows * length * sizeof(cs_complex)));
     batch->job.threshold = (float)snr;
-    CS_TRY(cs_peak_reader_run(reader, batch->ungated.engine, &batch->job));
+    CS_TRY(cs_peak_reader_run(reader, batch->unscreened.engine, &batch->job));
     memset(batch->reported, 0, rows * sizeof(bool));
     for (size_t peak = 0; peak < reader->counts->found; peak++)
         batch->reported[reader->peaks[peak].data] = true;
@@ -62,7 +62,7 @@ static cs_status filter_batch(injection_batch *batch, cs_filter_variant *variant
             continue;
         if (variant->operation->snr != snr) {
             snr = variant->operation->snr;
-            CS_TRY(filter_ungated(batch, snr, reader));
+            CS_TRY(filter_unscreened(batch, snr, reader));
             reported = (int64_t)reader->counts->found;
         }
         CS_TRY(cs_peak_reader_run(reader, variant->engine, &batch->job));
@@ -79,7 +79,7 @@ static cs_status inject(injection_batch *batch, cs_filter_variant *variants, int
     const cs_resident_workload *resident = &variants->rig->resident;
     const int64_t length = resident->shape.length;
     const int64_t rows = CS_MIN(injections, BATCH_VALUES / length);
-    CS_TRY(cs_filter_variant_prepare(&batch->ungated));
+    CS_TRY(cs_filter_variant_prepare(&batch->unscreened));
     CS_TRY(CS_HOST_ARRAY(&batch->pool, batch->noise, rows * length));
     CS_TRY(CS_HOST_ARRAY(&batch->pool, batch->signals, rows * length));
     CS_TRY(CS_HOST_ARRAY(&batch->pool, batch->reported, rows));
@@ -106,9 +106,9 @@ cs_status cs_measure_dismissal(cs_filter_variant *variants, int count, int64_t i
         return CS_OK;
     const cs_operation peak = {.kind = CS_OPERATION_PEAK};
     injection_batch batch = {.pool = {.device = variants->rig->pool.device},
-                             .ungated = {.rig = variants->rig, .operation = &peak}};
+                             .unscreened = {.rig = variants->rig, .operation = &peak}};
     const cs_status status = inject(&batch, variants, count, injections);
-    cs_engine_destroy(batch.ungated.engine);
+    cs_engine_destroy(batch.unscreened.engine);
     cs_pool_release(&batch.pool);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "app/bench/filter_variant.h"
 
-#include "kernels/clock.h"
+#include "base/clock.h"
 
 /* A GPU's buffers, and those on the host, far exceed any cache. The CPU's bare FFT stays within
  * its cache, which is its best case. */

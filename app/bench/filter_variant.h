@@ -4,7 +4,7 @@
 
 #include "app/bench/harness.h"
 #include "app/bench/workload.h"
-#include "lib/library/peak_reader.h"
+#include "lib/api/peak_reader.h"
 
 typedef enum {
     CS_OPERATION_FFT,
@@ -56,7 +56,8 @@ cs_status cs_filter_route_check(cs_filter_route *route, double *error);
 cs_status cs_filter_route_run(void *context);
 
 /* Counts, for each hierarchical variant, how many of `injections` signals at its threshold the
- * ungated filter reports, and how many of those the gate dismisses. The variants share a rig. */
+ * unscreened filter reports, and how many of those the screen dismisses. The variants share a rig.
+ */
 cs_status cs_measure_dismissal(cs_filter_variant *variants, int count, int64_t injections);
 
 #endif

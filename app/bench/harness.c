@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "app/bench/summary.h"
+#include "base/clock.h"
+#include "base/log.h"
 #include "io/output_file.h"
-#include "kernels/clock.h"
-#include "lib/log.h"
 
 /* A round lasts at least this long; and a call shorter than `cold` is first run untimed, because
  * the row before it has emptied the caches. */

@@ -14,8 +14,8 @@
 #define CS_APP_BENCH_HARNESS_H
 
 #include "app/command.h"
+#include "base/pool.h"
 #include "io/bench_file.h"
-#include "kernels/pool.h"
 
 typedef struct {
     int rounds;

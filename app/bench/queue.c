@@ -1,7 +1,7 @@
 /* chirpsieve bench queue. A kernel whose queue has no room finds its survivors by scanning. */
 #include "app/bench/harness.h"
 #include "app/bench/workload.h"
-#include "lib/library/peak_reader.h"
+#include "lib/api/peak_reader.h"
 
 typedef struct {
     cs_bench_options bench;
@@ -16,7 +16,7 @@ static const cs_option table[] = {
      .help = "length x data x templates"},
     {.name = "rates", CS_FIELD(settings, rates), .value_name = "SHARE", .flags = CS_COMMAS,
      CS_BETWEEN(0, 1), .preset = "0 0.001 0.01 0.03 0.1 0.3 0.6 1",
-     .help = "shares of the pairs that survive the gate"},
+     .help = "shares of the pairs that survive the screen"},
     CS_BENCH_OPTIONS(settings, "11"),
 };
 // clang-format on
@@ -59,7 +59,7 @@ static cs_status set_level(const variant *way, float level) {
                                              shop->thresholds);
 }
 
-/* The gate's threshold at which this share of some of the pairs survives. */
+/* The screen's threshold at which this share of some of the pairs survives. */
 static cs_status find_level(const variant *way, double rate, float *level) {
     *level = rate == 0 ? highest_level : 0;
     cs_peak_job job = way->shop->resident.job;
@@ -121,7 +121,7 @@ static cs_status add_rate(workbench *shop, double rate, variant ways[STRATEGIES]
 /* The shortest stage that can come first, so that the queue's own cost shows. */
 static cs_status choose_stage(workbench *shop) {
     const cs_device *device = shop->bench->device;
-    cs_gate_menu menu = {0};
+    cs_screen_menu menu = {0};
     device->filter->menu(device, shop->resident.shape, &menu);
     float least_ns = INFINITY;
     for (int offer = 0; offer < menu.offer_count; offer++)
@@ -130,7 +130,7 @@ static cs_status choose_stage(workbench *shop) {
             shop->cascade = (cs_cascade){.stage_count = 1, .stages = {menu.offers[offer].stage}};
         }
     if (shop->cascade.stage_count == 0)
-        return cs_fail(CS_BAD_INPUT, "--size: %s has no gate for segments of %d points",
+        return cs_fail(CS_BAD_INPUT, "--size: %s has no screen for segments of %d points",
                        device->name, shop->workload.length);
     return CS_OK;
 }
@@ -176,10 +176,11 @@ static cs_status run(const cs_invocation *call) {
 
 const cs_command cs_bench_queue_command = {
     .name = "bench queue",
-    .summary = "time a compacted queue of the gate's survivors against scanning all pairs",
-    .description = "Sets one stage of the gate so that a given share of noise pairs survives, and "
-                   "times gate and refinement with the survivors compacted into a queue "
-                   "(queue:RATE) and found by scanning all pairs (scan:RATE).",
+    .summary = "time a compacted queue of the screen's survivors against scanning all pairs",
+    .description =
+        "Sets one stage of the screen so that a given share of noise pairs survives, and "
+        "times screen and refinement with the survivors compacted into a queue "
+        "(queue:RATE) and found by scanning all pairs (scan:RATE).",
     .example = "chirpsieve bench queue --rates 0.01 0.1 --csv queue.csv",
     .options = {CS_OPTION_TABLE(table, settings)},
     .run = run};

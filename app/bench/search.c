@@ -4,10 +4,10 @@
 #include "app/bench/harness.h"
 #include "app/bench/search_trial.h"
 #include "app/ranks/ranks.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "io/scratch_folder.h"
 #include "kernels/shared/reweighted_snr.h"
-#include "lib/log.h"
-#include "lib/text.h"
 
 typedef struct {
     cs_bench_options bench;
@@ -55,7 +55,7 @@ static const cs_option table[] = {
      .value_name = "P",
      .preset = "1e-3",
      CS_BETWEEN(1e-9, 0.5),
-     .help = "the gate's budget in hierarchical mode"},
+     .help = "the screen's budget in hierarchical mode"},
     {.name = "direct-templates",
      FIELD(direct_templates),
      .preset = "500",
@@ -82,7 +82,7 @@ static const search_case CASES[] = {
     {"raw-stress", .glitches = true},
 };
 
-enum { DIRECT, UNGATED, HIERARCHICAL, MODE_COUNT };
+enum { DIRECT, UNSCREENED, HIERARCHICAL, MODE_COUNT };
 static const char *const MODES[MODE_COUNT] = {"direct", "ungated", "hierarchical"};
 
 /* After the stages' own rows. */
@@ -158,10 +158,10 @@ static cs_status check_count(contest *state, const char *what, int64_t count) {
     return cs_bench_check(state->bench, name, (double)count, 0);
 }
 
-static cs_status check_ungated(contest *state) {
+static cs_status check_unscreened(contest *state) {
     enum { MOST_SHOWN = 10 };
     int64_t unmatched = 0;
-    for (int mode = DIRECT; mode <= UNGATED; mode++) {
+    for (int mode = DIRECT; mode <= UNSCREENED; mode++) {
         const cs_trial_result *own = &state->results[mode];
         for (int64_t i = 0; i < own->trigger_count; i++) {
             const cs_trigger *trigger = &own->triggers[i];
@@ -169,7 +169,7 @@ static cs_status check_ungated(contest *state) {
              */
             const bool tied = trigger->snr < state->trial.snr_threshold * (1 + 1e-5);
             if (tied || !own->sampled[trigger->templ] ||
-                has_twin(&state->results[DIRECT + UNGATED - mode], trigger))
+                has_twin(&state->results[DIRECT + UNSCREENED - mode], trigger))
                 continue;
             if (++unmatched <= MOST_SHOWN)
                 cs_note("only %s: row %d, sample %lld, SNR %.7f, chi-squared %.4f", MODES[mode],
@@ -179,30 +179,31 @@ static cs_status check_ungated(contest *state) {
     return check_count(state, "triggers in only one of direct and ungated", unmatched);
 }
 
-static cs_status check_gate(contest *state, const cs_trial_result *complete) {
-    const cs_trial_result *gated = &state->results[HIERARCHICAL];
+static cs_status check_screen(contest *state, const cs_trial_result *complete) {
+    const cs_trial_result *screened = &state->results[HIERARCHICAL];
     int64_t lost = 0, lost_signals = 0;
     for (int64_t i = 0; i < complete->trigger_count; i++) {
         const cs_trigger *trigger = &complete->triggers[i];
         const bool like_signal = trigger->snr >= state->trial.snr_threshold + 1 &&
                                  cs_reduced_chisq(trigger->chisq, trigger->chisq_bins) < 2;
-        const bool missing = !has_twin(gated, trigger);
+        const bool missing = !has_twin(screened, trigger);
         lost += missing;
         lost_signals += missing && like_signal;
     }
     cs_bench_note(state->rows[HIERARCHICAL][WHOLE], "share_of_triggers_removed",
                   (double)lost / (double)CS_MAX(complete->trigger_count, 1));
-    return check_count(state, "signal-like triggers, 1 above the threshold, lost to the gate",
+    return check_count(state, "signal-like triggers, 1 above the threshold, lost to the screen",
                        lost_signals);
 }
 
 static cs_status check_agreement(contest *state) {
     const cs_texts modes = state->given->modes;
-    const bool direct = is_listed(modes, MODES[DIRECT]), ungated = is_listed(modes, MODES[UNGATED]);
-    if (direct && ungated)
-        CS_TRY(check_ungated(state));
-    if ((direct || ungated) && is_listed(modes, MODES[HIERARCHICAL]))
-        CS_TRY(check_gate(state, &state->results[ungated ? UNGATED : DIRECT]));
+    const bool direct = is_listed(modes, MODES[DIRECT]),
+               unscreened = is_listed(modes, MODES[UNSCREENED]);
+    if (direct && unscreened)
+        CS_TRY(check_unscreened(state));
+    if ((direct || unscreened) && is_listed(modes, MODES[HIERARCHICAL]))
+        CS_TRY(check_screen(state, &state->results[unscreened ? UNSCREENED : DIRECT]));
     return CS_OK;
 }
 

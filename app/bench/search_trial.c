@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "app/search/search.h"
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/text.h"
 #include "io/scratch_folder.h"
-#include "kernels/clock.h"
-#include "lib/random.h"
-#include "lib/text.h"
 #include "lib/waveform/evaluate.h"
 
 extern const cs_command cs_simulate_command;

@@ -3,7 +3,7 @@
 #define CS_APP_BENCH_SEARCH_TRIAL_H
 
 #include "app/command.h"
-#include "kernels/stage_clock.h"
+#include "base/stage_clock.h"
 #include "lib/search/trigger.h"
 
 typedef enum { CS_BANK_AS_GIVEN, CS_BANK_SHUFFLED, CS_BANK_WITH_BLACK_HOLES } cs_bank_change;

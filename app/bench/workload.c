@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "io/hdf.h"
-#include "lib/random.h"
 
 enum { SEED = 20150914, SAMPLE_RATE = 2048, LOW_HZ = 20, HIGH_HZ = 800 };
 enum { MAX_VALUES = 1 << 30, MAX_PAIRS = 1 << 26, CHECKED_VALUES = 1 << 18 };

@@ -9,8 +9,8 @@
 
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
-#include "app/task.h"
-#include "kernels/clock.h"
+#include "base/clock.h"
+#include "base/task.h"
 
 /* How long a failed rank 0 waits for the others to stop, and how often they listen for it. */
 static const double wind_down_seconds = 3, listening_interval = 0.01;

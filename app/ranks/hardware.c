@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "app/ranks/messages.h"
-#include "lib/log.h"
+#include "base/log.h"
 
 enum { MOST_RANKS_LOGGED = 64 };
 

@@ -4,6 +4,7 @@
 
 #include "app/ranks/ranks.h"
 #include "io/timing.h"
+#include "kernels/backend.h"
 
 typedef struct {
     char host[68], device[128], variant[16];

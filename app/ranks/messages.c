@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "app/ranks/mpi_calls.h"
-#include "kernels/clock.h"
+#include "base/clock.h"
 
 /* MPI counts in 32 bits, so large arrays go in pieces. Those between two ranks are small, so that
  * the pauses while one is in flight stay short. */

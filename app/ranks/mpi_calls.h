@@ -5,7 +5,7 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-#include "kernels/error.h"
+#include "base/error.h"
 
 enum { CS_TAG_SIZE, CS_TAG_DATA, CS_TAG_INTERRUPTION, CS_TAG_FAILURE };
 

@@ -7,8 +7,8 @@
 
 #include "app/ranks/messages.h"
 #include "app/ranks/mpi_calls.h"
-#include "kernels/clock.h"
-#include "lib/log.h"
+#include "base/clock.h"
+#include "base/log.h"
 
 /* After a failure: how long to wait for the other ranks, for rival reports, and to be killed. */
 static const double arrival_seconds = 2, election_seconds = 0.5, abort_seconds = 4;

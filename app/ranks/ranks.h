@@ -10,7 +10,7 @@
 #ifndef CS_APP_RANKS_RANKS_H
 #define CS_APP_RANKS_RANKS_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 typedef struct cs_ranks {
     int rank, count;

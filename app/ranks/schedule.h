@@ -3,7 +3,7 @@
 #ifndef CS_APP_RANKS_SCHEDULE_H
 #define CS_APP_RANKS_SCHEDULE_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 enum { CS_NO_CHUNK = -1 };
 

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-#include "kernels/clock.h"
+#include "base/clock.h"
 
 static atomic_bool signalled;
 static double stop_time = INFINITY;

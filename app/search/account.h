@@ -2,7 +2,7 @@
 #ifndef CS_APP_SEARCH_ACCOUNT_H
 #define CS_APP_SEARCH_ACCOUNT_H
 
-#include "kernels/stage_clock.h"
+#include "base/stage_clock.h"
 
 typedef struct {
     int64_t units, segments_filtered; /* the latter counts each template */

@@ -3,7 +3,7 @@
 
 #include "app/ranks/stop_request.h"
 #include "app/search/summary.h"
-#include "lib/log.h"
+#include "base/log.h"
 
 /* Conditioning one chunk shows most of what can be wrong with the strain or its options. */
 static cs_status rehearse(cs_search *search) {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "app/search/account.h"
-#include "app/task.h"
-#include "lib/log.h"
+#include "base/log.h"
+#include "base/task.h"
 
 typedef struct {
     int32_t wanted, held; /* `held` is CS_NO_CHUNK while the feed's thread fills the slot */

@@ -4,6 +4,7 @@
 
 #include "app/ranks/schedule.h"
 #include "io/strain.h"
+#include "kernels/backend.h"
 
 typedef struct {
     const cs_strain *strain;

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "app/ranks/ranks.h"
-#include "app/task.h"
+#include "base/task.h"
 #include "io/provenance.h"
 
 /* Starts as {0}. */

@@ -1,5 +1,5 @@
 #include "app/search/options.h"
-#include "lib/text.h"
+#include "base/text.h"
 #include "lib/units.h"
 
 /* Without the second, the first would silently do nothing. */

@@ -139,7 +139,7 @@ static const cs_option table[] = {
     {.name = "mode", FIELD(search.mode), .choices = "hierarchical|direct", .preset = "hierarchical",
      .help = "the fast path, or one long FFT for each template"},
     {.name = "false-dismissal", FIELD(search.false_dismissal), .value_name = "P", .preset = "1e-3",
-     CS_BETWEEN(0, 0.5), .help = "the share of signals at the threshold that the gate may lose"},
+     CS_BETWEEN(0, 0.5), .help = "the share of signals at the threshold that the screen may lose"},
     {.name = "snr-threshold", FIELD(search.snr_threshold), .value_name = "SNR",
      .flags = CS_REQUIRED, CS_ABOVE(0), .help = "the least SNR of a trigger"},
     {.name = "cluster-window", FIELD(cluster_window), SECONDS, .preset = "0", CS_AT_LEAST(0),

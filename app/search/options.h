@@ -6,7 +6,7 @@
 #include "app/ranks/exchange.h"
 #include "io/bank.h"
 #include "io/strain.h"
-#include "lib/search/thinning.h"
+#include "lib/cluster/thinning.h"
 #include "lib/simulate/campaign.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "kernels/clock.h"
-#include "lib/log.h"
+#include "base/clock.h"
+#include "base/log.h"
 
 void cs_progress_start(cs_progress *progress) {
     progress->on_terminal = isatty(STDERR_FILENO);

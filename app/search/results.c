@@ -4,10 +4,10 @@
 #include "app/provenance.h"
 #include "app/ranks/stop_request.h"
 #include "app/search/search.h"
+#include "base/clock.h"
 #include "io/triggers/merge.h"
 #include "io/triggers/output.h"
 #include "io/triggers/search_record.h"
-#include "kernels/clock.h"
 
 enum { TRIGGERS_BETWEEN_STOP_CHECKS = 1 << 16 };
 

@@ -5,10 +5,10 @@
 
 #include "app/ranks/messages.h"
 #include "app/search/search.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "io/scratch_folder.h"
 #include "io/triggers/checkpoint.h"
-#include "lib/log.h"
-#include "lib/text.h"
 
 typedef struct {
     cs_pool pool;

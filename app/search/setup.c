@@ -6,9 +6,9 @@
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
 #include "app/search/search.h"
+#include "base/clock.h"
+#include "base/log.h"
 #include "io/injection/campaign.h"
-#include "kernels/clock.h"
-#include "lib/log.h"
 
 enum { MOST_OMISSIONS_LOGGED = 20 };
 

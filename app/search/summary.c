@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "kernels/clock.h"
+#include "base/clock.h"
 #include "kernels/shared/reweighted_snr.h"
 
 enum { MOST_RANKS_SHOWN = 64 };

@@ -5,7 +5,7 @@
 #include "app/ranks/messages.h"
 #include "app/search/progress.h"
 #include "app/search/search.h"
-#include "kernels/clock.h"
+#include "base/clock.h"
 
 /* Of a long search, only this many chunks, evenly spread, have their PSDs in the output. */
 enum { MOST_CHUNKS_SKETCHED = 64 };

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/log.h"
+#include "base/random.h"
 #include "io/bank.h"
 #include "io/text/table.h"
-#include "lib/log.h"
-#include "lib/random.h"
 #include "lib/waveform/template_hash.h"
 
 enum { HASH = CS_BANK_NUMBER_COUNT, APPROXIMANT, COLUMN_COUNT, NAME_SIZE = 32 };

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/log.h"
 #include "io/bank.h"
-#include "lib/log.h"
 #include "lib/waveform/evaluate.h"
 
 cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum, double start_pad,

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "base/log.h"
 #include "io/bank/columns.h"
 #include "io/bank/compressed.h"
 #include "io/bank/rules.h"
-#include "lib/log.h"
 
 typedef struct {
     const cs_bank_options *options;

@@ -1,7 +1,7 @@
 #include "io/injection/campaign.h"
 
+#include "base/log.h"
 #include "io/injection/file.h"
-#include "lib/log.h"
 
 static cs_status scale_by_snr(const cs_strain_options *strain, cs_campaign *campaign) {
     const cs_injections list = campaign->injections;

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "io/report/sections.h"
 #include "io/strain.h"
 #include "lib/coinc/close_up.h"
-#include "lib/log.h"
 #include "lib/waveform/evaluate.h"
 
 enum { MOST_SPECTROGRAMS = 3 };

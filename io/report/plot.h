@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 typedef enum { CS_PLOT_HALF, CS_PLOT_WIDE } cs_plot_width;
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "io/strain/tables.h"
 #include "io/text/lines.h"
-#include "lib/text.h"
 
 enum { MAX_CACHE_BYTES = 1 << 30 };
 

@@ -23,7 +23,7 @@ const cs_strain_format cs_frame_strain_format = {.describe = describe};
 #include <string.h>
 #include <sys/stat.h>
 
-#include "lib/text.h"
+#include "base/text.h"
 
 /* libframel keeps its errors and buffers in globals. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -2,9 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "io/hdf/series.h"
 #include "io/strain/file.h"
-#include "lib/text.h"
 
 #define GWOSC_STRAIN "strain/Strain"
 

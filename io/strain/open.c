@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "io/provenance.h"
 #include "io/strain/catalog.h"
 #include "lib/condition/conditioner.h"
 #include "lib/condition/segments.h"
-#include "lib/log.h"
 
 static cs_status check_times(const cs_strain_options *options) {
     const struct {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/intervals.h"
 #include "io/strain/file.h"
 #include "io/text/time_spans.h"
-#include "lib/intervals.h"
 #include "lib/units.h"
 
 enum { MAX_ROWS = 10000000, MAX_GATE_SECONDS = 65536 };

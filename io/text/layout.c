@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/numeric.h"
 #include "io/text/value.h"
-#include "kernels/numeric.h"
 
 enum { LINES_ABOVE_HEADER = 1000 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 enum { READ_BYTES = 1 << 16 };
 

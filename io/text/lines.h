@@ -2,7 +2,7 @@
 #ifndef CS_IO_TEXT_LINES_H
 #define CS_IO_TEXT_LINES_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 enum { CS_TEXT_MAX_LINE = 16384, CS_TEXT_MAX_CELLS = 512 };
 

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/log.h"
+#include "base/numeric.h"
 #include "io/text/layout.h"
 #include "io/text/value.h"
-#include "kernels/numeric.h"
-#include "lib/log.h"
 
 /* A file may be this large for each row that it may have, and 1 MB more. */
 enum { BYTES_PER_ROW = 512 };

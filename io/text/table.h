@@ -18,7 +18,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 typedef enum {
     CS_TEXT_NUMBER,  /* finite */

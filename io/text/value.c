@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <time.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/gps_time.h"
 
 #define DIGITS "0123456789"

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/log.h"
 #include "io/provenance.h"
-#include "kernels/clock.h"
-#include "lib/log.h"
 
 static const char signature[] = "chirpsieve units";
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernels/clock.h"
+#include "base/clock.h"
 
 static cs_status fail_to(const char *action, const cs_journal *journal, int error) {
     return cs_fail(CS_FAILED, "cannot %s finished work in %s: %s", action, journal->path,

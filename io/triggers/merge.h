@@ -3,8 +3,8 @@
 #define CS_IO_TRIGGERS_MERGE_H
 
 #include "io/triggers/journal.h"
-#include "lib/group/plan.h"
-#include "lib/search/thinning.h"
+#include "lib/bank/plan.h"
+#include "lib/cluster/thinning.h"
 
 /* Passes every trigger of a complete journal through `thinning`, and finishes that. The journal's
  * units are chunks x the plan's slices. */

@@ -7,10 +7,10 @@
 #include <cpuid.h>
 #endif
 
+#include "base/clock.h"
+#include "base/pool.h"
 #include "kernels/backend.h"
-#include "kernels/clock.h"
 #include "kernels/cpu/fft.h"
-#include "kernels/pool.h"
 
 #define DECLARE_VARIANT(simd)                                                                      \
     extern const struct cs_filter_ops cs_cpu_filter_ops_##simd;                                    \

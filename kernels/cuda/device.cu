@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/backend.h"
 #include "kernels/condition.h"
 #include "kernels/cuda/fft.cuh"
 #include "kernels/filter.h"

@@ -4,7 +4,7 @@
 
 #include <cufft.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 struct cs_cuda_fft_cache {
     static constexpr int capacity = 64;

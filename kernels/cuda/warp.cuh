@@ -2,7 +2,7 @@
 #ifndef CS_KERNELS_CUDA_WARP_CUH
 #define CS_KERNELS_CUDA_WARP_CUH
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 constexpr int CS_WARP = 32;
 constexpr unsigned CS_ALL_LANES = 0xffffffffu;

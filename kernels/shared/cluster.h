@@ -27,10 +27,10 @@ CS_INLINE uint8_t *cs_redo_flag(const cs_template_table *table, const cs_settlem
 }
 
 /* Holds the margin to account, wherever the truth is known. */
-CS_INLINE void cs_check_slack(const cs_template_table *table, const cs_settlement *job,
-                              const cs_peak *peak, const cs_point *point) {
+CS_INLINE void cs_check_margin(const cs_template_table *table, const cs_settlement *job,
+                               const cs_peak *peak, const cs_point *point) {
     const float error = sqrtf(cs_power(peak->value)) - sqrtf(cs_power(point->snr));
-    if (job->redo && !(fabsf(error) <= peak->slack))
+    if (job->redo && !(fabsf(error) <= peak->margin))
         *cs_redo_flag(table, job, point) = 1;
 }
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 #define CS_TURN 6.283185307f
 

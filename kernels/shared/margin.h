@@ -53,14 +53,14 @@ CS_INLINE float cs_block_loudness(const cs_block_cut *cut, float weighted_power)
 
 /* A filter's error rings for longer than a block, so a loud block widens its neighbours' margins.
  */
-CS_INLINE float cs_block_slack(const cs_block_cut *cut, int32_t block) {
+CS_INLINE float cs_block_margin(const cs_block_cut *cut, int32_t block) {
     const int32_t reach = 4, last = CS_MIN(block + reach, cut->block_count - 1);
-    float slack = 1;
+    float margin = 1;
     for (int32_t other = CS_MAX(block - reach, 0); other <= last; other++) {
         const float distance = fabsf((float)(other - block));
-        slack = fmaxf(slack, cut->loudness[other] / (1 + distance));
+        margin = fmaxf(margin, cut->loudness[other] / (1 + distance));
     }
-    return slack;
+    return margin;
 }
 
 /* cut->loudness ends with a flag for each segment: whether one of its blocks was too loud. */
@@ -74,7 +74,7 @@ CS_INLINE cs_data_placement cs_place_block(const cs_segment_set *data, const cs_
     const bool left = *cs_too_loud(cut, source.segment) != 0;
     const cs_data_placement placement = {source.start - data->analyse_begin[source.segment],
                                          left ? 0 : data->analyse_span[source.segment],
-                                         left ? 1 : cs_block_slack(cut, block)};
+                                         left ? 1 : cs_block_margin(cut, block)};
     return placement;
 }
 

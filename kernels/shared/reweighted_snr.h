@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 /* Chi-squared per degree of freedom; 0 where it was not computed. */
 CS_INLINE float cs_reduced_chisq(float chisq, int32_t bins) {

@@ -17,7 +17,7 @@ CS_INLINE cs_complex *cs_correlation_row(const cs_correlation *job, int32_t inde
 }
 
 /* For a long single-precision transform. */
-CS_INLINE float cs_rounding_slack(float loudest) {
+CS_INLINE float cs_rounding_margin(float loudest) {
     return 1e-3f + 1e-4f * loudest;
 }
 
@@ -28,8 +28,8 @@ CS_INLINE int32_t cs_scan_stride(const cs_series_scan *scan) {
 
 /* The least SNR of a candidate in such a stretch. */
 CS_INLINE float cs_scan_floor(const cs_series_scan *scan, float loudest) {
-    const float slack = cs_rounding_slack(loudest);
-    return fmaxf(scan->threshold - slack, scan->bin_size > 1 ? loudest - 2 * slack : 0);
+    const float margin = cs_rounding_margin(loudest);
+    return fmaxf(scan->threshold - margin, scan->bin_size > 1 ? loudest - 2 * margin : 0);
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/log.h"
+#include "base/log.h"
 
 /* The background's curve is tallied from a stat of 1 to about 20,000, in steps of 0.2%. */
 enum { CURVE_POINTS = 5000, CURVE_POINTS_PER_E = 500, MAX_COINCIDENCES = 1 << 28 };

@@ -2,8 +2,8 @@
 #ifndef CS_LIB_COINC_SINGLES_H
 #define CS_LIB_COINC_SINGLES_H
 
+#include "base/intervals.h"
 #include "kernels/shared/reweighted_snr.h"
-#include "lib/intervals.h"
 
 typedef struct {
     double time; /* GPS */

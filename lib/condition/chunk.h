@@ -2,7 +2,7 @@
 #ifndef CS_LIB_CONDITION_CHUNK_H
 #define CS_LIB_CONDITION_CHUNK_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 typedef struct {
     int64_t start, end; /* whole GPS seconds */

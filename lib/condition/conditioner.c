@@ -1,9 +1,10 @@
 #include "lib/condition/conditioner.h"
+#include "kernels/backend.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/clock.h"
+#include "base/clock.h"
 #include "lib/condition/filters.h"
 #include "lib/condition/gating.h"
 #include "lib/condition/segments.h"

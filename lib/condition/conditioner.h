@@ -5,7 +5,7 @@
 #ifndef CS_LIB_CONDITION_CONDITIONER_H
 #define CS_LIB_CONDITION_CONDITIONER_H
 
-#include "kernels/stage_clock.h"
+#include "base/stage_clock.h"
 #include "lib/condition/layout.h"
 #include "lib/condition/noise_curve.h"
 

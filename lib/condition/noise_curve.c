@@ -111,9 +111,9 @@ cs_status cs_design_curve(cs_pool *pool, const char *name, cs_noise_curve *curve
 
 /* `row` is the last one at or below the frequency, or the first. */
 static double interpolate(const cs_noise_curve *curve, int64_t row, double frequency,
-                          double slack) {
+                          double rounding) {
     const double *f = curve->frequencies + row, *value = curve->values + row;
-    if (frequency <= f[0] + slack)
+    if (frequency <= f[0] + rounding)
         return value[0];
     if (row == curve->count - 1 || value[0] == 0 || value[1] == 0)
         return 0;
@@ -124,8 +124,8 @@ static double interpolate(const cs_noise_curve *curve, int64_t row, double frequ
 
 cs_status cs_noise_curve_sample(const cs_noise_curve *curve, double low_frequency, double delta_f,
                                 int64_t bins, double *psd) {
-    const double slack = 1e-6 * delta_f;
-    if (!curve->formula && curve->frequencies[0] > low_frequency + slack)
+    const double rounding = 1e-6 * delta_f;
+    if (!curve->formula && curve->frequencies[0] > low_frequency + rounding)
         return cs_fail(CS_BAD_INPUT,
                        "%s starts at %g Hz, but is needed from %g Hz; extend it, or raise the "
                        "low-frequency cutoff",
@@ -139,11 +139,12 @@ cs_status cs_noise_curve_sample(const cs_noise_curve *curve, double low_frequenc
             continue;
         }
         /* The first bin can lie just below the cutoff, where a table may hold zeros. */
-        while (row + 1 < curve->count &&
-               (curve->frequencies[row + 1] <= frequency + slack ||
-                (curve->values[row] == 0 && curve->frequencies[row + 1] <= low_frequency + slack)))
+        while (
+            row + 1 < curve->count &&
+            (curve->frequencies[row + 1] <= frequency + rounding ||
+             (curve->values[row] == 0 && curve->frequencies[row + 1] <= low_frequency + rounding)))
             row++;
-        psd[k] = interpolate(curve, row, frequency, slack);
+        psd[k] = interpolate(curve, row, frequency, rounding);
     }
     return CS_OK;
 }

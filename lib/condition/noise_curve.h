@@ -2,7 +2,7 @@
 #ifndef CS_LIB_CONDITION_NOISE_CURVE_H
 #define CS_LIB_CONDITION_NOISE_CURVE_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 
 /* A formula or a table. Tables are read by io/psd_file.h. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "lib/condition/settings.h"
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/condition/layout.h"
 #include "lib/condition/variation.h"
 #include "lib/units.h"

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "kernels/error.h"
+#include "base/error.h"
 
 typedef enum { CS_AVERAGE_MEDIAN, CS_AVERAGE_MEAN, CS_AVERAGE_MEDIAN_MEAN } cs_average;
 typedef enum { CS_TRUNCATE_HARD, CS_TRUNCATE_HANN } cs_truncation;

@@ -1,8 +1,8 @@
 #include <float.h>
 
+#include "base/log.h"
 #include "lib/condition/conditioner.h"
 #include "lib/condition/segments.h"
-#include "lib/log.h"
 #include "lib/units.h"
 
 cs_status cs_prepare_psd(cs_pool *pool, const cs_condition_settings *settings,

@@ -2,8 +2,8 @@
 #ifndef CS_LIB_CONDITION_WORKSPACE_H
 #define CS_LIB_CONDITION_WORKSPACE_H
 
+#include "base/pool.h"
 #include "kernels/condition.h"
-#include "kernels/pool.h"
 
 /* Samples in the device's memory. */
 typedef struct {

@@ -3,24 +3,24 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/filter/cascade.h"
+#include "lib/screen/cascade.h"
 
 enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
 
-/* Under this SNR noise passes any gate, and under this budget the calibration is untested. */
-static const double least_gated_snr = 4.5, least_budget = 1e-9;
+/* Under this SNR noise passes any screen, and under this budget the calibration is untested. */
+static const double least_screened_snr = 4.5, least_budget = 1e-9;
 
 struct cs_engine {
     cs_device *device;
     cs_engine_settings settings;
     cs_filter_kernel *kernel;
-    cs_gate_menu menu;
-    cs_gate_plan plan;
+    cs_screen_menu menu;
+    cs_screen_plan plan;
     int32_t template_count;
     cs_pool pool;
-    cs_calibration *calibration; /* NULL: never a gate */
+    cs_calibration *calibration; /* NULL: never a screen */
     float *device_powers, *host_powers, *thresholds;
-    cs_gate_class *classes;
+    cs_screen_class *classes;
 };
 
 static cs_status check_settings(const cs_engine_settings *settings) {
@@ -42,8 +42,8 @@ static cs_status prepare(cs_engine *engine) {
     const cs_engine_settings *settings = &engine->settings;
     device->filter->menu(device, settings->shape, &engine->menu);
     if (engine->menu.offer_count > 0 && settings->shape.bins >= CS_PROFILE_BANDS &&
-        settings->false_dismissal >= least_budget && settings->snr_threshold >= least_gated_snr &&
-        isfinite(settings->snr_threshold))
+        settings->false_dismissal >= least_budget &&
+        settings->snr_threshold >= least_screened_snr && isfinite(settings->snr_threshold))
         CS_TRY(cs_calibration_create(&engine->pool, settings->snr_threshold,
                                      settings->false_dismissal, &engine->calibration));
     return device->filter->create(device, settings->shape, &settings->tuning, &engine->kernel);
@@ -74,15 +74,15 @@ void cs_engine_destroy(cs_engine *engine) {
     free(engine);
 }
 
-static cs_status plan_gate(cs_engine *engine, const cs_filter_templates *templates) {
+static cs_status plan_screen(cs_engine *engine, const cs_filter_templates *templates) {
     cs_device *device = engine->device;
     const size_t count = templates->count, bands = count * CS_PROFILE_BANDS;
     CS_TRY(CS_GROW_DEVICE_ARRAY(&engine->pool, engine->device_powers, bands));
     CS_TRY(CS_POOL_ASSIGN(
         engine->host_powers,
         cs_pool_grow(&engine->pool, CS_POOL_MAPPED, engine->host_powers, bands, sizeof(float))));
-    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->classes, count * CS_MAX_GATE_STAGES));
-    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->thresholds, count * CS_MAX_GATE_STAGES));
+    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->classes, count * CS_MAX_SCREEN_STAGES));
+    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->thresholds, count * CS_MAX_SCREEN_STAGES));
     CS_TRY(device->filter->profile(engine->kernel, templates, engine->device_powers));
     CS_TRY(cs_download(device, engine->host_powers, engine->device_powers, bands * sizeof(float)));
     const cs_profile_set set = {engine->settings.shape, engine->host_powers,
@@ -95,9 +95,9 @@ static cs_status plan_gate(cs_engine *engine, const cs_filter_templates *templat
 
 cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates) {
     engine->template_count = 0;
-    engine->plan = (cs_gate_plan){0};
+    engine->plan = (cs_screen_plan){0};
     if (engine->calibration && templates->count > 0)
-        CS_TRY(plan_gate(engine, templates));
+        CS_TRY(plan_screen(engine, templates));
     CS_TRY(engine->device->filter->load(engine->kernel, templates, &engine->plan.cascade,
                                         engine->thresholds));
     engine->template_count = templates->count;

@@ -1,5 +1,5 @@
 /* The filter engine as `search`, `filter` and the public library use it: it chooses a cascade,
- * calibrates the gate for each template, and runs the back end's kernels (kernels/filter.h). */
+ * calibrates the screen for each template, and runs the back end's kernels (kernels/filter.h). */
 #ifndef CS_LIB_FILTER_ENGINE_H
 #define CS_LIB_FILTER_ENGINE_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     cs_filter_shape shape;
     double snr_threshold;   /* the SNR at which the budget holds */
-    double false_dismissal; /* 0: no gate */
+    double false_dismissal; /* 0: no screen */
     cs_filter_tuning tuning;
 } cs_engine_settings;
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/group/geometry.h"
+#include "lib/bank/geometry.h"
 #include "lib/search/workbench.h"
 
 /* A candidate's margin, in standard deviations of its filter's error: one in 3e7 falls outside. */
@@ -68,7 +68,7 @@ static cs_status load_members(cs_workbench *bench) {
 static float loudness_limit(const cs_workbench *bench, cs_member_range members) {
     float widest = ROUNDING_MARGIN;
     for (int32_t i = 0; i < members.member_count; i++)
-        widest = fmaxf(widest, bench->host_placements[members.first_member + i].slack);
+        widest = fmaxf(widest, bench->host_placements[members.first_member + i].margin);
     return fmaxf(WIDEST_BLOCK_MARGIN / widest, 4);
 }
 
@@ -79,8 +79,8 @@ static cs_status filter_blocks(cs_workbench *bench, cs_member_range members) {
     const int32_t blocks = bench->span->block_count;
     const int32_t batch =
         bench->device->kind == CS_DEVICE_CPU ? 128 * bench->device->threads : blocks;
-    const bool gated = cs_engine_cascade(bench->engine)->stage_count > 0;
-    bench->times.items[gated ? CS_STAGE_GATE : CS_STAGE_REFINE] +=
+    const bool screened = cs_engine_cascade(bench->engine)->stage_count > 0;
+    bench->times.items[screened ? CS_STAGE_SCREEN : CS_STAGE_REFINE] +=
         (int64_t)blocks * members.member_count;
     for (int32_t first = 0; first < blocks; first += batch) {
         const cs_peak_job job = {.data = bench->blocks + (int64_t)first * (geometry.length / 2),

@@ -4,8 +4,8 @@
 
 #include "kernels/shared/cell.h"
 #include "kernels/shared/cluster.h"
-#include "lib/group/geometry.h"
-#include "lib/group/root.h"
+#include "lib/bank/geometry.h"
+#include "lib/bank/root.h"
 
 int32_t cs_page_capacity(const cs_search_settings *settings) {
     return CS_MIN(CS_MAX((1 << 24) / settings->segment_samples, 1), 1 << CS_SEGMENT_BITS);

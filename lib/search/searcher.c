@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/group/geometry.h"
+#include "lib/bank/geometry.h"
 #include "lib/search/workbench.h"
 
 /* Room for the engine's queues, FFT work areas, and the lists of candidates at their largest. */

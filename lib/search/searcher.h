@@ -3,9 +3,9 @@
 #ifndef CS_LIB_SEARCH_SEARCHER_H
 #define CS_LIB_SEARCH_SEARCHER_H
 
-#include "kernels/stage_clock.h"
+#include "base/stage_clock.h"
+#include "lib/bank/plan.h"
 #include "lib/condition/chunk.h"
-#include "lib/group/plan.h"
 #include "lib/search/trigger.h"
 
 /* All of it outlives the searcher. */

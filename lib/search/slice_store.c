@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "kernels/shared/chisq.h"
-#include "lib/group/geometry.h"
-#include "lib/group/root.h"
+#include "lib/bank/geometry.h"
+#include "lib/bank/root.h"
 
 static cs_piece_grid grid_of(const cs_search_settings *settings, int32_t resolution) {
     return cs_grid_covering(resolution, cs_first_bin(settings), settings->segment_samples / 2);

@@ -8,9 +8,9 @@
 #ifndef CS_LIB_SIMULATE_NOISE_H
 #define CS_LIB_SIMULATE_NOISE_H
 
+#include "base/random.h"
 #include "lib/condition/noise_curve.h"
 #include "lib/detector.h"
-#include "lib/random.h"
 
 typedef struct {
     int32_t sample_rate;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/waveform/template.h"
 
 /* GM/c^3 of the Sun (IAU 2015 Resolution B3), and the time that light takes over a megaparsec. */

@@ -1,6 +1,6 @@
 #include "lib/waveform/evaluate.h"
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/waveform/model.h"
 
 cs_band cs_waveform_band(const cs_template *templ, cs_spectrum_shape spectrum) {

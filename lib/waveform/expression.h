@@ -7,7 +7,7 @@
 #ifndef CS_LIB_WAVEFORM_EXPRESSION_H
 #define CS_LIB_WAVEFORM_EXPRESSION_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/waveform/template.h"
 
 typedef struct cs_expression cs_expression;

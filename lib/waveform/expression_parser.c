@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/waveform/expression_tree.h"
 #include "lib/waveform/named_frequency.h"
 

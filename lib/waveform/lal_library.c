@@ -14,7 +14,7 @@
 #include <lal/LALConstants.h>
 #include <lal/LALSimInspiral.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #define OWN_SCOPE 0 /* AddressSanitizer does not allow it */

@@ -4,7 +4,7 @@
 
 #include <complex.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/waveform/template.h"
 
 enum { CS_LAL_MAX_APPROXIMANTS = 512 };

@@ -2,7 +2,7 @@
 #ifndef CS_LIB_WAVEFORM_NAMED_FREQUENCY_H
 #define CS_LIB_WAVEFORM_NAMED_FREQUENCY_H
 
-#include "kernels/error.h"
+#include "base/error.h"
 #include "lib/waveform/template.h"
 
 /* In Hz, from the masses and spins alone. Names that are not built in need LALSimulation. */

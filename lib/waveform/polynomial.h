@@ -1,7 +1,7 @@
 #ifndef CS_LIB_WAVEFORM_POLYNOMIAL_H
 #define CS_LIB_WAVEFORM_POLYNOMIAL_H
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 /* The coefficients are of 1, x, x^2, ... */
 CS_INLINE double cs_polynomial(const double *coefficients, int count, double x) {

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 enum { ROWS = 1003 };
 static const double UNIT = 1e-7, STEP = 0.002;

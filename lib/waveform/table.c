@@ -2,7 +2,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/waveform/model.h"
 #include "lib/waveform/polynomial.h"
 

@@ -3,7 +3,7 @@
 #ifndef CS_LIB_WAVEFORM_WAVEFORM_H
 #define CS_LIB_WAVEFORM_WAVEFORM_H
 
-#include "kernels/error.h"
+#include "base/error.h"
 #include "kernels/waveform_table.h"
 #include "lib/waveform/template.h"
 

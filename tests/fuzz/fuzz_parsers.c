@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "app/search/options.h"
+#include "base/log.h"
 #include "io/bank/rules.h"
 #include "io/injection/file.h"
 #include "io/strain/tables.h"
-#include "lib/log.h"
 #include "lib/waveform/evaluate.h"
 
 /* The input, both as text and as a file. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/random.h"
+#include "base/random.h"
 
 enum { GUARD_PEAKS = 8, GUARD_BYTE = 0xA5, LONGEST = 1 << 16 };
 static const double tolerance = 1e-5; /* of a pair's loudest value */
@@ -122,7 +122,7 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
 }
 
 void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,
-                           cs_gate_stage stage, double complex *series) {
+                           cs_screen_stage stage, double complex *series) {
     static fftw_plan plans[LONGEST + 1];
     fftw_plan *plan = &plans[stage.length];
     if (!*plan)
@@ -174,7 +174,7 @@ typedef struct {
     int row, templ;
     const double complex *series;
     int offset; /* position - lag */
-    double slack, error;
+    double margin, error;
     const cs_peak *next, *end; /* its peaks, not yet checked */
 } pair_check;
 
@@ -191,12 +191,12 @@ static void check_bin(pair_check *p, int first, int end) {
     double loudest = 0;
     for (int at = first; at < end; at++)
         loudest = fmax(loudest, magnitude(p->series[at - p->offset]));
-    const double level = fmax(p->c->job.threshold - p->slack, loudest - 2 * p->slack);
+    const double level = fmax(p->c->job.threshold - p->margin, loudest - 2 * p->margin);
     int found = 0;
     for (int at = first; at < end; at++) {
         const double complex z = p->series[at - p->offset];
         if (p->next == p->end || p->next->position != at) {
-            require(p->slack == 0 || magnitude(z) < level + 2 * p->error,
+            require(p->margin == 0 || magnitude(z) < level + 2 * p->error,
                     PAIR_FORMAT "missing: |z| = %g, level %g", PAIR(p, at), cabs(z), level);
             continue;
         }
@@ -207,10 +207,10 @@ static void check_bin(pair_check *p, int first, int end) {
                 creal(z), cimag(z));
         require(cabs(z) >= level - 2 * p->error, PAIR_FORMAT "|z| = %g is under the level, %g",
                 PAIR(p, at), cabs(z), level);
-        require(fabs(peak.slack - p->slack) <= 1e-6 * p->slack, PAIR_FORMAT "slack %g, not %g",
-                PAIR(p, at), peak.slack, p->slack);
+        require(fabs(peak.margin - p->margin) <= 1e-6 * p->margin, PAIR_FORMAT "margin %g, not %g",
+                PAIR(p, at), peak.margin, p->margin);
     }
-    require(p->slack > 0 || found == 1 || (found == 0 && loudest < p->c->job.threshold + p->error),
+    require(p->margin > 0 || found == 1 || (found == 0 && loudest < p->c->job.threshold + p->error),
             PAIR_FORMAT "%d peaks in the bin that starts here; its loudest is %g", PAIR(p, first),
             found, loudest);
 }
@@ -222,7 +222,7 @@ static void check_pair(pair_check *p) {
     if (job->data_placements) {
         const cs_data_placement place = p->c->data_placements[p->row];
         p->offset = place.origin + p->c->template_placements[p->templ].shift;
-        p->slack = place.slack * p->c->template_placements[p->templ].slack;
+        p->margin = place.margin * p->c->template_placements[p->templ].margin;
         span = place.span;
     }
     for (int lag = 0; lag < p->c->layout.shape.length; lag++)
@@ -237,9 +237,9 @@ static void check_pair(pair_check *p) {
             PAIR(p, p->next->position));
 }
 
-void filter_case_check(filter_case *c, const filter_result *result, bool gated) {
+void filter_case_check(filter_case *c, const filter_result *result, bool screened) {
     const cs_peak_job *job = &c->job;
-    const cs_gate_stage whole = {c->layout.shape.bins, c->layout.shape.length};
+    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
     require(result->count == (int64_t)result->counts.found, "%s: %llu peaks, with room for %lld",
             c->label, result->counts.found, (long long)result->count);
     double complex *series = NULL;
@@ -251,7 +251,7 @@ void filter_case_check(filter_case *c, const filter_result *result, bool gated) 
             while (next < end && next->data == job->data_base + row && next->templ == pair.templ)
                 next++;
             pair.end = next;
-            if (gated && pair.next == pair.end)
+            if (screened && pair.next == pair.end)
                 continue;
             filter_case_reference(c, row, pair.templ, 0, whole, series);
             check_pair(&pair);

@@ -43,18 +43,18 @@ void filter_case_close(filter_case *c);
 /* Adds a signal that matches the template, at any real lag. */
 void filter_case_inject(filter_case *c, int row, int templ, double lag, double snr);
 
-/* Uploads the arrays and loads a new kernel. A NULL cascade means no gate. */
+/* Uploads the arrays and loads a new kernel. A NULL cascade means no screen. */
 void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds,
                       int64_t queue_capacity);
 
 /* The pair's product over a band, zero-padded to stage.length and transformed. */
 void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,
-                           cs_gate_stage stage, double complex *series);
+                           cs_screen_stage stage, double complex *series);
 
 /* Runs c->job with room for `capacity` peaks, and checks the guard words round them. */
 filter_result filter_case_run(filter_case *c, int64_t capacity);
 
-/* Each pair of c->job has just the peaks that it should; if `gated`, it may also have none. */
-void filter_case_check(filter_case *c, const filter_result *result, bool gated);
+/* Each pair of c->job has just the peaks that it should; if `screened`, it may also have none. */
+void filter_case_check(filter_case *c, const filter_result *result, bool screened);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/group/geometry.h"
+#include "lib/bank/geometry.h"
 #include "lib/waveform/evaluate.h"
 #include "tests/support/harness.h"
 

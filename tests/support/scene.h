@@ -2,7 +2,7 @@
 #ifndef CS_TESTS_SUPPORT_SCENE_H
 #define CS_TESTS_SUPPORT_SCENE_H
 
-#include "lib/random.h"
+#include "base/random.h"
 #include "tests/support/plain_search.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef CS_TESTS_SUPPORT_WAVE_TABLE_H
 #define CS_TESTS_SUPPORT_WAVE_TABLE_H
 
-#include "kernels/pool.h"
+#include "base/pool.h"
 #include "lib/waveform/evaluate.h"
 
 typedef struct {

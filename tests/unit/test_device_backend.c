@@ -1,5 +1,6 @@
-#include "kernels/pool.h"
-#include "lib/random.h"
+#include "base/pool.h"
+#include "base/random.h"
+#include "kernels/backend.h"
 #include "tests/support/harness.h"
 
 static void fft_matches_the_plain_sum(void **state) {

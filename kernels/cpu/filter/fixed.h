@@ -1,4 +1,4 @@
-/* Spectra in 16-bit fixed point, for the gate.
+/* Spectra in 16-bit fixed point, for the screen.
  *
  * Data and templates are whitened, and each is scaled so that no group of bins that a stage sums
  * has a norm above CS_FIXED_NORM. By the Cauchy-Schwarz inequality no sum can then overflow. */
@@ -12,12 +12,12 @@
 #include "kernels/filter.h"
 
 /* A little under 1, to leave room for rounding. */
-enum { CS_FIXED_ONE = 1 << 15, CS_FIXED_NORM = 32500, CS_MAX_GATE_BINS = 1024 };
+enum { CS_FIXED_ONE = 1 << 15, CS_FIXED_NORM = 32500, CS_MAX_SCREEN_BINS = 1024 };
 
 /* A template's is conjugated. */
 typedef struct {
-    _Alignas(64) float values[2 * CS_MAX_GATE_BINS];
-    float powers[CS_MAX_GATE_BINS];
+    _Alignas(64) float values[2 * CS_MAX_SCREEN_BINS];
+    float powers[CS_MAX_SCREEN_BINS];
 } cs_white_band;
 
 /* Weights come in pairs, for the real and the imaginary part. */

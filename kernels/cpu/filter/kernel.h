@@ -2,7 +2,7 @@
 #ifndef CS_KERNELS_CPU_FILTER_KERNEL_H
 #define CS_KERNELS_CPU_FILTER_KERNEL_H
 
-#include "kernels/cpu/filter/gate.h"
+#include "kernels/cpu/filter/screen.h"
 #include "kernels/cpu/filter/transform.h"
 
 typedef struct {
@@ -14,20 +14,21 @@ typedef struct {
     char *work;
     cs_complex *series;
     float *loudest;
-    cs_gate_tile *tile;
+    cs_screen_tile *tile;
 } cs_filter_scratch;
 
 struct cs_filter_kernel {
     cs_pool pool;
     cs_filter_templates templates;
     cs_transform transform;
-    cs_gate *gate;
+    cs_screen *screen;
     cs_filter_scratch *scratch;
     cs_queued_pair *queue;
     int64_t queue_capacity;
 };
 
-/* A gated job is cut into batches of at most this many pairs, and no queue needs to be longer. */
+/* A screened job is cut into batches of at most this many pairs, and no queue needs to be longer.
+ */
 enum { CS_BATCH_PAIRS = 1 << 20 };
 
 cs_status CS_VARIANT(cs_filter_peaks)(cs_filter_kernel *kernel, const cs_peak_job *job,

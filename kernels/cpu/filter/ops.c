@@ -2,19 +2,19 @@
 
 #include "kernels/cpu/filter/kernel.h"
 
-static void menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *offers) {
+static void menu(const cs_device *device, cs_filter_shape shape, cs_screen_menu *offers) {
     (void)device;
     const float ns_per_lag = CS_VECTOR_BYTES == 64 ? 1 : CS_VECTOR_BYTES == 32 ? 1.35F : 3;
-    *offers = (cs_gate_menu){.refine_all_ns = ns_per_lag * shape.length,
-                             .refine_queued_ns = 1.2F * ns_per_lag * shape.length};
-    CS_VARIANT(cs_gate_offer)(shape, offers);
+    *offers = (cs_screen_menu){.refine_all_ns = ns_per_lag * shape.length,
+                               .refine_queued_ns = 1.2F * ns_per_lag * shape.length};
+    CS_VARIANT(cs_screen_offer)(shape, offers);
 }
 
 static void destroy(cs_filter_kernel *kernel) {
     if (!kernel)
         return;
-    if (kernel->gate)
-        cs_pool_release(&kernel->gate->pool);
+    if (kernel->screen)
+        cs_pool_release(&kernel->screen->pool);
     cs_pool_release(&kernel->pool);
     free(kernel);
 }
@@ -22,8 +22,8 @@ static void destroy(cs_filter_kernel *kernel) {
 static cs_status allocate(cs_filter_kernel *kernel, cs_filter_shape shape) {
     cs_pool *pool = &kernel->pool;
     CS_TRY(CS_VARIANT(cs_transform_prepare)(pool, shape, &kernel->transform));
-    CS_TRY(CS_HOST_ARRAY(pool, kernel->gate, 1));
-    kernel->gate->pool.device = pool->device;
+    CS_TRY(CS_HOST_ARRAY(pool, kernel->screen, 1));
+    kernel->screen->pool.device = pool->device;
     CS_TRY(CS_HOST_ARRAY(pool, kernel->queue, kernel->queue_capacity));
     CS_TRY(CS_HOST_ARRAY(pool, kernel->scratch, pool->device->threads));
     for (int thread = 0; thread < pool->device->threads; thread++) {
@@ -88,8 +88,8 @@ static cs_status profile(cs_filter_kernel *kernel, const cs_filter_templates *te
 static cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                       const cs_cascade *cascade, const float *thresholds) {
     kernel->templates = *templates;
-    return CS_VARIANT(cs_gate_load)(kernel->gate, kernel->transform.shape, templates, cascade,
-                                    thresholds);
+    return CS_VARIANT(cs_screen_load)(kernel->screen, kernel->transform.shape, templates, cascade,
+                                      thresholds);
 }
 
 const struct cs_filter_ops CS_VARIANT(cs_cpu_filter_ops) = {

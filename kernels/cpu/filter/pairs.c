@@ -4,7 +4,7 @@
 #include "kernels/cpu/filter/kernel.h"
 #include "kernels/cpu/filter/select.h"
 
-/* Without a gate, this much data stays in cache while the templates stream past. */
+/* Without a screen, this much data stays in cache while the templates stream past. */
 enum { RESIDENT_BYTES = 128 << 10, TASKS_PER_THREAD = 8, FEWEST_TASK_TEMPLATES = 128 };
 
 static cs_pair pair_of(const cs_filter_kernel *kernel, const cs_complex *data, int64_t row,
@@ -109,12 +109,12 @@ static void refine_queue(peak_run *run) {
 }
 
 /* A survivor that the queue has no room for is refined at once. */
-static void gate_tile(peak_run *run, int32_t first_row, int32_t first_template, int32_t end) {
+static void screen_tile(peak_run *run, int32_t first_row, int32_t first_template, int32_t end) {
     const cs_filter_kernel *kernel = run->kernel;
-    cs_gate_tile *tile = kernel->scratch[omp_get_thread_num()].tile;
-    CS_VARIANT(cs_gate_fill_tile)(kernel->gate, run->job, first_row, tile);
+    cs_screen_tile *tile = kernel->scratch[omp_get_thread_num()].tile;
+    CS_VARIANT(cs_screen_fill_tile)(kernel->screen, run->job, first_row, tile);
     for (int32_t templ = first_template; templ < end; templ++) {
-        for (uint32_t rows = CS_VARIANT(cs_gate_survivors)(kernel->gate, tile, templ); rows;
+        for (uint32_t rows = CS_VARIANT(cs_screen_survivors)(kernel->screen, tile, templ); rows;
              rows &= rows - 1) {
             const cs_queued_pair at = {first_row + __builtin_ctz(rows), templ};
             const int64_t slot = __atomic_fetch_add(&run->survivors, 1, __ATOMIC_RELAXED);
@@ -124,7 +124,7 @@ static void gate_tile(peak_run *run, int32_t first_row, int32_t first_template, 
                 refine(run, at);
         }
     }
-    for (int stage = 0; stage < CS_MAX_GATE_STAGES; stage++) {
+    for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++) {
         __atomic_fetch_add(&run->list->counts->passed[stage], tile->passed[stage],
                            __ATOMIC_RELAXED);
         tile->passed[stage] = 0;
@@ -133,7 +133,7 @@ static void gate_tile(peak_run *run, int32_t first_row, int32_t first_template, 
 
 /* A task is one tile of rows with a slice of the templates: all of them, if there are tiles enough.
  */
-static cs_status gate_and_refine(peak_run *run) {
+static cs_status screen_and_refine(peak_run *run) {
     const cs_peak_job *job = run->job;
     const int threads = run->kernel->pool.device->threads;
     const int64_t tiles = cs_divide_up(job->data_count, CS_TILE_ROWS);
@@ -144,12 +144,12 @@ static cs_status gate_and_refine(peak_run *run) {
     const int64_t tasks = tiles * cs_divide_up(job->template_count, slice);
     const int64_t batch = CS_BATCH_PAIRS / CS_TILE_ROWS / slice;
     for (int64_t first = 0; first < tasks; first += batch) {
-        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_GATE));
+        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_SCREEN));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
         for (int64_t task = first; task < CS_MIN(first + batch, tasks); task++) {
             const int64_t begin = task / tiles * slice;
-            gate_tile(run, task % tiles * CS_TILE_ROWS, job->first_template + begin,
-                      job->first_template + CS_MIN(begin + slice, job->template_count));
+            screen_tile(run, task % tiles * CS_TILE_ROWS, job->first_template + begin,
+                        job->first_template + CS_MIN(begin + slice, job->template_count));
         }
         CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
         refine_queue(run);
@@ -160,8 +160,8 @@ static cs_status gate_and_refine(peak_run *run) {
 cs_status CS_VARIANT(cs_filter_peaks)(cs_filter_kernel *kernel, const cs_peak_job *job,
                                       const cs_peak_list *list) {
     peak_run run = {.kernel = kernel, .job = job, .list = list};
-    if (kernel->gate->cascade.stage_count > 0) {
-        CS_TRY(gate_and_refine(&run));
+    if (kernel->screen->cascade.stage_count > 0) {
+        CS_TRY(screen_and_refine(&run));
     } else {
         CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
         refine_all(&run);

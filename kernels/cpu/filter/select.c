@@ -48,12 +48,12 @@ static int find_loudest(const cs_series *series, int first, int end, float power
 /* `peak` has all but its position and value. */
 static void select_in_bin(const cs_series *series, int first, int end, int64_t offset,
                           float threshold, cs_peak peak, const cs_peak_list *list) {
-    const float lowest = CS_MAX(threshold - peak.slack, 0);
+    const float lowest = CS_MAX(threshold - peak.margin, 0);
     const int loudest = find_loudest(series, first, end, lowest * lowest);
     if (loudest < 0)
         return;
-    const float level = CS_MAX(sqrtf(cs_power(series->values[loudest])) - 2 * peak.slack, lowest);
-    if (peak.slack == 0) {
+    const float level = CS_MAX(sqrtf(cs_power(series->values[loudest])) - 2 * peak.margin, lowest);
+    if (peak.margin == 0) {
         first = loudest;
         end = loudest + 1;
     }
@@ -75,7 +75,7 @@ void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t te
         const cs_data_placement *place = &job->data_placements[row];
         offset = (int64_t)place->origin + job->template_placements[templ].shift;
         span = place->span;
-        peak.slack = place->slack * job->template_placements[templ].slack;
+        peak.margin = place->margin * job->template_placements[templ].margin;
     }
     const int64_t end = CS_MIN(span, job->lag_end + offset);
     for (int64_t first = CS_MAX(0, job->lag_begin + offset); first < end;) {

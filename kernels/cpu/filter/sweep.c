@@ -35,7 +35,7 @@ CS_INLINE lanes shrink(lanes a) {
 
 enum { GROUPS = LEGS * STRANDS };
 
-void CS_VARIANT(cs_sweep_prepare)(cs_gate_stage stage, cs_sweep *sweep) {
+void CS_VARIANT(cs_sweep_prepare)(cs_screen_stage stage, cs_sweep *sweep) {
     sweep->stage = stage;
     fill_twiddles(stage.length / GROUPS, (twiddle *)sweep->twiddles);
 }
@@ -69,7 +69,7 @@ static int first_bin_of(int group) {
 void CS_VARIANT(cs_sweep_pack_row)(const cs_sweep *sweep, const cs_white_band *band, int row,
                                    cs_sweep_tile *tile) {
     const int bins = sweep->stage.bins;
-    int16_t fixed[2 * CS_MAX_GATE_BINS], *to = (int16_t *)tile->bins + row;
+    int16_t fixed[2 * CS_MAX_SCREEN_BINS], *to = (int16_t *)tile->bins + row;
     tile->scales[row] = make_fixed(band, bins, fixed);
     for (int group = 0; group < GROUPS; group++) {
         for (int k = first_bin_of(group); k < bins; k += GROUPS, to += 2 * CS_TILE_ROWS) {
@@ -81,7 +81,7 @@ void CS_VARIANT(cs_sweep_pack_row)(const cs_sweep *sweep, const cs_white_band *b
 
 float CS_VARIANT(cs_sweep_pack_template)(const cs_sweep *sweep, const cs_white_band *band,
                                          int32_t *packed) {
-    int16_t fixed[2 * CS_MAX_GATE_BINS];
+    int16_t fixed[2 * CS_MAX_SCREEN_BINS];
     const float scale = make_fixed(band, sweep->stage.bins, fixed);
     for (int group = 0; group < GROUPS; group++) {
         for (int k = first_bin_of(group); k < sweep->stage.bins; k += GROUPS) {

@@ -1,4 +1,4 @@
-/* The gate's first stage: one template against a tile of data rows, one row in each lane. */
+/* The screen's first stage: one template against a tile of data rows, one row in each lane. */
 #ifndef CS_KERNELS_CPU_FILTER_SWEEP_H
 #define CS_KERNELS_CPU_FILTER_SWEEP_H
 
@@ -13,12 +13,12 @@ enum { CS_TILE_ROWS = CS_SHORT_LANES, CS_MAX_SWEEP_LENGTH = 1024, CS_MAX_HITS = 
     X(256, 512, 152) X(384, 512, 162) X(512, 512, 175) X(512, 1024, 360) X(768, 1024, 385)
 
 typedef struct {
-    cs_gate_stage stage;
+    cs_screen_stage stage;
     _Alignas(8) int32_t twiddles[2 * CS_MAX_SWEEP_LENGTH];
 } cs_sweep;
 
 typedef struct {
-    cs_shorts bins[2 * CS_MAX_GATE_BINS];
+    cs_shorts bins[2 * CS_MAX_SCREEN_BINS];
     cs_shorts work[2 * (CS_MAX_SWEEP_LENGTH + 8)];
     float scales[CS_TILE_ROWS];
 } cs_sweep_tile;
@@ -34,7 +34,7 @@ typedef struct {
     int16_t counts[CS_TILE_ROWS], samples[CS_TILE_ROWS][CS_MAX_HITS];
 } cs_sweep_hits;
 
-void CS_VARIANT(cs_sweep_prepare)(cs_gate_stage stage, cs_sweep *sweep);
+void CS_VARIANT(cs_sweep_prepare)(cs_screen_stage stage, cs_sweep *sweep);
 
 void CS_VARIANT(cs_sweep_pack_row)(const cs_sweep *sweep, const cs_white_band *band, int row,
                                    cs_sweep_tile *tile);

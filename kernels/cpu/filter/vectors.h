@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 #if defined(__AVX512BW__)
 #include <immintrin.h>

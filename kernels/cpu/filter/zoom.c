@@ -10,7 +10,7 @@ static void fill_turns(double turns_per_block, cs_block_turns *turns) {
     }
 }
 
-void CS_VARIANT(cs_zoom_prepare)(cs_gate_stage stage, int sweep_length, cs_zoom *zoom) {
+void CS_VARIANT(cs_zoom_prepare)(cs_screen_stage stage, int sweep_length, cs_zoom *zoom) {
     if (zoom->sweep_length != sweep_length) {
         for (int hit = 0; hit < sweep_length / CS_ZOOM_BLOCK; hit++)
             fill_turns((double)hit * CS_ZOOM_BLOCK / sweep_length, &zoom->to_hit[hit]);
@@ -39,7 +39,7 @@ void CS_VARIANT(cs_zoom_pack)(const cs_zoom *zoom, const cs_white_band *band, cs
     }
     row->scale = cs_fixed_scale(largest, total);
     row->norm = sqrtf(total);
-    int16_t fixed[2 * CS_MAX_GATE_BINS];
+    int16_t fixed[2 * CS_MAX_SCREEN_BINS];
     cs_make_fixed(band, zoom->stage.bins, row->scale, fixed);
     for (int group = 0; group < blocks / CS_SHORT_LANES; group++) {
 #pragma omp simd

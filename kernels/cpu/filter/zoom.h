@@ -1,4 +1,4 @@
-/* The gate's later stages: a wider band's samples round one hit of the first stage.
+/* The screen's later stages: a wider band's samples round one hit of the first stage.
  *
  * Near the hit, neighbouring bins turn nearly together. So the product is summed in blocks at the
  * hit's own lag, and only the blocks are turned to the other samples. */
@@ -10,7 +10,11 @@
 /* Bins, length, and ns a hit with AVX2. */
 #define CS_ZOOM_STAGES(X) X(512, 1024, 220) X(1024, 2048, 400)
 
-enum { CS_ZOOM_BLOCK = 8, CS_MAX_ZOOM_BLOCKS = CS_MAX_GATE_BINS / CS_ZOOM_BLOCK, CS_MAX_REACH = 8 };
+enum {
+    CS_ZOOM_BLOCK = 8,
+    CS_MAX_ZOOM_BLOCKS = CS_MAX_SCREEN_BINS / CS_ZOOM_BLOCK,
+    CS_MAX_REACH = 8
+};
 
 typedef struct {
     float re[CS_MAX_ZOOM_BLOCKS], im[CS_MAX_ZOOM_BLOCKS];
@@ -20,7 +24,7 @@ typedef struct {
     _Alignas(64) cs_block_turns to_hit[CS_MAX_SWEEP_LENGTH / CS_ZOOM_BLOCK];
     cs_block_turns to_sample[CS_MAX_REACH];
     int32_t bin_turns[CS_MAX_SWEEP_LENGTH][2];
-    cs_gate_stage stage;
+    cs_screen_stage stage;
     int sweep_length;
 } cs_zoom;
 
@@ -32,7 +36,7 @@ typedef struct {
     float scale, norm; /* the norm is from before scaling */
 } cs_zoom_row;
 
-void CS_VARIANT(cs_zoom_prepare)(cs_gate_stage stage, int sweep_length, cs_zoom *zoom);
+void CS_VARIANT(cs_zoom_prepare)(cs_screen_stage stage, int sweep_length, cs_zoom *zoom);
 
 void CS_VARIANT(cs_zoom_pack)(const cs_zoom *zoom, const cs_white_band *band, cs_zoom_row *row);
 

@@ -3,9 +3,9 @@
  * timed plans do not give the same bits on every run. */
 #include <complex.h>
 
+#include "base/pool.h"
 #include "kernels/cpu/fft.h"
 #include "kernels/cpu/search/steps.h"
-#include "kernels/pool.h"
 
 enum {
     SHORTEST_SPLIT = 1 << 14,

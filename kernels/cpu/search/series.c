@@ -71,7 +71,7 @@ static void scan_row(const cs_segment_set *data, const cs_correlation *job,
                 (int64_t)__atomic_fetch_add(&list->counts->found, 1, __ATOMIC_RELAXED);
             if (slot < list->capacity)
                 list->peaks[slot] = (cs_peak){scan->first_segment_row + segment, member, i,
-                                              cs_rounding_slack(loudest), value};
+                                              cs_rounding_margin(loudest), value};
         }
     }
 }

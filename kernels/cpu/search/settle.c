@@ -35,7 +35,7 @@ cs_status cs_settle(cs_device *device, const cs_template_table *table, const cs_
     for (int64_t i = 0; i < total; i++)
         cs_evaluate_point(table, data, job, &points[i]);
     for (int64_t i = 0; i < total; i++)
-        cs_check_slack(table, job, &job->peaks[order[i].index], &points[i]);
+        cs_check_margin(table, job, &job->peaks[order[i].index], &points[i]);
     for (int64_t i = 0; i < total; i++)
         cs_cluster_point(table, job, points, i, keep);
 

@@ -109,7 +109,7 @@ __device__ __forceinline__ void cs_report_bins(const cs_complex (&z)[CS_POINTS],
     });
     __syncthreads();
     cs_for_each_lag<Transform>(z, lags, [&](int lag, cs_complex value) {
-        if (rule.slack > 0 || lag == bins[rule.bin_of(lag)].first_lag)
+        if (rule.margin > 0 || lag == bins[rule.bin_of(lag)].first_lag)
             rule.report(job, pair, lag, value, list);
     });
     __syncthreads();
@@ -122,11 +122,11 @@ template <typename Transform> class cs_binned_search {
         : bins(static_cast<cs_bin_record *>(transform_memory)) {
     }
 
-    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float slack,
+    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float margin,
                                            const cs_peak_job &job, cs_pair pair,
                                            const cs_peak_list &list) {
         const float loudest = cs_loudest_power(z, gain);
-        if (!__syncthreads_or(cs_may_reach(loudest, gain, job.threshold - slack)))
+        if (!__syncthreads_or(cs_may_reach(loudest, gain, job.threshold - margin)))
             return;
         cs_apply_gain(z, gain);
         cs_report_bins<Transform>(z, job, pair, list, bins);

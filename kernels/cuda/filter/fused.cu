@@ -13,12 +13,12 @@ constexpr int resident_blocks(int length) {
     return 512 * CS_POINTS / length;
 }
 
-/* One thread adds the gate's counts to the caller's, which may lie in slow host memory. */
-__device__ void add_gate_counts(const cs_pair_set &pairs, cs_peak_counts *counts) {
-    for (int stage = 0; stage < CS_MAX_GATE_STAGES; stage++)
-        counts->passed[stage] += pairs.gate->passed[stage];
-    if (pairs.gate->survivors > pairs.capacity)
-        counts->overflowed += pairs.gate->survivors - pairs.capacity;
+/* One thread adds the screen's counts to the caller's, which may lie in slow host memory. */
+__device__ void add_screen_counts(const cs_pair_set &pairs, cs_peak_counts *counts) {
+    for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++)
+        counts->passed[stage] += pairs.screen->passed[stage];
+    if (pairs.screen->survivors > pairs.capacity)
+        counts->overflowed += pairs.screen->survivors - pairs.capacity;
 }
 
 template <int Length, bool Half, template <typename> class Search>
@@ -30,14 +30,14 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     Search<Transform> peaks(cs_fused_shared);
     cs_for_each_pair(pairs, [&](cs_pair pair) {
         const int templ = job.first_template + pair.templ;
-        const float gain = cs_gain(templates, templ), slack = cs_pair_slack(job, pair);
+        const float gain = cs_gain(templates, templ), margin = cs_pair_margin(job, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
-        peaks.search(z, gain, slack, job, pair, list);
+        peaks.search(z, gain, margin, job, pair, list);
     });
     peaks.finish(job, list);
-    if (pairs.gate && blockIdx.x == 0 && threadIdx.x == 0)
-        add_gate_counts(pairs, list.counts);
+    if (pairs.screen && blockIdx.x == 0 && threadIdx.x == 0)
+        add_screen_counts(pairs, list.counts);
 }
 
 template <int Length, bool Half>

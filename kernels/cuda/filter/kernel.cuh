@@ -2,10 +2,10 @@
 #ifndef CS_KERNELS_CUDA_FILTER_KERNEL_CUH
 #define CS_KERNELS_CUDA_FILTER_KERNEL_CUH
 
+#include "base/pool.h"
 #include "kernels/cuda/device.cuh"
 #include "kernels/cuda/filter/pairs.cuh"
 #include "kernels/filter.h"
-#include "kernels/pool.h"
 
 struct cs_fused_plan {
     cs_complex *roots; /* exp(2 pi i k / length); NULL where cuFFT does the transforms */
@@ -20,15 +20,15 @@ struct cs_library_scratch {
     float *chunk_powers;
 };
 
-struct cs_gate_state {
+struct cs_screen_state {
     cs_cascade cascade;
     int folds; /* in a packed row */
-    struct cs_gate_tables *tables;
+    struct cs_screen_tables *tables;
     float *bin_scales, *thresholds;
     struct cs_quad *templates, *data;
     cs_pair *queue;
     unsigned *turned_away;
-    cs_gate_counts *counts;
+    cs_screen_counts *counts;
 };
 
 struct cs_filter_kernel {
@@ -39,7 +39,7 @@ struct cs_filter_kernel {
     cs_filter_templates templates;
     cs_fused_plan fused;
     cs_library_scratch library;
-    cs_gate_state gate;
+    cs_screen_state screen;
 };
 
 /* Grows in powers of two, so that jobs of varying size soon stop allocating. */
@@ -74,10 +74,10 @@ cs_status cs_library_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
                            const cs_peak_list &list);
 cs_status cs_library_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series);
 
-/* gate_pack.cu and gate.cu */
-cs_status cs_gate_load(cs_filter_kernel *kernel, const float *thresholds);
-cs_status cs_gate_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job);
-cs_status cs_gate_screen(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pair_set *survivors);
+/* screen_pack.cu and screen.cu */
+cs_status cs_screen_load(cs_filter_kernel *kernel, const float *thresholds);
+cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job);
+cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pair_set *survivors);
 
 /* profile.cu */
 cs_status cs_cuda_profile(cs_filter_kernel *kernel, const cs_filter_templates *templates,

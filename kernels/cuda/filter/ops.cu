@@ -1,17 +1,17 @@
 /* kernels/filter.h on the GPU: what is on offer, and which kernels a job takes. */
 #include <stdlib.h>
 
-#include "kernels/cuda/filter/gate_transform.cuh"
 #include "kernels/cuda/filter/kernel.cuh"
+#include "kernels/cuda/filter/screen_transform.cuh"
 
 namespace {
 
-/* Jobs run in batches of rows, which bounds the gate's memory and keeps counts in 32 bits. */
+/* Jobs run in batches of rows, which bounds the screen's memory and keeps counts in 32 bits. */
 constexpr int64_t BATCH_ROWS = 1 << 14, BATCH_PAIRS = 1 << 27;
 
 /* In ns a pair on an H100. A stage on survivors is costed after the one that it usually follows. */
 constexpr struct {
-    cs_gate_stage stage;
+    cs_screen_stage stage;
     float first_ns, queued_ns;
 } STAGE_COSTS[] = {
     {{496, 496}, 0.23F, 0},    {{496, 992}, 0.45F, 0.33F}, {{496, 1984}, 0.88F, 0.9F},
@@ -19,7 +19,7 @@ constexpr struct {
 };
 constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 11.5F, LIBRARY_NS = 70; /* at length 4096 */
 
-void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *menu) {
+void fill_menu(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu) {
     *menu = {};
     const float size = shape.length / 4096.0F;
     if (!cs_fused_supports(device, shape)) {
@@ -32,7 +32,7 @@ void fill_menu(const cs_device *device, cs_filter_shape shape, cs_gate_menu *men
     for (const auto &cost : STAGE_COSTS)
         if (cost.stage.bins <= shape.bins && cost.stage.length < shape.length)
             menu->offers[menu->offer_count++] = {cost.stage, cost.first_ns, cost.queued_ns,
-                                                 CS_GATE_ROUNDING};
+                                                 CS_SCREEN_ROUNDING};
 }
 
 void destroy(cs_filter_kernel *kernel) {
@@ -57,8 +57,8 @@ cs_status create(cs_device *device, cs_filter_shape shape, const cs_filter_tunin
     return status;
 }
 
-cs_status check_stage(const cs_filter_kernel *kernel, cs_gate_stage stage) {
-    cs_gate_menu menu;
+cs_status check_stage(const cs_filter_kernel *kernel, cs_screen_stage stage) {
+    cs_screen_menu menu;
     fill_menu(kernel->device, kernel->shape, &menu);
     for (int i = 0; i < menu.offer_count; i++)
         if (menu.offers[i].stage.bins == stage.bins && menu.offers[i].stage.length == stage.length)
@@ -72,10 +72,10 @@ cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
     for (int stage = 0; stage < cascade->stage_count; stage++)
         CS_TRY(check_stage(kernel, cascade->stages[stage]));
     kernel->templates = *templates;
-    kernel->gate.cascade = *cascade;
+    kernel->screen.cascade = *cascade;
     if (kernel->fused.roots)
         CS_TRY(cs_fused_load(kernel));
-    return cascade->stage_count > 0 ? cs_gate_load(kernel, thresholds) : CS_OK;
+    return cascade->stage_count > 0 ? cs_screen_load(kernel, thresholds) : CS_OK;
 }
 
 /* Calls run(batch, its first row) until the job is done. */
@@ -100,16 +100,17 @@ cs_status for_each_batch(const cs_filter_kernel *kernel, const cs_peak_job &job,
 
 cs_status batch_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_peak_list &list) {
     cs_pair_set pairs = {};
-    if (kernel->gate.cascade.stage_count > 0) {
+    if (kernel->screen.cascade.stage_count > 0) {
         CS_TRY(cs_stage_enter(job.clock, CS_STAGE_EXPAND));
-        CS_TRY(cs_gate_pack_data(kernel, job));
-        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_GATE));
-        CS_TRY(cs_gate_screen(kernel, job, &pairs));
+        CS_TRY(cs_screen_pack_data(kernel, job));
+        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_SCREEN));
+        CS_TRY(cs_screen_pairs(kernel, job, &pairs));
     }
     CS_TRY(cs_stage_enter(job.clock, CS_STAGE_REFINE));
     if (!kernel->fused.roots)
         return cs_library_peaks(kernel, job, list);
-    return cs_fused_peaks(kernel, job, pairs.gate ? pairs : cs_fused_all_pairs(kernel, job), list);
+    return cs_fused_peaks(kernel, job, pairs.screen ? pairs : cs_fused_all_pairs(kernel, job),
+                          list);
 }
 
 cs_status find_peaks(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_peak_list *list) {

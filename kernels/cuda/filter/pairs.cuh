@@ -1,4 +1,4 @@
-/* Which pairs of a job a kernel works on: all of them, or the gate's survivors. */
+/* Which pairs of a job a kernel works on: all of them, or the screen's survivors. */
 #ifndef CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 #define CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 
@@ -35,14 +35,14 @@ struct cs_tiling {
     }
 };
 
-struct cs_gate_counts {
+struct cs_screen_counts {
     unsigned survivors; /* those that the queue turned away included */
-    unsigned passed[CS_MAX_GATE_STAGES];
+    unsigned passed[CS_MAX_SCREEN_STAGES];
 };
 
 struct cs_pair_set {
     cs_tiling tiling;
-    const cs_gate_counts *gate; /* NULL: every pair */
+    const cs_screen_counts *screen; /* NULL: every pair */
     const cs_pair *queue;
     unsigned capacity;
     const unsigned *turned_away; /* a word a tile; read only if the queue overflowed */
@@ -52,11 +52,11 @@ struct cs_pair_set {
  * tiles. A queued pair counts as a tile of one, so that visit is compiled only once. */
 template <typename Visit>
 __device__ __forceinline__ void cs_for_each_pair(const cs_pair_set &set, Visit visit) {
-    const unsigned survivors = set.gate ? set.gate->survivors : 0;
+    const unsigned survivors = set.screen ? set.screen->survivors : 0;
     const unsigned long long queued = min(survivors, set.capacity);
     unsigned entry = (unsigned)(queued * blockIdx.x / gridDim.x);
     const unsigned end = (unsigned)(queued * (blockIdx.x + 1) / gridDim.x);
-    int tile = set.gate && survivors <= set.capacity ? set.tiling.count() : blockIdx.x;
+    int tile = set.screen && survivors <= set.capacity ? set.tiling.count() : blockIdx.x;
     while (entry < end || tile < set.tiling.count()) {
         cs_pair corner;
         unsigned marked = 1;
@@ -65,7 +65,7 @@ __device__ __forceinline__ void cs_for_each_pair(const cs_pair_set &set, Visit v
         } else {
             const int column = tile / set.tiling.rows;
             corner = {tile - column * set.tiling.rows, column * set.tiling.width};
-            marked = set.gate ? set.turned_away[tile] : set.tiling.whole_tile(column);
+            marked = set.screen ? set.turned_away[tile] : set.tiling.whole_tile(column);
             tile += gridDim.x;
         }
         while (marked)

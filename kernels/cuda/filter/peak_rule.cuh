@@ -12,11 +12,11 @@ __device__ __forceinline__ float cs_gain(const cs_filter_templates &templates, i
     return templates.gains ? templates.gains[templ] : 1.0F;
 }
 
-__device__ __forceinline__ float cs_pair_slack(const cs_peak_job &job, cs_pair pair) {
+__device__ __forceinline__ float cs_pair_margin(const cs_peak_job &job, cs_pair pair) {
     if (!job.data_placements)
         return 0;
-    return job.data_placements[pair.row].slack *
-           job.template_placements[job.first_template + pair.templ].slack;
+    return job.data_placements[pair.row].margin *
+           job.template_placements[job.first_template + pair.templ].margin;
 }
 
 /* The power of a magnitude that may have been lowered past zero. */
@@ -46,12 +46,12 @@ struct cs_lag_range {
 
 struct cs_peak_rule : cs_lag_range {
     int bin_size, first_bin;
-    float slack;
+    float margin;
     float floor; /* the least power of a peak */
 
     __device__ cs_peak_rule(const cs_peak_job &job, cs_pair pair)
         : cs_lag_range(job, pair), bin_size(job.bin_size), first_bin((begin + offset) / bin_size),
-          slack(cs_pair_slack(job, pair)), floor(cs_floor_power(job.threshold - slack)) {
+          margin(cs_pair_margin(job, pair)), floor(cs_floor_power(job.threshold - margin)) {
     }
 
     __device__ bool admits(int lag, float power) const {
@@ -65,7 +65,7 @@ struct cs_peak_rule : cs_lag_range {
 
     /* The least power of a peak in a bin whose loudest lag has the power `loudest`. */
     __device__ float floor_beside(float loudest) const {
-        return slack > 0 ? fminf(loudest, cs_floor_power(sqrtf(loudest) - 2 * slack)) : loudest;
+        return margin > 0 ? fminf(loudest, cs_floor_power(sqrtf(loudest) - 2 * margin)) : loudest;
     }
 
     __device__ void report(const cs_peak_job &job, cs_pair pair, int lag, cs_complex value,
@@ -73,7 +73,7 @@ struct cs_peak_rule : cs_lag_range {
         const unsigned long long index = atomicAdd(&list.counts->found, 1ULL);
         if (index < (unsigned long long)list.capacity)
             list.peaks[index] = {job.data_base + pair.row, job.first_template + pair.templ,
-                                 lag + offset, slack, value};
+                                 lag + offset, margin, value};
     }
 };
 

@@ -1,4 +1,4 @@
-/* Each template's power by band, from which the gate is calibrated. */
+/* Each template's power by band, from which the screen is calibrated. */
 #include "kernels/cuda/filter/kernel.cuh"
 #include "kernels/cuda/filter/peak_rule.cuh"
 

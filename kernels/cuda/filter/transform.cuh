@@ -7,7 +7,7 @@
 #ifndef CS_KERNELS_CUDA_FILTER_TRANSFORM_CUH
 #define CS_KERNELS_CUDA_FILTER_TRANSFORM_CUH
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 
 constexpr int CS_POINTS = 16; /* a thread */
 

@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(CS_SEARCH_THREADS, 4)
     cs_chisq_finish(&data, &job, bins, sum, squares, &point);
     if (cs_lane() == 0) {
         points[i] = point;
-        cs_check_slack(&table, &job, peak, &point);
+        cs_check_margin(&table, &job, peak, &point);
     }
 }
 

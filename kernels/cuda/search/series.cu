@@ -50,7 +50,7 @@ __global__ void scan_stretches(cs_segment_set data, cs_correlation job, cs_serie
         const int64_t slot = (int64_t)atomicAdd(&list.counts->found, 1);
         if (slot < list.capacity)
             list.peaks[slot] = {scan.first_segment_row + segment, member, i,
-                                cs_rounding_slack(loudest), value};
+                                cs_rounding_margin(loudest), value};
     }
 }
 

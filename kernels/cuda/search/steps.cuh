@@ -26,7 +26,7 @@ cs_status cs_find_edges(cs_device *device, const cs_template_table *table,
                         const cs_segment_set *data, const cs_settlement *job,
                         const uint32_t *order);
 
-/* Makes points[i] from the peak order[i], with its exact values, and checks the peak's slack. */
+/* Makes points[i] from the peak order[i], with its exact values, and checks the peak's margin. */
 cs_status cs_evaluate_points(cs_device *device, const cs_template_table *table,
                              const cs_segment_set *data, const cs_settlement *job,
                              const uint32_t *order, cs_point *points);

@@ -1,6 +1,6 @@
 /* A close-up of a template in white noise: the SNR, the time and the energy's scale. */
+#include "base/random.h"
 #include "lib/coinc/close_up.h"
-#include "lib/random.h"
 #include "lib/waveform/evaluate.h"
 #include "tests/support/harness.h"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "lib/coinc/candidates.h"
-#include "lib/random.h"
 #include "tests/support/harness.h"
 
 enum { TRIGGERS = 90, TEMPLATES = 3, MAX_EVENTS = 20000 };

@@ -1,5 +1,5 @@
+#include "base/random.h"
 #include "lib/condition/layout.h"
-#include "lib/random.h"
 #include "tests/support/harness.h"
 
 static int pick(cs_random *random, int least, int most) {

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "lib/condition/filters.h"
 #include "lib/condition/gating.h"
 #include "lib/condition/spectrum.h"
-#include "lib/random.h"
 #include "tests/support/harness.h"
 
 enum { RATE = 64 };

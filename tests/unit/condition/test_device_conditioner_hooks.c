@@ -1,6 +1,6 @@
 /* Injections and the choice of segments, on strain that comes from memory. */
+#include "base/random.h"
 #include "lib/condition/conditioner.h"
-#include "lib/random.h"
 #include "lib/units.h"
 #include "tests/support/harness.h"
 

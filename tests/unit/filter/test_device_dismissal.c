@@ -1,11 +1,11 @@
-/* Measures the gate's false dismissal by whole-band injections, for each of a mixed set of profiles
- * in one plan. CHIRPSIEVE_DISMISSAL_TABLE="5 5.5 6" runs every budget at those SNRs, or those down
- * to CHIRPSIEVE_DISMISSAL_LEAST. */
+/* Measures the screen's false dismissal by whole-band injections, for each of a mixed set of
+ * profiles in one plan. CHIRPSIEVE_DISMISSAL_TABLE="5 5.5 6" runs every budget at those SNRs, or
+ * those down to CHIRPSIEVE_DISMISSAL_LEAST. */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "lib/filter/engine.h"
-#include "lib/random.h"
 #include "tests/support/harness.h"
 
 enum { LENGTH = 4096, BINS = 2048, LAG_BEGIN = 501, LAG_END = 3598, ROWS = 2048 };
@@ -36,7 +36,7 @@ typedef struct {
     cs_complex *noise, *spectra, *rows, *device_rows;
     cs_peak_list list;
     cs_filter_templates templates;
-    cs_engine *engines[1 + CS_COUNT_OF(budgets)]; /* the first has no gate */
+    cs_engine *engines[1 + CS_COUNT_OF(budgets)]; /* the first has no screen */
     int budget_count;
     double snr;
 } experiment;
@@ -149,7 +149,7 @@ static int measure_profile(experiment *e, int profile) {
     for (int i = 0; i < e->budget_count; i++) {
         const double allowed = reported[0] * budgets[i], lost = reported[0] - reported[1 + i];
         printf(" %.2f", lost / allowed);
-        /* A gate that loses next to nothing of the commonest profile is wasting time. */
+        /* A screen that loses next to nothing of the commonest profile is wasting time. */
         faults += lost > allowed + 3 * sqrt(allowed) || lost < (profile == 0 ? 0.1 * allowed : 0);
     }
     printf("\n");

@@ -1,6 +1,7 @@
 /* The engine as its callers see it: choices that repeat, any scale, glitches and bad settings. */
 #include <string.h>
 
+#include "kernels/backend.h"
 #include "lib/filter/engine.h"
 #include "tests/support/filter_case.h"
 
@@ -15,7 +16,7 @@ static cs_engine *create(cs_device *device, double snr, double budget) {
     return engine;
 }
 
-/* Row r has a signal for template r; some are so weak that the gate may lose them. */
+/* Row r has a signal for template r; some are so weak that the screen may lose them. */
 static void open_with_signals(filter_case *c, cs_device *device) {
     filter_case_open(c, device, layout);
     for (int row = 0; row < ROWS; row++)
@@ -48,16 +49,16 @@ static void require_same(const filter_result *a, const filter_result *b, double 
     }
 }
 
-static void the_gate_dismisses_noise_and_keeps_signals(void **state) {
+static void the_screen_dismisses_noise_and_keeps_signals(void **state) {
     (void)state;
     for (int device = 0; test_device(device); device++) {
         filter_case c;
         open_with_signals(&c, test_device(device));
-        const filter_result all = run_afresh(&c, 0), gated = run_afresh(&c, 1e-6);
+        const filter_result all = run_afresh(&c, 0), screened = run_afresh(&c, 1e-6);
         filter_case_check(&c, &all, false);
         require(all.count > ROWS / 2 && all.counts.passed[0] == 0, "%s: %d peaks", c.label,
                 (int)all.count);
-        require_same(&all, &gated, 1e-4);
+        require_same(&all, &screened, 1e-4);
         const unsigned long long passed = run_afresh(&c, 1e-2).counts.passed[0];
         require(passed > 0 && passed < ROWS * TEMPLATES * 3 / 4, "%s: %llu passed", c.label,
                 passed);
@@ -127,7 +128,7 @@ static void a_glitch_overflows_nothing(void **state) {
     }
 }
 
-static void missing_power_opens_the_gate(void **state) {
+static void missing_power_opens_the_screen(void **state) {
     (void)state;
     filter_case c;
     open_with_signals(&c, test_device(0));
@@ -138,13 +139,13 @@ static void missing_power_opens_the_gate(void **state) {
     c.templates.missing_power = missing;
     cs_engine *engine = create(test_device(0), snr_threshold, 1e-2);
     assert_ok(cs_engine_load(engine, &c.templates));
-    require(exact.counts.passed[0] > 0, "there was no gate to begin with");
+    require(exact.counts.passed[0] > 0, "there was no screen to begin with");
     assert_int_equal(cs_engine_cascade(engine)->stage_count, 0);
     cs_engine_destroy(engine);
     filter_case_close(&c);
 }
 
-static void there_is_no_gate_at_low_snr(void **state) {
+static void there_is_no_screen_at_low_snr(void **state) {
     (void)state;
     filter_case c;
     open_with_signals(&c, test_device(0));
@@ -182,12 +183,12 @@ static void bad_requests_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_gate_dismisses_noise_and_keeps_signals),
+        cmocka_unit_test(the_screen_dismisses_noise_and_keeps_signals),
         cmocka_unit_test(results_depend_on_neither_history_nor_threads),
         cmocka_unit_test(scale_does_not_matter),
         cmocka_unit_test(a_glitch_overflows_nothing),
-        cmocka_unit_test(missing_power_opens_the_gate),
-        cmocka_unit_test(there_is_no_gate_at_low_snr),
+        cmocka_unit_test(missing_power_opens_the_screen),
+        cmocka_unit_test(there_is_no_screen_at_low_snr),
         cmocka_unit_test(bad_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* The filter kernels without a gate, against double precision. */
+/* The filter kernels without a screen, against double precision. */
 #include <string.h>
 
 #include "tests/support/filter_case.h"
@@ -36,7 +36,7 @@ static void run_and_check(filter_case *c) {
 
 static void check_series(filter_case *c) {
     cs_device *device = c->pool.device;
-    const cs_gate_stage whole = {c->layout.shape.bins, c->layout.shape.length};
+    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
     const int first = c->layout.template_count / 3, count = c->layout.template_count - first;
     const size_t size = (size_t)c->layout.data_count * count * whole.length;
     cs_complex *on_device = NULL, *series = NULL;

@@ -43,16 +43,16 @@ static void every_pair_of_a_large_job_has_its_peak(void **state) {
     filter_case_close(&c);
 }
 
-/* Where there is a gate, it passes every pair. */
+/* Where there is a screen, it passes every pair. */
 static void check_in_little_memory(filter_layout layout) {
     static const float thresholds[100];
     cs_device *device = test_device(0);
     const size_t limit = device->memory_limit;
     device->memory_limit = 4 << 20;
-    cs_gate_menu menu;
+    cs_screen_menu menu;
     device->filter->menu(device, layout.shape, &menu);
-    const bool gated = menu.offer_count > 0 && menu.offers[0].first_ns > 0;
-    const cs_cascade cascade = {.stage_count = gated, .stages = {menu.offers[0].stage}};
+    const bool screened = menu.offer_count > 0 && menu.offers[0].first_ns > 0;
+    const cs_cascade cascade = {.stage_count = screened, .stages = {menu.offers[0].stage}};
     filter_case c;
     filter_case_open(&c, device, layout);
     c.job.threshold = 3;

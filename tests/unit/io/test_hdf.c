@@ -199,7 +199,7 @@ static void text_stays_text_in_a_spreadsheet(void **state) {
 static void timing_and_provenance_come_back(void **state) {
     (void)state;
     const cs_device device = {.name = "A card", .variant = "sm_90"};
-    const cs_stage_times times = {.seconds[CS_STAGE_GATE] = 0.25, .items[CS_STAGE_GATE] = 7};
+    const cs_stage_times times = {.seconds[CS_STAGE_SCREEN] = 0.25, .items[CS_STAGE_SCREEN] = 7};
     cs_timing written = {0}, read = {0};
     assert_ok(cs_timing_add(&written, 1, &device, 4, &times));
     assert_ok(cs_timing_add(&written, 0, &device, 5, &times));

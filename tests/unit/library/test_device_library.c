@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "app/bench/workload.h"
-#include "lib/chirpsieve.h"
+#include "include/chirpsieve.h"
 #include "tests/support/harness.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "app/ranks/schedule.h"
-#include "lib/random.h"
+#include "base/random.h"
 #include "tests/support/harness.h"
 
 enum { MOST_RANKS = 16, MOST_UNITS = 1024 };

@@ -1,4 +1,4 @@
-/* The false-dismissal budget, through conditioning, groups, filters, gate and exact step.
+/* The false-dismissal budget, through conditioning, groups, filters, screen and exact step.
  *
  * Each chunk has noise of another shape, and its PSD is measured before the signals go in. Every
  * segment then takes a train of one template's own signals, at the threshold's SNR and at random
@@ -35,7 +35,7 @@ typedef struct {
     scale size;
     scene world;
     int32_t first_of_kind[KINDS + 1];
-    scene_searcher ungated, gated[BUDGETS];
+    scene_searcher unscreened, screened[BUDGETS];
     int64_t reported[KINDS], lost[KINDS][BUDGETS];
     int64_t noise_triggers, noise_removed[BUDGETS];
 } campaign;
@@ -159,20 +159,20 @@ static bool is_signal(const cs_chunk *chunk, const train *trains, const cs_trigg
 /* Without trains, every trigger counts as noise. */
 static void count_losses(campaign *state, const cs_chunk *chunk, const train *trains) {
     cs_pool pool = {0};
-    const trigger_list all = scene_searcher_run(&state->ungated, &pool, chunk, NULL);
+    const trigger_list all = scene_searcher_run(&state->unscreened, &pool, chunk, NULL);
     for (int b = 0; b < BUDGETS; b++) {
         cs_stage_times times = {0};
-        const trigger_list gated = scene_searcher_run(&state->gated[b], &pool, chunk, &times);
-        assert_true(times.items[CS_STAGE_REFINE] < times.items[CS_STAGE_GATE] / 2);
+        const trigger_list screened = scene_searcher_run(&state->screened[b], &pool, chunk, &times);
+        assert_true(times.items[CS_STAGE_REFINE] < times.items[CS_STAGE_SCREEN] / 2);
         for (const cs_trigger *trigger = all.triggers; trigger < all.triggers + all.count;
              trigger++) {
             const int kind = trigger->templ >= state->first_of_kind[1];
             if (!trains) {
                 state->noise_triggers += b == 0;
-                state->noise_removed[b] += !holds(gated, trigger);
+                state->noise_removed[b] += !holds(screened, trigger);
             } else if (is_signal(chunk, trains, trigger)) {
                 state->reported[kind] += b == 0;
-                state->lost[kind][b] += !holds(gated, trigger);
+                state->lost[kind][b] += !holds(screened, trigger);
             }
         }
     }
@@ -221,10 +221,10 @@ static void open_campaign(campaign *state) {
     scene_add_templates(world, "IMRPhenomD", 8, 7, 0.03, size->cluster_size);
     scene_add_templates(world, "IMRPhenomD", 40, 30, 0.5, size->cluster_size);
     state->first_of_kind[2] = world->template_count;
-    scene_searcher_open(world, test_device(0), 8192, &state->ungated);
+    scene_searcher_open(world, test_device(0), 8192, &state->unscreened);
     for (int b = 0; b < BUDGETS; b++) {
         world->settings.false_dismissal = BUDGET[b];
-        scene_searcher_open(world, test_device(0), 8192, &state->gated[b]);
+        scene_searcher_open(world, test_device(0), 8192, &state->screened[b]);
     }
 }
 
@@ -264,9 +264,9 @@ static void losses_stay_within_the_budget(void **unused) {
             assert_true(chance_of_at_least(state.lost[kind][b], state.reported[kind], BUDGET[b]) >
                         0.01);
         }
-        scene_searcher_close(&state.gated[b]);
+        scene_searcher_close(&state.screened[b]);
     }
-    scene_searcher_close(&state.ungated);
+    scene_searcher_close(&state.unscreened);
     cs_pool_release(&state.world.pool);
 }
 

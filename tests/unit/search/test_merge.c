@@ -1,5 +1,5 @@
+#include "base/random.h"
 #include "io/triggers/merge.h"
-#include "lib/random.h"
 #include "tests/support/harness.h"
 
 enum { TEMPLATES = 12, SLICES = 3, CHUNKS = 4, CHUNK_SAMPLES = 4000, SAMPLES = 16000 };

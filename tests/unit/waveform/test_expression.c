@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "kernels/numeric.h"
+#include "base/numeric.h"
 #include "lib/waveform/expression.h"
 #include "tests/support/harness.h"
 

@@ -1,7 +1,7 @@
 /* Tables and delays against the plain evaluation, over random templates. */
 #include <string.h>
 
-#include "lib/random.h"
+#include "base/random.h"
 #include "lib/waveform/stored.h"
 #include "tests/support/harness.h"
 #include "tests/support/wave_table.h"

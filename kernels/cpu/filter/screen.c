@@ -1,0 +1,143 @@
+#include "kernels/cpu/filter/screen.h"
+
+#include <float.h>
+
+/* Costs beside those of AVX2. Portable code has no rounding multiply. */
+static const float cost_factor = CS_VECTOR_BYTES == 64 ? 0.65F : CS_VECTOR_BYTES == 32 ? 1 : 18;
+
+/* Whitening divides by no less than this share of the band's largest noise power. */
+static const float least_noise = 1e-8F;
+
+static void add_offer(cs_filter_shape shape, cs_screen_stage stage, bool first, float ns,
+                      cs_screen_menu *menu) {
+    if (stage.bins > shape.bins || stage.length > shape.length)
+        return;
+    menu->offers[menu->offer_count].stage = stage;
+    menu->offers[menu->offer_count].first_ns = first ? cost_factor * ns : 0;
+    menu->offers[menu->offer_count].queued_ns = first ? 0 : cost_factor * ns;
+    menu->offers[menu->offer_count++].rounding = first ? 0.005F : 0.01F;
+}
+
+void CS_VARIANT(cs_screen_offer)(cs_filter_shape shape, cs_screen_menu *menu) {
+    menu->zooms = true;
+#define ADD_SWEEP(BINS, LENGTH, NS)                                                                \
+    add_offer(shape, (cs_screen_stage){BINS, LENGTH}, true, NS, menu);
+#define ADD_ZOOM(BINS, LENGTH, NS)                                                                 \
+    add_offer(shape, (cs_screen_stage){BINS, LENGTH}, false, NS, menu);
+    CS_SWEEP_STAGES(ADD_SWEEP)
+    CS_ZOOM_STAGES(ADD_ZOOM)
+}
+
+/* The two sides' weights cancel in the product; the templates' also conjugate. */
+static void find_weights(cs_screen *screen, const float *noise_power, float *template_weights) {
+    const float *band = noise_power ? noise_power + screen->cascade.first_bin : NULL;
+    float least = FLT_MIN;
+    for (int k = 0; band && k < screen->widest; k++)
+        least = CS_MAX(least_noise * band[k], least);
+    for (int k = 0; k < screen->widest; k++) {
+        const float weight = band ? sqrtf(CS_MAX(band[k], least)) : 1;
+        screen->data_weights[2 * k] = screen->data_weights[2 * k + 1] = 1 / weight;
+        template_weights[2 * k] = weight;
+        template_weights[2 * k + 1] = -weight;
+    }
+}
+
+static void pack_template(cs_screen *screen, const cs_filter_templates *templates,
+                          const float *weights, int64_t templ) {
+    const int stages = screen->cascade.stage_count;
+    cs_white_band band;
+    cs_whiten(templates->spectra + templ * screen->shape.bins + screen->cascade.first_bin, weights,
+              templates->gains ? templates->gains[templ] : 1, screen->widest, &band);
+    screen->thresholds[templ * stages] *= CS_VARIANT(cs_sweep_pack_template)(
+        &screen->sweep, &band, screen->sweep_templates + templ * 2 * screen->sweep.stage.bins);
+    for (int zoom = 0; zoom < stages - 1; zoom++)
+        CS_VARIANT(cs_zoom_pack)
+    (&screen->zooms[zoom], &band, &screen->zoom_templates[templ * (stages - 1) + zoom]);
+}
+
+cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
+                                     const cs_filter_templates *templates,
+                                     const cs_cascade *cascade, const float *thresholds) {
+    screen->shape = shape;
+    screen->cascade = *cascade;
+    const size_t count = templates->count, stages = cascade->stage_count;
+    if (stages == 0)
+        return CS_OK;
+    const cs_screen_stage first = cascade->stages[0];
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->sweep_templates, count * 2 * first.bins));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->zoom_templates, count * (stages - 1)));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->thresholds, count * stages));
+    memcpy(screen->thresholds, thresholds, count * stages * sizeof *thresholds);
+    CS_VARIANT(cs_sweep_prepare)(first, &screen->sweep);
+    screen->widest = first.bins;
+    for (size_t stage = 1; stage < stages; stage++) {
+        CS_VARIANT(cs_zoom_prepare)
+        (cascade->stages[stage], first.length, &screen->zooms[stage - 1]);
+        screen->widest = CS_MAX(screen->widest, cascade->stages[stage].bins);
+    }
+    float weights[2 * CS_MAX_SCREEN_BINS];
+    find_weights(screen, templates->noise_power, weights);
+#pragma omp parallel for num_threads(screen->pool.device->threads)
+    for (int64_t templ = 0; templ < templates->count; templ++)
+        pack_template(screen, templates, weights, templ);
+    return CS_OK;
+}
+
+void CS_VARIANT(cs_screen_fill_tile)(const cs_screen *screen, const cs_peak_job *job,
+                                     int32_t first_row, cs_screen_tile *tile) {
+    const int step = screen->shape.length / screen->sweep.stage.length;
+    tile->window.first = cs_divide_up(job->lag_begin, step) - 1;
+    tile->window.count = (job->lag_end - 1) / step + 2 - tile->window.first;
+    tile->rows = CS_MIN(CS_TILE_ROWS, job->data_count - first_row);
+    for (int row = 0; row < tile->rows; row++) {
+        cs_white_band band;
+        cs_whiten(job->data + ((int64_t)first_row + row) * screen->shape.bins +
+                      screen->cascade.first_bin,
+                  screen->data_weights, 1, screen->widest, &band);
+        CS_VARIANT(cs_sweep_pack_row)(&screen->sweep, &band, row, &tile->sweep);
+        for (int zoom = 0; zoom < screen->cascade.stage_count - 1; zoom++)
+            CS_VARIANT(cs_zoom_pack)(&screen->zooms[zoom], &band, &tile->zoom_rows[zoom][row]);
+    }
+}
+
+/* How many stages the row passes. */
+static int follow_hits(const cs_screen *screen, const cs_screen_tile *tile, int row, int64_t templ,
+                       const cs_sweep_hits *hits) {
+    const int stages = screen->cascade.stage_count;
+    if (hits->counts[row] > CS_MAX_HITS)
+        return stages;
+    int deepest = 1;
+    for (int hit = 0; hit < hits->counts[row] && deepest < stages; hit++) {
+        int zoom = 0;
+        while (zoom < stages - 1 &&
+               CS_VARIANT(cs_zoom_passes)(&screen->zooms[zoom], &tile->zoom_rows[zoom][row],
+                                          &screen->zoom_templates[templ * (stages - 1) + zoom],
+                                          hits->samples[row][hit],
+                                          screen->thresholds[templ * stages + 1 + zoom]))
+            zoom++;
+        deepest = CS_MAX(deepest, 1 + zoom);
+    }
+    return deepest;
+}
+
+uint32_t CS_VARIANT(cs_screen_survivors)(const cs_screen *screen, cs_screen_tile *tile,
+                                         int64_t templ) {
+    const int stages = screen->cascade.stage_count;
+    /* The sweep is long enough to hide the fetch of what its hits will need. */
+    for (size_t at = 0; stages > 1 && at < screen->zooms[0].stage.bins * 2 * sizeof(int16_t);
+         at += 64)
+        __builtin_prefetch((const char *)&screen->zoom_templates[templ * (stages - 1)] + at, 0, 2);
+    cs_sweep_hits hits;
+    CS_VARIANT(cs_sweep_run)
+    (&screen->sweep, &tile->sweep, tile->rows,
+     screen->sweep_templates + templ * 2 * screen->sweep.stage.bins,
+     screen->thresholds[templ * stages], tile->window, &hits);
+    uint32_t survivors = 0;
+    for (uint32_t rows = hits.rows; rows; rows &= rows - 1) {
+        const int row = __builtin_ctz(rows), passed = follow_hits(screen, tile, row, templ, &hits);
+        for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++)
+            tile->passed[stage] += stage < passed;
+        survivors |= (uint32_t)(passed == stages) << row;
+    }
+    return survivors;
+}

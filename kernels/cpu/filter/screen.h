@@ -1,0 +1,47 @@
+/* The CPU's screen: a sweep over all pairs, then zooms on its hits, a tile of data rows at a time.
+ */
+#ifndef CS_KERNELS_CPU_FILTER_SCREEN_H
+#define CS_KERNELS_CPU_FILTER_SCREEN_H
+
+#include "kernels/cpu/filter/zoom.h"
+
+enum { CS_MAX_ZOOMS = CS_MAX_SCREEN_STAGES - 1 };
+
+/* Starts as zeros, with the pool's device set. */
+typedef struct {
+    cs_zoom zooms[CS_MAX_ZOOMS];
+    cs_sweep sweep;
+    float data_weights[2 * CS_MAX_SCREEN_BINS];
+    cs_pool pool;
+    cs_filter_shape shape;
+    cs_cascade cascade;
+    int widest;                  /* of the stages' bands */
+    int32_t *sweep_templates;    /* count x 2 x the first stage's bins */
+    cs_zoom_row *zoom_templates; /* count x the later stages */
+    float *thresholds;           /* count x stages; the first stage's are scaled */
+} cs_screen;
+
+/* One thread's. Starts as zeros. */
+typedef struct {
+    cs_sweep_tile sweep;
+    cs_zoom_row zoom_rows[CS_MAX_ZOOMS][CS_TILE_ROWS];
+    int rows;
+    cs_sample_window window;
+    unsigned long long passed[CS_MAX_SCREEN_STAGES]; /* the caller clears them */
+} cs_screen_tile;
+
+void CS_VARIANT(cs_screen_offer)(cs_filter_shape shape, cs_screen_menu *menu);
+
+cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
+                                     const cs_filter_templates *templates,
+                                     const cs_cascade *cascade, const float *thresholds);
+
+/* Takes the job's rows from `first_row` on, as many as fit. */
+void CS_VARIANT(cs_screen_fill_tile)(const cs_screen *screen, const cs_peak_job *job,
+                                     int32_t first_row, cs_screen_tile *tile);
+
+/* One bit for each of the tile's rows that passes every stage with this template. */
+uint32_t CS_VARIANT(cs_screen_survivors)(const cs_screen *screen, cs_screen_tile *tile,
+                                         int64_t templ);
+
+#endif

@@ -1,0 +1,32 @@
+/* How a root's series is cut into blocks, and so how far a member may stray from its root. */
+#ifndef CS_LIB_BANK_GEOMETRY_H
+#define CS_LIB_BANK_GEOMETRY_H
+
+#include "base/numeric.h"
+#include "lib/search/settings.h"
+#include "lib/units.h"
+
+/* All in samples. */
+typedef struct {
+    int32_t length;     /* of a block: about 2 s */
+    int32_t spread;     /* the most by which a member's delay less its root's varies */
+    int32_t half_width; /* of a filter: half the spread, and room to ring */
+    int32_t largest_shift;
+    int32_t stride; /* lags of a block that are free of wrap-around */
+} cs_block_geometry;
+
+static inline cs_block_geometry cs_block_geometry_of(const cs_search_settings *settings) {
+    int32_t length = 2048;
+    while (length < 2 * settings->sample_rate)
+        length *= 2;
+    const int32_t spread = length / 64 * 12, half_width = spread / 2 + length / 64 * 3;
+    return (cs_block_geometry){length, spread, half_width, spread / 4 * 3, length - 2 * half_width};
+}
+
+/* The first bin of the data, and of every root. */
+static inline int32_t cs_first_bin(const cs_search_settings *settings) {
+    const double bin = settings->low_frequency_cutoff / cs_search_spectrum(settings).delta_f;
+    return (int32_t)CS_MAX(cs_whole(bin), 1);
+}
+
+#endif
