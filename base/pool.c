@@ -72,9 +72,10 @@ void *cs_pool_grow(cs_pool *pool, cs_pool_place place, void *array, size_t count
         return cs_pool_take(pool, place, count, size);
     }
     void *larger = cs_pool_take(pool, place, CS_MAX(count, held + held / 2), size);
-    if (larger && entry)
+    if (larger && entry) {
         memcpy(larger, array, held * size);
-    cs_pool_drop(pool, array);
+        cs_pool_drop(pool, array);
+    }
     return larger;
 }
 

@@ -25,7 +25,7 @@ typedef enum { CS_POOL_HOST, CS_POOL_DEVICE, CS_POOL_MAPPED } cs_pool_place;
 void *cs_pool_take(cs_pool *pool, cs_pool_place place, size_t count, size_t size);
 
 /* Returns `array` (which may be NULL) if it holds `count` items, else a larger one in its stead.
- * Only a host array keeps its contents. */
+ * Only a host array keeps its contents, and stays valid after a failure. */
 void *cs_pool_grow(cs_pool *pool, cs_pool_place place, void *array, size_t count, size_t size);
 
 /* cs_pool_grow for a device array, which then takes a copy of `host`. */
@@ -46,7 +46,10 @@ void cs_pool_release(cs_pool *pool);
 #define CS_MAPPED_ARRAY(pool, array, count)                                                        \
     CS_POOL_ASSIGN(array, cs_pool_take(pool, CS_POOL_MAPPED, count, CS_POOL_ITEM(array)))
 #define CS_GROW_HOST_ARRAY(pool, array, count)                                                     \
-    CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_HOST, array, count, CS_POOL_ITEM(array)))
+    __extension__({                                                                                \
+        void *grown_ = cs_pool_grow(pool, CS_POOL_HOST, array, count, CS_POOL_ITEM(array));        \
+        grown_ ? CS_POOL_ASSIGN(array, grown_) : CS_FAILED;                                        \
+    })
 #define CS_GROW_DEVICE_ARRAY(pool, array, count)                                                   \
     CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_DEVICE, array, count, CS_POOL_ITEM(array)))
 #define CS_UPLOAD_ARRAY(pool, array, host, count)                                                  \
