@@ -44,6 +44,23 @@ endforeach()
 add_executable(find_chirp ${PROJECT_SOURCE_DIR}/examples/find_chirp.c)
 target_link_libraries(find_chirp PRIVATE chirpsieve_shared m)
 
+foreach(header IN ITEMS released current)
+  add_executable(first_client_${header} released/first_client.c)
+  target_link_libraries(first_client_${header} PRIVATE chirpsieve_shared m)
+  register_test(first_client_${header} unit first_client_${header})
+endforeach()
+target_include_directories(first_client_released BEFORE PRIVATE released)
+
+# No two headers may give one name two meanings. The CPU kernels' own are private to their folders.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ../app/*.h ../base/*.h ../include/*.h ../io/*.h ../kernels/*.h ../lib/*.h)
+list(FILTER headers EXCLUDE REGEX "^kernels/cpu/.*/")
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${headers})
+file(CONFIGURE OUTPUT every_header.c CONTENT "${includes}")
+add_library(every_header OBJECT ${CMAKE_CURRENT_BINARY_DIR}/every_header.c)
+target_link_libraries(every_header PRIVATE chirpsieve_app)
+
 # Every build compiles the fuzz target, so that it cannot fall behind; only clang can link it.
 option(CHIRPSIEVE_FUZZ "Link the fuzz target with libFuzzer; tests/fuzz/run sets this" OFF)
 if(CHIRPSIEVE_FUZZ)
