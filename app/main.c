@@ -44,7 +44,7 @@ static cs_status refuse_command(int argc, char **argv) {
                        has_family ? argv[1] : "", has_family ? " " : "");
     char typed[128];
     snprintf(typed, sizeof typed, has_family ? "%s %s" : "%s", argv[1], argv[2]);
-    cs_nearest nearest = {.typed = typed};
+    cs_nearest_word nearest = {.typed = typed};
     for (const cs_command *const *command = cs_commands; *command; command++)
         cs_nearest_offer(&nearest, (*command)->name);
     return cs_fail(CS_BAD_INPUT, "unknown command '%s'; the nearest is '%s'", typed, nearest.best);

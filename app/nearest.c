@@ -24,7 +24,7 @@ static int edit_distance(const char *typed, const char *known) {
     return row[length];
 }
 
-void cs_nearest_offer(cs_nearest *nearest, const char *candidate) {
+void cs_nearest_offer(cs_nearest_word *nearest, const char *candidate) {
     if (!candidate)
         return;
     /* Leaving out a whole end of a name counts for much less than its letters would. */

@@ -6,9 +6,9 @@
 typedef struct {
     const char *typed, *best;
     int distance;
-} cs_nearest;
+} cs_nearest_word;
 
 /* A NULL candidate is ignored. */
-void cs_nearest_offer(cs_nearest *nearest, const char *candidate);
+void cs_nearest_offer(cs_nearest_word *nearest, const char *candidate);
 
 #endif

@@ -54,7 +54,7 @@ static cs_status look_up(const cs_options *options, const char *name, const char
                        (*found)->option->help);
     if (*found && !((*found)->option->flags & CS_POSITIONAL))
         return CS_OK;
-    cs_nearest nearest = {.typed = name};
+    cs_nearest_word nearest = {.typed = name};
     for (int index = 0; index < options->slot_count; index++) {
         const cs_option *option = options->slots[index].option;
         if (option->flags & CS_POSITIONAL)

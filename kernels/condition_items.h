@@ -17,7 +17,7 @@ enum { CS_AVERAGE_LANES = CS_AVERAGE_PADDING, CS_READ_AHEAD = 1 };
 #define CS_VECTOR_SUM _Pragma("omp simd reduction(+ : sum)")
 #endif
 
-CS_INLINE double cs_cascade(const cs_biquad *sections, double state[][2], double value) {
+CS_INLINE double cs_apply_biquads(const cs_biquad *sections, double state[][2], double value) {
     for (int s = 0; s < CS_BIQUAD_COUNT; s++) {
         const cs_biquad section = sections[s];
         const double result = section.b0 * value + state[s][0];
@@ -38,7 +38,7 @@ CS_INLINE void cs_recursion_item(const cs_recursion_job *job, int64_t row, int64
         for (int j = 0; j < CS_READ_AHEAD; j++)
             values[j] = job->input[origin + direction * CS_MIN(first + j, end - 1)];
         for (int j = 0; j < CS_READ_AHEAD; j++) {
-            const double result = cs_cascade(job->sections, state, values[j]);
+            const double result = cs_apply_biquads(job->sections, state, values[j]);
             if (first + j >= begin && first + j < end)
                 job->output[origin + direction * (first + j)] = result;
         }

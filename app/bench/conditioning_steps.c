@@ -45,7 +45,7 @@ static cs_status resample(cs_conditioning_rig *rig) {
 }
 
 static cs_status iir(cs_conditioning_rig *rig) {
-    const cs_series output = rig->output;
+    const cs_time_series output = rig->output;
     rig->result = (cs_step_result){output.samples, output.count, CS_RESULT_DOUBLES, false};
     CS_TRY(
         cs_copy(device_of(rig), output.samples, rig->input.samples, output.count * sizeof(double)));
@@ -142,7 +142,7 @@ cs_status cs_rig_prepare(cs_conditioning_rig *rig, cs_device *device, const doub
     const int64_t count = (int64_t)seconds * CS_RIG_RATE;
     pool->device = device;
     rig->noise = noise;
-    rig->input = rig->output = (cs_series){NULL, count, CS_RIG_RATE};
+    rig->input = rig->output = (cs_time_series){NULL, count, CS_RIG_RATE};
     CS_TRY(CS_DEVICE_ARRAY(pool, rig->input.samples, count));
     CS_TRY(CS_DEVICE_ARRAY(pool, rig->output.samples, count));
     CS_TRY(CS_DEVICE_ARRAY(pool, rig->narrow_input, count));

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     cs_workspace work;
     const double *noise; /* on the host */
-    cs_series input, output;
+    cs_time_series input, output;
     float *narrow_input;
     cs_resampler resampler;
     cs_peaks peaks;

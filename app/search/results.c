@@ -32,7 +32,7 @@ cs_status cs_search_merge(cs_search *search, cs_trigger_sink sink) {
 }
 
 static float loudness(const cs_trigger *trigger) {
-    return cs_rank_trigger(CS_RANK_NEWSNR, trigger);
+    return cs_rank(CS_RANK_NEWSNR, cs_trigger_terms(trigger));
 }
 
 /* One signal rings up many templates, so a trigger competes first with those near it in time. */

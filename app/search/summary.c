@@ -46,7 +46,7 @@ static void print_loudest(const cs_search *search, const cs_search_findings *fin
         const cs_template *templ = &search->bank.templates[trigger->templ];
         printf("  %16.5f %7.3f %7.3f %9.3f %7.3f %7.3f %6.2f %6.2f %20" PRId64 "\n",
                (double)trigger->sample / search->job.settings->sample_rate, trigger->snr,
-               cs_rank_trigger(CS_RANK_NEWSNR, trigger),
+               cs_rank(CS_RANK_NEWSNR, cs_trigger_terms(trigger)),
                cs_reduced_chisq(trigger->chisq, trigger->chisq_bins), templ->mass1, templ->mass2,
                templ->spin1z, templ->spin2z, templ->hash);
     }

@@ -56,7 +56,7 @@ static void list_loudest_triggers(const cs_report *report, const char *summary) 
             cs_page_row(page);
             cs_page_words(page, report->triggers.detectors[d].detector);
             write_time(page, single->time);
-            cs_page_number(page, 2, cs_single_rank(single));
+            cs_page_number(page, 2, cs_single_newsnr(single));
             cs_page_number(page, 2, single->snr);
             cs_page_number(page, 2, single->reduced_chisq);
             write_template(page, cs_trigger_input_summary(&report->triggers, single->hash));

@@ -176,7 +176,7 @@ static cs_status show_loudest_triggers(cs_report *report) {
         for (int d = 0; d < report->triggers.detector_count; d++) {
             const cs_single *next = &report->detectors[d].loudest[used[d]];
             if (used[d] < report->detectors[d].loudest_count &&
-                (!best || cs_single_rank(next) > cs_single_rank(best))) {
+                (!best || cs_single_newsnr(next) > cs_single_newsnr(best))) {
                 best = next;
                 owner = d;
             }

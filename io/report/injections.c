@@ -69,7 +69,7 @@ static cs_status match(cs_report *report, outcomes *all) {
             const cs_single *single = &report->triggers.detectors[d].triggers[i];
             outcome *o = near(*all, single->time);
             if (o)
-                o->loudest = fmaxf(o->loudest, cs_single_rank(single));
+                o->loudest = fmaxf(o->loudest, cs_single_newsnr(single));
         }
     for (int64_t i = report->candidates.count - 1; i >= 0; i--) {
         outcome *o = near(*all, report->candidates.candidates[i].time);

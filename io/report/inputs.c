@@ -218,10 +218,10 @@ static void find_loudest(const cs_singles *singles, cs_report_detector *detector
         float best_rank = -1;
         for (int64_t i = 0; i < singles->count; i++) {
             const cs_single *next = &singles->triggers[i];
-            if (next->snr > best_rank && cs_single_rank(next) > best_rank &&
+            if (next->snr > best_rank && cs_single_newsnr(next) > best_rank &&
                 is_distinct(detector, next->time)) {
                 best = next;
-                best_rank = cs_single_rank(next);
+                best_rank = cs_single_newsnr(next);
             }
         }
         if (!best)

@@ -10,7 +10,7 @@ typedef struct {
     const char *limiting_option;
     cs_span longest; /* of the stretches, without --pad-data */
     cs_chunk_layout *chunks;
-    cs_spans analysed;
+    cs_span *analysed;
 } planner;
 
 static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
@@ -46,7 +46,9 @@ static cs_status add_chunks(planner *p, cs_span data, cs_span analysed) {
         plan->most_psds = CS_MAX(plan->most_psds, psds);
     }
     plan->analysed_seconds += cs_span_length(analysed);
-    return cs_spans_add(&p->strain->pool, &p->analysed, analysed);
+    CS_TRY(CS_GROW_HOST_ARRAY(&p->strain->pool, p->analysed, plan->analysed_count + 1));
+    p->analysed[plan->analysed_count++] = analysed;
+    return CS_OK;
 }
 
 /* `stretch` is unbroken strain that may be used. */
@@ -67,21 +69,27 @@ static cs_status add_stretch(planner *p, cs_span stretch) {
     return add_chunks(p, data, analysed);
 }
 
-static cs_status add_listed_parts(planner *p, const cs_spans *good, const cs_spans *listed) {
-    const char *reason = "--segment-file does not list it";
-    int32_t next = 0;
-    for (int32_t i = 0; i < good->count; i++) {
-        cs_span rest = good->items[i];
-        while (next < listed->count && listed->items[next].end <= rest.start)
-            next++;
-        for (int32_t j = next; j < listed->count && listed->items[j].start < rest.end; j++) {
-            const cs_span part = cs_span_overlap(rest, listed->items[j]);
-            CS_TRY(cs_strain_omit(p->strain, (cs_span){rest.start, part.start}, reason));
-            CS_TRY(add_stretch(p, part));
-            rest.start = part.end;
-        }
-        CS_TRY(cs_strain_omit(p->strain, rest, reason));
+static cs_span whole_seconds(cs_interval interval) {
+    return (cs_span){(int64_t)interval.start, (int64_t)interval.end};
+}
+
+static cs_status add_stretches(planner *p) {
+    cs_strain *strain = p->strain;
+    cs_pool *pool = &strain->pool;
+    cs_intervals good = {0}, listed = {0}, unlisted = {0};
+    for (const cs_strain_run *run = strain->good; run < strain->good + strain->good_count; run++)
+        CS_TRY(cs_intervals_add(pool, &good, (double)run->span.start, (double)run->span.end));
+    cs_intervals_tidy(&good);
+    if (strain->options.segment_file) {
+        CS_TRY(cs_segment_file_read(pool, strain->options.segment_file, &listed));
+        CS_TRY(cs_intervals_subtract(pool, good, listed, &unlisted));
+        CS_TRY(cs_intervals_intersect(pool, good, listed, &good));
     }
+    for (int64_t i = 0; i < unlisted.count; i++)
+        CS_TRY(cs_strain_omit(strain, whole_seconds(unlisted.items[i]),
+                              "--segment-file does not list it"));
+    for (int64_t i = 0; i < good.count; i++)
+        CS_TRY(add_stretch(p, whole_seconds(good.items[i])));
     return CS_OK;
 }
 
@@ -119,19 +127,12 @@ cs_status cs_strain_lay_out(cs_strain *strain) {
     if (cs_span_length(plan->span) < p.shortest)
         return refuse_short_data(&p, plan->span);
     CS_TRY(choose_trigger_span(strain, &p.wanted));
-    cs_spans good = {0}, listed = {0};
-    for (int32_t i = 0; i < strain->good_count; i++)
-        CS_TRY(cs_spans_add(&strain->pool, &good, strain->good[i].span));
-    CS_TRY(strain->options.segment_file
-               ? cs_segment_file_read(&strain->pool, strain->options.segment_file, &listed)
-               : cs_spans_add(&strain->pool, &listed, strain->padded));
-    CS_TRY(add_listed_parts(&p, &good, &listed));
+    CS_TRY(add_stretches(&p));
     if (plan->chunk_count == 0)
         return refuse_empty_plan(&p);
     if (plan->omission_count > 0)
         qsort(strain->omissions, plan->omission_count, sizeof *strain->omissions, by_start);
     plan->chunks = p.chunks;
-    plan->analysed = p.analysed.items;
-    plan->analysed_count = p.analysed.count;
+    plan->analysed = p.analysed;
     return CS_OK;
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/intervals.h"
 #include "io/strain/file.h"
 #include "io/text/time_spans.h"
 #include "lib/units.h"
@@ -12,17 +11,6 @@ enum { MAX_ROWS = 10000000, MAX_GATE_SECONDS = 65536 };
 cs_status cs_paths_add(cs_pool *pool, cs_paths *paths, const char *path) {
     CS_TRY(CS_GROW_HOST_ARRAY(pool, paths->items, paths->count + 1));
     paths->items[paths->count++] = path;
-    return CS_OK;
-}
-
-cs_status cs_spans_add(cs_pool *pool, cs_spans *spans, cs_span span) {
-    if (spans->count > 0 && span.start <= spans->items[spans->count - 1].end) {
-        cs_span *last = &spans->items[spans->count - 1];
-        last->end = CS_MAX(last->end, span.end);
-        return CS_OK;
-    }
-    CS_TRY(CS_GROW_HOST_ARRAY(pool, spans->items, spans->count + 1));
-    spans->items[spans->count++] = span;
     return CS_OK;
 }
 
@@ -61,7 +49,7 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_st
     return CS_OK;
 }
 
-cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segments) {
+cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments) {
     cs_text_table table;
     CS_TRY(cs_time_spans_read(pool, path, &table));
     CS_TRY(check_range(&table, CS_SPAN_START, CS_MAX_GPS_TIME));
@@ -74,10 +62,9 @@ cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segmen
                                 table.columns[CS_SPAN_END].numbers[row]));
     /* Joining comes before rounding, so that two segments can share a second. */
     cs_intervals_tidy(&listed);
-    for (int64_t i = 0; i < listed.count; i++) {
-        const cs_span whole = {-cs_whole(-listed.items[i].start), cs_whole(listed.items[i].end)};
-        if (cs_span_length(whole) > 0)
-            CS_TRY(cs_spans_add(pool, segments, whole));
-    }
+    for (int64_t i = 0; i < listed.count; i++)
+        CS_TRY(cs_intervals_add(pool, segments, -(double)cs_whole(-listed.items[i].start),
+                                (double)cs_whole(listed.items[i].end)));
+    cs_intervals_tidy(segments);
     return CS_OK;
 }

@@ -2,12 +2,8 @@
 #ifndef CS_IO_STRAIN_TABLES_H
 #define CS_IO_STRAIN_TABLES_H
 
+#include "base/intervals.h"
 #include "lib/condition/layout.h"
-
-typedef struct {
-    cs_span *items;
-    int32_t count;
-} cs_spans;
 
 typedef struct {
     const char **items;
@@ -16,15 +12,12 @@ typedef struct {
 
 cs_status cs_paths_add(cs_pool *pool, cs_paths *paths, const char *path);
 
-/* Spans come in order of their starts; one that touches the last is joined to it. */
-cs_status cs_spans_add(cs_pool *pool, cs_spans *spans, cs_span span);
-
 /* The gates that reach into `span`, in the file's order. */
 cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_strain_gate **gates,
                             int32_t *count);
 
 /* The whole seconds that the listed segments cover, sorted and joined. */
-cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_spans *segments);
+cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments);
 
 /* Adds the files of a LAL cache, but for those that it places outside `span`. */
 cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_paths *paths);

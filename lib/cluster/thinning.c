@@ -57,7 +57,7 @@ static cs_status contend(cs_thinning *thinning, const cs_trigger *trigger) {
             (int64_t)((double)(trigger->sample - thinning->first_sample) / interval_samples),
         .chirp_bin =
             chirp_bin(&thinning->templates[trigger->templ], cuts->keep_loudest_log_chirp_window),
-        .statistic = cs_rank_trigger(cuts->keep_loudest_stat, trigger),
+        .statistic = cs_rank(cuts->keep_loudest_stat, cs_trigger_terms(trigger)),
         .trigger = *trigger};
     if (thinning->contender_count >=
         CS_MAX(2 * thinning->contenders_when_trimmed, LEAST_CONTENDERS_TO_TRIM))
@@ -73,7 +73,7 @@ static bool passes(const cs_trigger_cuts *cuts, const cs_trigger *trigger) {
             return false;
     }
     return cuts->newsnr_threshold <= 0 ||
-           cs_rank_trigger(CS_RANK_NEWSNR, trigger) >= cuts->newsnr_threshold;
+           cs_rank(CS_RANK_NEWSNR, cs_trigger_terms(trigger)) >= cuts->newsnr_threshold;
 }
 
 static cs_status end_cluster(cs_thinning *thinning) {

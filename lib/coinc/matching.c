@@ -103,7 +103,7 @@ static void record(matcher *m, int32_t slide, double place, cs_coincidence coinc
     for (int d = 0; d < m->network->count; d++)
         if (coincidence.rows[d] >= 0) {
             const float rank =
-                cs_single_rank(&m->network->detectors[d]->triggers[coincidence.rows[d]]);
+                cs_single_newsnr(&m->network->detectors[d]->triggers[coincidence.rows[d]]);
             power += rank * rank;
         }
     coincidence.stat = sqrtf(power);

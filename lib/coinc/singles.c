@@ -25,7 +25,7 @@ static void drop_unwanted(cs_singles *singles, double least_rank) {
     for (int64_t i = 0; i < singles->count; i++) {
         const cs_single single = singles->triggers[i];
         if (cs_intervals_find(singles->searched, single.time) >= 0 &&
-            (least_rank <= 0 || cs_single_rank(&single) >= least_rank))
+            (least_rank <= 0 || cs_single_newsnr(&single) >= least_rank))
             singles->triggers[kept++] = single;
     }
     singles->count = kept;

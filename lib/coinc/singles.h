@@ -3,7 +3,7 @@
 #define CS_LIB_COINC_SINGLES_H
 
 #include "base/intervals.h"
-#include "kernels/shared/reweighted_snr.h"
+#include "lib/rank/ranking.h"
 
 typedef struct {
     double time; /* GPS */
@@ -20,8 +20,8 @@ typedef struct {
     cs_intervals searched;
 } cs_singles;
 
-static inline float cs_single_rank(const cs_single *single) {
-    return cs_reweighted_snr(single->snr, single->reduced_chisq);
+static inline float cs_single_newsnr(const cs_single *single) {
+    return cs_rank(CS_RANK_NEWSNR, (cs_rank_terms){single->snr, single->reduced_chisq, 1, 1});
 }
 
 /* Drops the triggers outside the searched time or ranked below `least_rank`, and sorts the others

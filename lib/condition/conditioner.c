@@ -91,10 +91,10 @@ static cs_status check_piece(const cs_conditioner *c, cs_span span) {
     return CS_OK;
 }
 
-static cs_status load(cs_conditioner *c, cs_span span, cs_series *raw) {
+static cs_status load(cs_conditioner *c, cs_span span, cs_time_series *raw) {
     const int64_t rate = c->job.input_rate, step = CS_MAX(PIECE_SAMPLES / rate, 1);
     CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->raw, cs_span_length(span) * rate));
-    *raw = (cs_series){c->raw, cs_span_length(span) * rate, rate};
+    *raw = (cs_time_series){c->raw, cs_span_length(span) * rate, rate};
     for (int64_t start = span.start; start < span.end; start += step) {
         const cs_span piece = {start, CS_MIN(start + step, span.end)};
         CS_TRY(c->job.read(c->job.source, piece, c->piece));
@@ -105,12 +105,12 @@ static cs_status load(cs_conditioner *c, cs_span span, cs_series *raw) {
     return CS_OK;
 }
 
-static cs_status high_pass(cs_conditioner *c, cs_series series) {
+static cs_status high_pass(cs_conditioner *c, cs_time_series series) {
     const double frequency = c->job.settings->strain_high_pass;
     return frequency > 0 ? cs_butterworth(&c->work, series, CS_HIGH_PASS, frequency) : CS_OK;
 }
 
-static cs_status add_signals(cs_conditioner *c, cs_series strain, int64_t start) {
+static cs_status add_signals(cs_conditioner *c, cs_time_series strain, int64_t start) {
     cs_device *device = c->work.pool.device;
     const size_t bytes = strain.count * sizeof *c->signals;
     CS_TRY(CS_GROW_HOST_ARRAY(&c->work.pool, c->signals, strain.count));
@@ -131,7 +131,7 @@ static cs_status record_gate(cs_chunk *chunk, cs_span claimed, cs_strain_gate ga
 }
 
 /* Records the gates in `chunk`, unless that is NULL. */
-static cs_status autogate(cs_conditioner *c, cs_series strain, const cs_chunk_layout *layout,
+static cs_status autogate(cs_conditioner *c, cs_time_series strain, const cs_chunk_layout *layout,
                           cs_chunk *chunk) {
     const cs_condition_settings *settings = c->job.settings;
     for (int round = 0; round < settings->autogating_max_iterations; round++) {
@@ -151,7 +151,7 @@ static cs_status autogate(cs_conditioner *c, cs_series strain, const cs_chunk_la
 }
 
 /* The steps after injection. The series loses its padding. */
-static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_series *strain,
+static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_time_series *strain,
                        cs_chunk *chunk) {
     const cs_condition_settings *settings = c->job.settings;
     cs_device *device = c->work.pool.device;
@@ -166,20 +166,20 @@ static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_seri
     if (settings->strain_low_pass > 0)
         CS_TRY(cs_butterworth(&c->work, *strain, CS_LOW_PASS, settings->strain_low_pass));
     const int64_t pad = (int64_t)settings->pad_data * strain->rate;
-    *strain = cs_series_part(*strain, pad, strain->count - 2 * pad);
+    *strain = cs_time_series_part(*strain, pad, strain->count - 2 * pad);
     cs_strain_gate edge = {.taper = settings->taper_data};
     CS_TRY(cs_apply_gate(device, *strain, edge, CS_GATING_TAPER));
     edge.time = (double)cs_span_length(layout->data);
     return cs_apply_gate(device, *strain, edge, CS_GATING_TAPER);
 }
 
-static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_series raw,
+static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_time_series raw,
                            cs_chunk *chunk) {
     const cs_condition_settings *settings = c->job.settings;
     cs_device *device = c->work.pool.device;
     const int64_t count = raw.count / c->resampler.factor;
     CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->strain, count));
-    cs_series strain = {c->strain, count, settings->sample_rate}, noise = strain;
+    cs_time_series strain = {c->strain, count, settings->sample_rate}, noise = strain;
     CS_TRY(high_pass(c, raw));
     CS_TRY(cs_resample(device, &c->resampler, raw, CS_DYNAMIC_RANGE / strain_unit(settings),
                        strain.samples));
@@ -211,7 +211,7 @@ cs_status cs_conditioner_run(cs_conditioner *conditioner, const cs_chunk_layout 
         return CS_OK;
     const cs_span span = cs_span_widen(layout->data, settings->pad_data, settings->pad_data);
     const double started = cs_now();
-    cs_series raw;
+    cs_time_series raw;
     CS_TRY(load(conditioner, span, &raw));
     const double loaded = cs_now();
     CS_TRY(condition(conditioner, layout, raw, chunk));

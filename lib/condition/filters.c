@@ -4,7 +4,7 @@
 
 /* The bilinear transform of the analogue filter's four pairs of poles, the slowest to decay first.
  */
-static void design_butterworth(cs_pass pass, double cycles_per_sample, cs_biquad *sections) {
+static void design_butterworth(cs_passband pass, double cycles_per_sample, cs_biquad *sections) {
     const int order = 2 * CS_BIQUAD_COUNT;
     const double power_at_cutoff = 0.9, sign = pass == CS_HIGH_PASS ? -1 : 1;
     const double corner =
@@ -18,7 +18,8 @@ static void design_butterworth(cs_pass pass, double cycles_per_sample, cs_biquad
     }
 }
 
-cs_status cs_butterworth(cs_workspace *work, cs_series series, cs_pass pass, double frequency) {
+cs_status cs_butterworth(cs_workspace *work, cs_time_series series, cs_passband pass,
+                         double frequency) {
     cs_device *device = work->pool.device;
     CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->spare, series.count));
     cs_recursion_job job = {.input = series.samples, .output = work->spare, .count = series.count};
@@ -61,7 +62,7 @@ cs_status cs_resampler_design(cs_pool *pool, int factor, cs_resampler *resampler
     return cs_upload(pool->device, resampler->taps, taps, resampler->tap_count * sizeof *taps);
 }
 
-cs_status cs_resample(cs_device *device, const cs_resampler *resampler, cs_series input,
+cs_status cs_resample(cs_device *device, const cs_resampler *resampler, cs_time_series input,
                       double scale, double *output) {
     const int advance = resampler->factor > 1;
     const cs_fir_job job = {.grid = {1, input.count / resampler->factor},

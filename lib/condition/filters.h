@@ -4,11 +4,12 @@
 
 #include "lib/condition/workspace.h"
 
-typedef enum { CS_HIGH_PASS, CS_LOW_PASS } cs_pass;
+typedef enum { CS_HIGH_PASS, CS_LOW_PASS } cs_passband;
 
 /* In place: an eighth-order Butterworth filter, forward and then backward, which together pass 0.9
  * of the power at `frequency`. */
-cs_status cs_butterworth(cs_workspace *work, cs_series series, cs_pass pass, double frequency);
+cs_status cs_butterworth(cs_workspace *work, cs_time_series series, cs_passband pass,
+                         double frequency);
 
 /* The low-pass filter that goes with keeping one sample in `factor`. */
 typedef struct {
@@ -20,7 +21,7 @@ cs_status cs_resampler_design(cs_pool *pool, int factor, cs_resampler *resampler
 
 /* Writes scale x the series at its new rate. Unless the factor is 1, the data advance by one input
  * sample, and are zero where the filter would reach past an end. */
-cs_status cs_resample(cs_device *device, const cs_resampler *resampler, cs_series input,
+cs_status cs_resample(cs_device *device, const cs_resampler *resampler, cs_time_series input,
                       double scale, double *output);
 
 #endif

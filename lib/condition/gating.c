@@ -12,7 +12,7 @@ static int64_t sample_before(double seconds, int32_t rate) {
     return (int64_t)whole * rate + llrint((seconds - whole) * 1e9) * rate / 1000000000;
 }
 
-cs_status cs_apply_gate(cs_device *device, cs_series series, cs_strain_gate gate,
+cs_status cs_apply_gate(cs_device *device, cs_time_series series, cs_strain_gate gate,
                         cs_gating_method method) {
     const bool hard = method == CS_GATING_HARD;
     const double taper = hard ? 0 : gate.taper, reach = gate.width + taper;
@@ -31,11 +31,12 @@ cs_status cs_apply_gate(cs_device *device, cs_series series, cs_strain_gate gate
     return device->condition->notch(device, &job);
 }
 
-cs_status cs_whiten(cs_workspace *work, cs_series series, double low_frequency, int64_t margin) {
+cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_frequency,
+                    int64_t margin) {
     cs_device *device = work->pool.device;
     const int64_t psd_length = (int64_t)CS_AUTOGATING_PSD_SECONDS * series.rate;
-    CS_TRY(cs_welch(work, cs_series_part(series, margin, series.count - 2 * margin), psd_length,
-                    psd_length / 2, CS_AVERAGE_MEDIAN));
+    CS_TRY(cs_welch(work, cs_time_series_part(series, margin, series.count - 2 * margin),
+                    psd_length, psd_length / 2, CS_AVERAGE_MEDIAN));
     /* Overlapping blocks stay in the cache and spread over threads, as one long FFT would not. */
     const int64_t length = WHITENING_BLOCK_SECONDS * (int64_t)series.rate, overlap = 2 * psd_length;
     const int64_t step = length - 2 * overlap, blocks = cs_divide_up(series.count, step);
@@ -90,7 +91,7 @@ cs_status cs_find_peaks(cs_workspace *work, const float *samples, int64_t count,
     return CS_OK;
 }
 
-cs_status cs_find_glitches(cs_workspace *work, cs_series series,
+cs_status cs_find_glitches(cs_workspace *work, cs_time_series series,
                            const cs_condition_settings *settings, cs_peaks *glitches) {
     const int64_t margin = cs_whole((settings->pad_data + settings->autogating_pad) * series.rate);
     CS_TRY(cs_whiten(work, series, settings->strain_high_pass, margin));

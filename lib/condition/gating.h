@@ -15,12 +15,13 @@ typedef struct {
     int64_t count;
 } cs_peaks;
 
-cs_status cs_apply_gate(cs_device *device, cs_series series, cs_strain_gate gate,
+cs_status cs_apply_gate(cs_device *device, cs_time_series series, cs_strain_gate gate,
                         cs_gating_method method);
 
 /* work->whitened: the series, whitened from `low_frequency` up to unit variance by its own PSD. The
  * `margin` samples at each end are tapered, and left out of the PSD. */
-cs_status cs_whiten(cs_workspace *work, cs_series series, double low_frequency, int64_t margin);
+cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_frequency,
+                    int64_t margin);
 
 /* Samples of the device's array whose magnitude is above the threshold. One that lies within
  * `window` of the last peak replaces it if louder, and is otherwise dropped. */
@@ -28,7 +29,7 @@ cs_status cs_find_peaks(cs_workspace *work, const float *samples, int64_t count,
                         int64_t window, cs_peaks *peaks);
 
 /* The samples on which autogating centres its gates. */
-cs_status cs_find_glitches(cs_workspace *work, cs_series series,
+cs_status cs_find_glitches(cs_workspace *work, cs_time_series series,
                            const cs_condition_settings *settings, cs_peaks *glitches);
 
 #endif

@@ -23,7 +23,7 @@ static cs_status estimate_psd(cs_workspace *work, const cs_segment_sources *sour
     const int64_t rate = settings->sample_rate;
     const int64_t length = cs_whole(settings->psd_segment_length * rate);
     *bins = length / 2 + 1;
-    CS_TRY(cs_welch(work, cs_series_part(sources->noise, window.first, window.count), length,
+    CS_TRY(cs_welch(work, cs_time_series_part(sources->noise, window.first, window.count), length,
                     cs_whole(settings->psd_segment_stride * rate), settings->psd_estimation));
     CS_TRY(cs_download(work->pool.device, scratch, work->psd, *bins * sizeof *scratch));
     const int64_t first = cs_whole(settings->low_frequency_cutoff * settings->psd_segment_length);

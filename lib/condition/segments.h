@@ -16,9 +16,9 @@ cs_status cs_choose_segments(const cs_condition_settings *settings, const cs_chu
 typedef struct {
     const cs_condition_settings *settings;
     const cs_chunk_layout *layout;
-    cs_series strain; /* of layout->data */
-    cs_series noise;  /* likewise; PSDs are estimated from it */
-    const float *psd; /* or this one, in the device's memory, is used */
+    cs_time_series strain; /* of layout->data */
+    cs_time_series noise;  /* likewise; PSDs are estimated from it */
+    const float *psd;      /* or this one, in the device's memory, is used */
 } cs_segment_sources;
 
 /* Sets the chunk's spectra and PSDs. */

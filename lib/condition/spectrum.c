@@ -27,7 +27,7 @@ int64_t cs_spectrogram_pitch(int64_t length) {
     return cs_divide_up(length / 2 + 1, CS_AVERAGE_PADDING) * CS_AVERAGE_PADDING;
 }
 
-cs_status cs_spectrogram(cs_workspace *work, cs_series series, int64_t length, int64_t stride,
+cs_status cs_spectrogram(cs_workspace *work, cs_time_series series, int64_t length, int64_t stride,
                          int64_t *rows) {
     cs_device *device = work->pool.device;
     *rows = (series.count - length) / stride + 1;
@@ -63,7 +63,7 @@ static double median_bias(int64_t count) {
     return bias;
 }
 
-cs_status cs_welch(cs_workspace *work, cs_series series, int64_t length, int64_t stride,
+cs_status cs_welch(cs_workspace *work, cs_time_series series, int64_t length, int64_t stride,
                    cs_average average) {
     cs_device *device = work->pool.device;
     const int64_t bins = length / 2 + 1, pitch = cs_spectrogram_pitch(length);

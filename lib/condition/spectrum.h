@@ -16,11 +16,11 @@ int64_t cs_spectrogram_pitch(int64_t length);
 
 /* work->powers: periodograms under a Hann window, as one-sided densities. They are as many as fit,
  * and centred in the series. */
-cs_status cs_spectrogram(cs_workspace *work, cs_series series, int64_t length, int64_t stride,
+cs_status cs_spectrogram(cs_workspace *work, cs_time_series series, int64_t length, int64_t stride,
                          int64_t *rows);
 
 /* work->psd: the spectrogram's average, of length / 2 + 1 bins, halved at DC and Nyquist. */
-cs_status cs_welch(cs_workspace *work, cs_series series, int64_t length, int64_t stride,
+cs_status cs_welch(cs_workspace *work, cs_time_series series, int64_t length, int64_t stride,
                    cs_average average);
 
 typedef struct {

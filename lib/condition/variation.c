@@ -75,7 +75,7 @@ static cs_status design_filter(cs_variation *v) {
 }
 
 /* work->frames: the circular convolution of the series with the filter. */
-static cs_status convolve(cs_variation *v, cs_series series, int64_t length) {
+static cs_status convolve(cs_variation *v, cs_time_series series, int64_t length) {
     cs_workspace *work = v->work;
     cs_device *device = work->pool.device;
     const int64_t bins = length / 2 + 1;
@@ -104,7 +104,7 @@ static void remove_outliers(cs_block_level *levels, int64_t count) {
 }
 
 /* Appends the values that one long segment gives, under the PSD of `psd_data`. */
-static cs_status measure_part(cs_variation *v, cs_series part, cs_series psd_data,
+static cs_status measure_part(cs_variation *v, cs_time_series part, cs_time_series psd_data,
                               cs_variation_series *result) {
     const cs_condition_settings *settings = v->settings;
     cs_workspace *work = v->work;
@@ -129,7 +129,7 @@ static cs_status measure_part(cs_variation *v, cs_series part, cs_series psd_dat
     return CS_OK;
 }
 
-cs_status cs_variation_measure(cs_variation *variation, cs_series series, int64_t start,
+cs_status cs_variation_measure(cs_variation *variation, cs_time_series series, int64_t start,
                                cs_chunk *chunk) {
     const int64_t rate = series.rate, averaged = cs_whole(variation->settings->psdvar_segment);
     const int64_t length =
@@ -141,8 +141,10 @@ cs_status cs_variation_measure(cs_variation *variation, cs_series series, int64_
     result->first_time = (double)(start + CS_VARIATION_CROP + averaged);
     /* Each long segment starts where it gives the next value. */
     for (int64_t first = 0; first + shortest <= series.count; first = result->count * rate) {
-        const cs_series part = cs_series_part(series, first, CS_MIN(length, series.count - first));
-        const cs_series psd_data = cs_series_part(series, first + part.count - length, length);
+        const cs_time_series part =
+            cs_time_series_part(series, first, CS_MIN(length, series.count - first));
+        const cs_time_series psd_data =
+            cs_time_series_part(series, first + part.count - length, length);
         CS_TRY(measure_part(variation, part, psd_data, result));
     }
     return CS_OK;

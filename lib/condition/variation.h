@@ -17,7 +17,7 @@ cs_status cs_variation_create(cs_workspace *work, cs_device *host,
                               const cs_condition_settings *settings, cs_variation **variation);
 
 /* Fills in chunk->variation from a series of whole seconds that begins at GPS second `start`. */
-cs_status cs_variation_measure(cs_variation *variation, cs_series series, int64_t start,
+cs_status cs_variation_measure(cs_variation *variation, cs_time_series series, int64_t start,
                                cs_chunk *chunk);
 
 #endif

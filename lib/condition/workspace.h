@@ -10,7 +10,7 @@ typedef struct {
     double *samples;
     int64_t count;
     int32_t rate;
-} cs_series;
+} cs_time_series;
 
 /* Starts as {.pool = {.device = device}}. Any step may overwrite any of the arrays. */
 typedef struct {
@@ -27,8 +27,9 @@ typedef struct {
     cs_block_level *host_levels;
 } cs_workspace;
 
-static inline cs_series cs_series_part(cs_series series, int64_t first, int64_t count) {
-    return (cs_series){series.samples + first, count, series.rate};
+static inline cs_time_series cs_time_series_part(cs_time_series series, int64_t first,
+                                                 int64_t count) {
+    return (cs_time_series){series.samples + first, count, series.rate};
 }
 
 #endif

@@ -2,17 +2,19 @@
  * the sine-Gaussian term and Mozzon et al., arXiv:2002.09407, for PSD variation. */
 #include "lib/rank/ranking.h"
 
-#include "kernels/shared/reweighted_snr.h"
-
 static float with_sine_gaussian(float snr, float reduced_chisq, float sg_chisq) {
     return cs_reweighted_snr(snr, reduced_chisq) / sqrtf(fmaxf(sg_chisq / 4, 1));
 }
 
-float cs_rank_trigger(cs_ranking ranking, const cs_trigger *trigger) {
-    const float snr = trigger->snr, sg_chisq = trigger->sg_chisq;
-    const float chisq = cs_reduced_chisq(trigger->chisq, trigger->chisq_bins);
+cs_rank_terms cs_trigger_terms(const cs_trigger *trigger) {
+    return (cs_rank_terms){trigger->snr, cs_reduced_chisq(trigger->chisq, trigger->chisq_bins),
+                           trigger->sg_chisq, trigger->psd_variation};
+}
+
+float cs_rank(cs_ranking ranking, cs_rank_terms terms) {
+    const float snr = terms.snr, chisq = terms.reduced_chisq, sg_chisq = terms.sg_chisq;
     /* A very low variation comes from gating, not from quiet noise. */
-    const float variation = trigger->psd_variation < 0.65f ? 1 : trigger->psd_variation;
+    const float variation = terms.psd_variation < 0.65f ? 1 : terms.psd_variation;
     const float vetoed = 1;
     if (ranking == CS_RANK_PSDVAR_THRESHOLD && (chisq > 10 || variation > 10))
         return vetoed;

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "kernels/shared/reweighted_snr.h"
 #include "lib/search/trigger.h"
 
 typedef enum {
@@ -25,6 +26,13 @@ static inline bool cs_ranking_needs_psd_variation(cs_ranking ranking) {
     return ranking >= CS_RANK_PSDVAR;
 }
 
-float cs_rank_trigger(cs_ranking ranking, const cs_trigger *trigger);
+/* What a trigger is ranked by. A veto that was not measured is 1. */
+typedef struct {
+    float snr, reduced_chisq, sg_chisq, psd_variation;
+} cs_rank_terms;
+
+cs_rank_terms cs_trigger_terms(const cs_trigger *trigger);
+
+float cs_rank(cs_ranking ranking, cs_rank_terms terms);
 
 #endif

@@ -1,7 +1,7 @@
 /* Coloured Gaussian noise in which each sample depends only on the seed, the detector and its GPS
  * time, so that any span can be made alone, by any number of threads, and still join the next.
  *
- *     CS_TRY(cs_design_curve("aLIGOZeroDetHighPower", &curve));
+ *     CS_TRY(cs_design_curve(pool, "aLIGOZeroDetHighPower", &curve));
  *     CS_TRY(cs_noise_make(pool, &curve, 10, 4096, seed, &noise));
  *     CS_TRY(cs_noise_fill(&noise, detector, gps_start, seconds * 4096, threads, strain));
  *     CS_TRY(cs_injections_add(injections, detector, gps_start, 4096, ...)); */

@@ -52,7 +52,7 @@ static double isco_of_mass(double mass) {
     return cs_isco_frequency(&(cs_template){.mass1 = mass});
 }
 
-static const cs_operation OPERATIONS[] = {
+static const cs_expression_operation OPERATIONS[] = {
     {"mass1", .parameter = mass1},
     {"mass2", .parameter = mass2},
     {"spin1z", .parameter = spin1z},
@@ -119,14 +119,15 @@ static const cs_operation OPERATIONS[] = {
     {"|", .binary = either},
 };
 
-const cs_operation *cs_operation_named(const char *name) {
+const cs_expression_operation *cs_operation_named(const char *name) {
     for (int i = 0; i < CS_COUNT_OF(OPERATIONS); i++)
         if (strcmp(name, OPERATIONS[i].name) == 0)
             return &OPERATIONS[i];
     return NULL;
 }
 
-static double operate(const cs_operation *operation, const cs_template *templ, const double *x) {
+static double operate(const cs_expression_operation *operation, const cs_template *templ,
+                      const double *x) {
     if (operation->parameter)
         return operation->parameter(templ);
     if (isnan(x[0]) || isnan(x[1]))

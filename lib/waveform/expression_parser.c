@@ -108,7 +108,7 @@ static cs_status parse_frequency(parser *p, node *result) {
     return add(p, call, result);
 }
 
-static cs_status parse_arguments(parser *p, const cs_operation *function, node *result) {
+static cs_status parse_arguments(parser *p, const cs_expression_operation *function, node *result) {
     CS_TRY(parse_from(p, CHOICE, result));
     if (function->unary)
         return add_operation(p, function->name, *result, NULL, result);
@@ -133,7 +133,7 @@ static cs_status parse_name(parser *p, node *result) {
     read_name(p, name);
     if (strcmp(name, "pi") == 0 || strcmp(name, "e") == 0)
         return add_number(p, name[0] == 'p' ? CS_PI : M_E, result);
-    const cs_operation *operation = cs_operation_named(name);
+    const cs_expression_operation *operation = cs_operation_named(name);
     if (!operation && strcmp(name, "get_freq") != 0)
         return cs_fail(CS_BAD_INPUT,
                        "'%s' is not a known parameter or function, such as mass1, spin1z, mtotal, "

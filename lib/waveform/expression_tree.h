@@ -12,7 +12,7 @@ typedef struct {
     double (*parameter)(const cs_template *);
     double (*unary)(double);
     double (*binary)(double, double);
-} cs_operation;
+} cs_expression_operation;
 
 typedef enum {
     CS_NODE_NUMBER,
@@ -24,13 +24,13 @@ typedef enum {
 struct cs_expression {
     cs_node_kind kind;
     double number;
-    const cs_operation *operation;
+    const cs_expression_operation *operation;
     char frequency_name[CS_MAX_NAME];
     const cs_expression *operands[CS_MAX_OPERANDS];
     int operand_count;
 };
 
 /* NULL if unknown. Operators go by their signs, and negation by "negative". */
-const cs_operation *cs_operation_named(const char *name);
+const cs_expression_operation *cs_operation_named(const char *name);
 
 #endif

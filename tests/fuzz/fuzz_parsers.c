@@ -103,7 +103,7 @@ static cs_status parse_gates(input *in) {
 }
 
 static cs_status parse_segments(input *in) {
-    cs_spans segments = {0};
+    cs_intervals segments = {0};
     return cs_segment_file_read(&in->pool, in->path, &segments);
 }
 

@@ -19,8 +19,8 @@ static double *noise(cs_pool *pool, int64_t count) {
     return samples;
 }
 
-static cs_series upload(cs_pool *pool, const double *samples, int64_t count) {
-    cs_series series = {NULL, count, RATE};
+static cs_time_series upload(cs_pool *pool, const double *samples, int64_t count) {
+    cs_time_series series = {NULL, count, RATE};
     assert_ok(CS_DEVICE_ARRAY(pool, series.samples, count));
     assert_ok(cs_upload(pool->device, series.samples, samples, count * sizeof *samples));
     return series;
@@ -48,14 +48,14 @@ static void butterworth_scales_tones_without_delay(cs_workspace *work) {
     enum { COUNT = 40001, EDGE = 1000 };
     const double cutoff = 8, tones[] = {3, 7, cutoff, 11, 30};
     double *input = noise(&work->pool, COUNT);
-    for (cs_pass pass = CS_HIGH_PASS; pass <= CS_LOW_PASS; pass++)
+    for (cs_passband pass = CS_HIGH_PASS; pass <= CS_LOW_PASS; pass++)
         for (int t = 0; t < CS_COUNT_OF(tones); t++) {
             for (int i = 0; i < COUNT; i++)
                 input[i] = cos(2 * CS_PI * tones[t] * i / RATE + 1);
             const double ratio = tan(CS_PI * tones[t] / RATE) / tan(CS_PI * cutoff / RATE);
             const double gain =
                 1 / (1 + (1 / sqrt(0.9) - 1) * pow(ratio, pass == CS_HIGH_PASS ? -16 : 16));
-            const cs_series series = upload(&work->pool, input, COUNT);
+            const cs_time_series series = upload(&work->pool, input, COUNT);
             assert_ok(cs_butterworth(work, series, pass, cutoff));
             const double *output = download(&work->pool, series.samples, COUNT, sizeof *output);
             for (int i = EDGE; i < COUNT - EDGE; i++)
@@ -72,7 +72,7 @@ static void resampling_advances_one_sample_and_stops_aliases(cs_workspace *work)
             input[i] = sin(slow * i) + sin(alias * i);
         cs_resampler resampler;
         assert_ok(cs_resampler_design(&work->pool, factor, &resampler));
-        const cs_series result = upload(&work->pool, input, COUNT / factor);
+        const cs_time_series result = upload(&work->pool, input, COUNT / factor);
         assert_ok(cs_resample(work->pool.device, &resampler, upload(&work->pool, input, COUNT), 2,
                               result.samples));
         const double *output = download(&work->pool, result.samples, result.count, sizeof *output);
@@ -182,7 +182,7 @@ static void gates_taper_and_may_hang_over_the_ends(cs_workspace *work) {
     const double times[] = {-5, 0, 4.5, 10.25, 20};
     for (int t = 0; t < CS_COUNT_OF(times); t++)
         for (cs_gating_method method = CS_GATING_TAPER; method <= CS_GATING_HARD; method++) {
-            const cs_series series = upload(&work->pool, ones, COUNT);
+            const cs_time_series series = upload(&work->pool, ones, COUNT);
             const cs_strain_gate gate = {times[t], 0.5, 1};
             assert_ok(cs_apply_gate(work->pool.device, series, gate, method));
             const double *window = download(&work->pool, series.samples, COUNT, sizeof *window);

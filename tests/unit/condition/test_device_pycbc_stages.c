@@ -19,8 +19,8 @@ static void *load(cs_pool *pool, const char *file_name, const char *name, cs_hdf
     return values;
 }
 
-static cs_series upload(cs_pool *pool, const char *file_name, const char *name, int32_t rate) {
-    cs_series series = {.rate = rate};
+static cs_time_series upload(cs_pool *pool, const char *file_name, const char *name, int32_t rate) {
+    cs_time_series series = {.rate = rate};
     const double *values = load(pool, file_name, name, CS_HDF_DOUBLE, &series.count);
     assert_ok(CS_DEVICE_ARRAY(pool, series.samples, series.count));
     assert_ok(cs_upload(pool->device, series.samples, values, series.count * sizeof *values));
@@ -41,7 +41,7 @@ static void high_pass_and_resampling(void **state) {
     (void)state;
     for (int d = 0; test_device(d); d++) {
         cs_workspace work = {.pool = {.device = test_device(d)}};
-        const cs_series raw = upload(&work.pool, GW150914, "strain/Strain", 4096);
+        const cs_time_series raw = upload(&work.pool, GW150914, "strain/Strain", 4096);
         assert_ok(cs_butterworth(&work, raw, CS_HIGH_PASS, 15));
         compare_excerpt(&work.pool, raw.samples + 16 * 4096, "strain/highpassed_excerpt");
         cs_resampler resampler;
@@ -56,7 +56,7 @@ static void welch_estimate(void **state) {
     (void)state;
     for (int d = 0; test_device(d); d++) {
         cs_workspace work = {.pool = {.device = test_device(d)}};
-        const cs_series strain = upload(&work.pool, "stages.h5", "strain/conditioned", 2048);
+        const cs_time_series strain = upload(&work.pool, "stages.h5", "strain/conditioned", 2048);
         assert_ok(cs_welch(&work, strain, 4096, 2048, CS_AVERAGE_MEDIAN));
         int64_t bins = 0;
         const float *expected = load(&work.pool, "stages.h5", "psd/welch", CS_HDF_FLOAT, &bins);

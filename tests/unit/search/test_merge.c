@@ -131,7 +131,8 @@ static void rankings_agree_with_pycbc(void **state) {
                                   {6.747868, 1}};
     for (int ranking = 0; ranking < CS_COUNT_OF(expected); ranking++)
         for (int i = 0; i < CS_COUNT_OF(triggers); i++)
-            assert_close(cs_rank_trigger(ranking, &triggers[i]), expected[ranking][i], 1e-5);
+            assert_close(cs_rank(ranking, cs_trigger_terms(&triggers[i])), expected[ranking][i],
+                         1e-5);
 }
 
 int main(void) {
