@@ -21,8 +21,15 @@ else()
   message(STATUS "Building without LALSimulation: the models are SPAtmplt, TaylorF2 and IMRPhenomD")
 endif()
 
+find_path(ERFA_INCLUDE_DIR erfa.h REQUIRED)
+find_library(ERFA_LIBRARY erfa REQUIRED)
+find_path(BLAKE2_INCLUDE_DIR blake2.h REQUIRED)
+find_library(BLAKE2_LIBRARY b2 REQUIRED)
+
 add_library(chirpsieve_lib STATIC ${sources})
-target_link_libraries(chirpsieve_lib PUBLIC chirpsieve_kernels ${CMAKE_DL_LIBS})
+target_include_directories(chirpsieve_lib SYSTEM PRIVATE ${ERFA_INCLUDE_DIR} ${BLAKE2_INCLUDE_DIR})
+target_link_libraries(chirpsieve_lib PUBLIC
+  chirpsieve_kernels ${ERFA_LIBRARY} ${BLAKE2_LIBRARY} ${CMAKE_DL_LIBS})
 
 # The public library: the linker takes what the interface needs, and exports nothing else.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)

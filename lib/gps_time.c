@@ -1,30 +1,36 @@
 #include "lib/gps_time.h"
 
+#include <erfa.h>
+#include <erfam.h>
 #include <math.h>
 #include <time.h>
 
-#include "base/numeric.h"
+static const double gps_epoch = 315964800;         /* 1980-01-06 in Unix time */
+static const double unix_epoch_julian = 2440587.5; /* 1970-01-01 as a Julian date */
+static const double tai_minus_gps = 19;
 
-static const double gps_epoch = 315964800; /* 1980-01-06 in Unix time */
-
-/* The Unix times of the midnights that followed a leap second (IERS Bulletin C). */
-static const double leap_midnights[] = {362793600,  394329600,  425865600, 489024000,  567993600,
-                                        631152000,  662688000,  709948800, 741484800,  773020800,
-                                        820454400,  867715200,  915148800, 1136073600, 1230768000,
-                                        1341100800, 1435708800, 1483228800};
-
-double cs_gps_from_unix(double unix_time) {
-    int leaps = 0;
-    while (leaps < CS_COUNT_OF(leap_midnights) && unix_time >= leap_midnights[leaps])
-        leaps++;
-    return unix_time - gps_epoch + leaps;
+/* GPS - UTC, in seconds. */
+static double leap_seconds(double unix_time) {
+    int year = 0, month = 0, day = 0;
+    double fraction = 0, tai_minus_utc = 0;
+    if (!isfinite(unix_time) ||
+        eraJd2cal(unix_epoch_julian, floor(unix_time / ERFA_DAYSEC), &year, &month, &day,
+                  &fraction) < 0 ||
+        eraDat(year, month, day, fraction, &tai_minus_utc) < 0)
+        return 0;
+    return tai_minus_utc - tai_minus_gps;
 }
 
+double cs_gps_from_unix(double unix_time) {
+    return unix_time - gps_epoch + leap_seconds(unix_time);
+}
+
+/* The offset depends on the answer. An odd number of rounds makes a leap second repeat 23:59:59. */
 double cs_unix_from_gps(double gps) {
-    int leaps = 0;
-    while (leaps < CS_COUNT_OF(leap_midnights) && gps + gps_epoch - leaps >= leap_midnights[leaps])
-        leaps++;
-    return gps + gps_epoch - leaps;
+    double unix_time = gps + gps_epoch;
+    for (int round = 0; round < 3; round++)
+        unix_time = gps + gps_epoch - leap_seconds(unix_time);
+    return unix_time;
 }
 
 void cs_gps_to_utc_text(double gps, char text[CS_UTC_TEXT_SIZE]) {
@@ -34,12 +40,6 @@ void cs_gps_to_utc_text(double gps, char text[CS_UTC_TEXT_SIZE]) {
         text[0] = '\0';
 }
 
-/* Aoki et al. 1982, A&A 105, 359, equation 14. */
 double cs_sidereal_angle(double gps) {
-    const double j2000 = 946728000, day = 86400;
-    const double elapsed = cs_unix_from_gps(gps) - j2000;
-    const double t = elapsed / (36525 * day);
-    const double seconds =
-        67310.54841 + fmod(elapsed, day) + t * (8640184.812866 + t * (0.093104 - t * 6.2e-6));
-    return 2 * CS_PI * (seconds / day - floor(seconds / day));
+    return eraGmst82(unix_epoch_julian, cs_unix_from_gps(gps) / ERFA_DAYSEC);
 }

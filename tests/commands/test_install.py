@@ -74,7 +74,7 @@ def prefix(request, products):
 
 def test_the_package_names_what_it_needs(products, tmp_path):
     fields = shell('dpkg --field "$DEB" Depends Recommends', tmp_path, DEB=products[1])
-    for name in ("libhdf5", "libfftw3", "libopenmpi", "libconfig", "gnuplot"):
+    for name in ("libhdf5", "libfftw3", "libopenmpi", "libconfig", "liberfa", "libb2", "gnuplot"):
         assert name in fields
 
 
