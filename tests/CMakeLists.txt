@@ -33,6 +33,8 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE chirpsieve_test_support)
   register_test(${name} unit ${name})
 endforeach()
+target_link_options(test_device_out_of_memory PRIVATE
+                    LINKER:--wrap=calloc,--wrap=posix_memalign,--wrap=free)
 
 file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
 foreach(source IN LISTS command_tests)

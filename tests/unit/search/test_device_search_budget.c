@@ -2,9 +2,9 @@
  *
  * Each chunk has noise of another shape, and its PSD is measured before the signals go in. Every
  * segment then takes a train of one template's own signals, at the threshold's SNR and at random
- * fractional times and phases. With CHIRPSIEVE_TEST_PROOF set, the segments are the wide
- * workload's, and there are enough signals of each kind to expect 100 losses at a budget of 1e-3.
- */
+ * fractional times and phases. At the default budget of 1e-3, CHIRPSIEVE_TEST_FULL gives enough
+ * signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 100 in the wide workload's
+ * segments. */
 #include <complex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,10 +26,12 @@ static const char *const KIND[KINDS] = {"BNS", "BBH"};
 typedef struct {
     int segment_length, start_pad, end_pad, chunk_seconds, chunks, cluster_size, rounds;
     double f_lower, lightest_mass;
+    int least_signals; /* of each kind */
 } scale;
 
-static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 35, 2.4};
-static const scale PROOF = {512, 144, 16, 4096, 4, 64, 42, 27, 1.1};
+static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 35, 2.4, 400};
+static const scale FULL = {64, 20, 4, 2000, 4, 6, 16, 35, 2.4, 20000};
+static const scale PROOF = {512, 144, 16, 4096, 4, 64, 42, 27, 1.1, 100000};
 
 typedef struct {
     scale size;
@@ -239,8 +241,9 @@ static double chance_of_at_least(int64_t lost, int64_t tries, double budget) {
 
 static void losses_stay_within_the_budget(void **unused) {
     (void)unused;
-    const bool proof = getenv("CHIRPSIEVE_TEST_PROOF");
-    campaign state = {.size = proof ? PROOF : QUICK};
+    campaign state = {.size = getenv("CHIRPSIEVE_TEST_PROOF")  ? PROOF
+                              : getenv("CHIRPSIEVE_TEST_FULL") ? FULL
+                                                               : QUICK};
     open_campaign(&state);
     for (int index = 0; index < state.size.chunks; index++) {
         cs_chunk noise = {0};
@@ -260,7 +263,7 @@ static void losses_stay_within_the_budget(void **unused) {
         for (int kind = 0; kind < KINDS; kind++) {
             printf("budget %g: lost %lld of %lld %s signals\n", BUDGET[b],
                    (long long)state.lost[kind][b], (long long)state.reported[kind], KIND[kind]);
-            assert_true(state.reported[kind] >= (proof ? 100000 : 400));
+            assert_true(state.reported[kind] >= state.size.least_signals);
             assert_true(chance_of_at_least(state.lost[kind][b], state.reported[kind], BUDGET[b]) >
                         0.01);
         }
