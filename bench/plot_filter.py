@@ -23,17 +23,17 @@ def read_rows(paths: list[Path], snr: float) -> list[Row]:
     for path in paths:
         report = json.loads(path.read_text())
         for row in report["results"]:
-            kind, *gate = row["operation"].split(":")
+            kind, *screen = row["operation"].split(":")
             boundary = "computed" if kind in ("fft", "full") else "readback"
             if row["boundary"] != boundary or row["mode"] == "gpu_shared":
                 continue
-            if gate and float(gate[0]) != snr:
+            if screen and float(screen[0]) != snr:
                 continue
             threads = f" x {row['threads']} threads" if row["mode"] == "cpu" else ""
             row["machine"] = row["device"] + threads.replace("x 1 threads", "(one core)")
             row["program"] = "library FFT" if kind == "fft" else report.get("program", "chirpsieve")
             row["label"] = (
-                f"SNR {gate[0]}, P = {gate[1]}" if gate else kind.replace("fft", "FFT alone")
+                f"SNR {screen[0]}, P = {screen[1]}" if screen else kind.replace("fft", "FFT alone")
             )
             rows.append(row)
     return rows
