@@ -57,7 +57,8 @@ static const cs_option table[] = {
 
 typedef struct {
     const cs_invocation *call;
-    settings *given;
+    const settings *given;
+    cs_coinc_settings coinc; /* as given, with what follows from the device */
     const char **inputs;
     int input_count;
     cs_hdf file;
@@ -110,7 +111,7 @@ static cs_status build_network(job *j) {
             j->network.windows[a][b] = j->network.windows[b][a] =
                 cs_light_travel_time(sites[a], sites[b]) + j->given->margin;
         CS_TRY(cs_singles_prepare(&j->triggers.pool, singles, j->given->least_rank,
-                                  j->given->coinc.background.threads));
+                                  j->coinc.background.threads));
         j->network.detectors[a] = singles;
         cs_note("%s: %lld triggers in %g s", singles->detector, (long long)singles->count,
                 cs_intervals_seconds(singles->searched));
@@ -130,7 +131,7 @@ static cs_status write_outputs(job *j) {
     CS_TRY(CS_HOST_ARRAY(&j->triggers.pool, inputs, j->input_count));
     for (int i = 0; i < j->input_count; i++)
         inputs[i].path = j->inputs[i];
-    CS_TRY(cs_hash_inputs(inputs, j->input_count, j->given->coinc.background.threads));
+    CS_TRY(cs_hash_inputs(inputs, j->input_count, j->coinc.background.threads));
     const cs_provenance provenance = {.format = CS_CANDIDATE_FORMAT,
                                       .format_version = CS_CANDIDATE_FORMAT_VERSION,
                                       .inputs = inputs,
@@ -162,7 +163,7 @@ static cs_status work(job *j) {
     CS_TRY(check_paths(j));
     CS_TRY(read_inputs(j));
     CS_TRY(build_network(j));
-    CS_TRY(cs_candidates_find(&j->network, &j->given->coinc, &j->result));
+    CS_TRY(cs_candidates_find(&j->network, &j->coinc, &j->result));
     name_templates(j);
     CS_TRY(write_outputs(j));
     summarise(&j->result);
@@ -171,7 +172,8 @@ static cs_status work(job *j) {
 
 static cs_status run(const cs_invocation *call) {
     job j = {.call = call, .given = call->settings};
-    cs_coinc_settings *coinc = &j.given->coinc;
+    j.coinc = j.given->coinc;
+    cs_coinc_settings *coinc = &j.coinc;
     coinc->background.threads = call->device.threads ? call->device.threads : omp_get_num_procs();
     coinc->remove_signals |= coinc->confident_ifar > 0;
     const cs_status status = work(&j);

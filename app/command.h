@@ -5,7 +5,7 @@
 #include "app/options.h"
 
 typedef struct {
-    void *settings; /* the struct of the command's table, filled in */
+    const void *settings; /* the struct of the command's table, filled in */
     const cs_options *options;
     cs_device_request device;
     int argc; /* the whole command line, for provenance */

@@ -52,7 +52,8 @@ enum { UNIT_BYTES = 256 << 20, MOST_UNIT_PAIRS = 1 << 28 };
 
 typedef struct {
     const cs_invocation *call;
-    settings *settings;
+    const settings *settings;
+    chirpsieve_options filter; /* as given, with the input's length */
     const cs_ranks *ranks;
     cs_filter_input input;
     cs_filter_output output; /* rank 0's */
@@ -89,8 +90,7 @@ static void plan_units(filter_job *job) {
         return;
     const size_t limit = job->call->device.memory_limit;
     const double bytes = limit ? fmin(UNIT_BYTES, (double)limit / 8) : UNIT_BYTES;
-    const double fitting =
-        fmin(MOST_UNIT_PAIRS, bytes / fmax(1e-3, bytes_a_pair(&job->settings->filter)));
+    const double fitting = fmin(MOST_UNIT_PAIRS, bytes / fmax(1e-3, bytes_a_pair(&job->filter)));
     const int64_t pairs = CS_MAX(1, (int64_t)fitting), ranks = job->ranks->count;
     job->unit_templates = CS_MIN(pairs, cs_divide_up(templates, cs_divide_up(ranks, rows)));
     job->units_a_row = cs_divide_up(templates, job->unit_templates);
@@ -177,8 +177,8 @@ static cs_status open_output(filter_job *job) {
             cs_note("note: --mode full writes every lag, so --%s has no effect", for_peaks[index]);
     CS_TRY(cs_output_check((const char *[]){given->output, given->csv, given->timing_csv}, 3,
                            &given->input, 1));
-    CS_TRY(cs_filter_output_open(given->output, given->csv, &job->input, &given->filter,
-                                 &job->output));
+    CS_TRY(
+        cs_filter_output_open(given->output, given->csv, &job->input, &job->filter, &job->output));
     return !is_full(job) && job->unit_count == 0 ? store(job, 0, NULL, 0) : CS_OK;
 }
 
@@ -210,11 +210,12 @@ static cs_status finish_output(filter_job *job) {
 static cs_status filter(filter_job *job) {
     const cs_ranks *ranks = job->ranks;
     CS_TRY(cs_filter_input_open(job->settings->input, &job->input));
-    job->settings->filter.length = job->input.length;
+    job->filter = job->settings->filter;
+    job->filter.length = job->input.length;
     const cs_device_request request = cs_ranks_bind(ranks, job->call->device);
     CS_TRY(cs_device_open(&request, &job->device));
     job->clock.pool.device = job->device;
-    CS_TRY(cs_filter_plan_create(job->device, &job->settings->filter, job->input.templates.spectra,
+    CS_TRY(cs_filter_plan_create(job->device, &job->filter, job->input.templates.spectra,
                                  job->input.templates.count, &job->clock, &job->plan));
     CS_TRY(cs_hardware_survey(ranks, job->device, &job->hardware));
     plan_units(job);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/option_value.h"
 #include "io/provenance.h"
 
 enum { WIDTH = 100, HELP_COLUMN = 32, TEXT_BYTES = 2048 };
@@ -74,9 +73,9 @@ static void print_options(const cs_option *rows, int count) {
     }
 }
 
-static void print_names(const cs_option_table *table, unsigned flag, const char *heading) {
+static void print_names(const cs_option *rows, int count, unsigned flag, const char *heading) {
     int column = -1;
-    for (const cs_option *row = table->rows; row < table->rows + table->count; row++) {
+    for (const cs_option *row = rows; row < rows + count; row++) {
         if (!(row->flags & flag))
             continue;
         if (column < 0)
@@ -91,17 +90,19 @@ static void print_names(const cs_option_table *table, unsigned flag, const char 
 
 void cs_print_help(const cs_command *command) {
     const cs_option_table *table = &command->options;
+    cs_option rows[CS_MAX_OPTION_ROWS];
+    const int count = cs_option_table_rows(table, rows);
     printf("Usage: chirpsieve %s%s", command->name, table->config_argument ? " [CONFIG]" : "");
-    for (const cs_option *row = table->rows; row < table->rows + table->count; row++)
+    for (const cs_option *row = rows; row < rows + count; row++)
         if (row->flags & CS_POSITIONAL)
             printf(row->flags & CS_REQUIRED ? " %s%s" : " [%s%s]", cs_option_label(row),
                    cs_option_is_list(row) ? "..." : "");
     printf(" [options]\n\n");
     print_wrapped(command->description ? command->description : command->summary, 0, 0);
-    print_options(table->rows, table->count);
+    print_options(rows, count);
     print_options(cs_common_options, cs_common_option_count);
-    print_names(table, CS_IGNORED, "Accepted without effect");
-    print_names(table, CS_REFUSED, "Not supported");
+    print_names(rows, count, CS_IGNORED, "Accepted without effect");
+    print_names(rows, count, CS_REFUSED, "Not supported");
     if (command->example)
         printf("\nExample:\n    %s\n", command->example);
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "app/help.h"
-#include "app/nearest.h"
 #include "app/ranks/ranks.h"
 #include "base/log.h"
+#include "base/nearest.h"
 
 static bool starts_with_word(const char *name, const char *word) {
     return strcspn(name, " ") == strlen(word) && strncmp(name, word, strlen(word)) == 0;

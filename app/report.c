@@ -29,21 +29,22 @@ static const cs_option table[] = {
 };
 // clang-format on
 
-static cs_status write_report(settings *given, cs_pool *pool) {
-    cs_report_request *request = &given->request;
-    const cs_texts lists[] = {given->files,
-                              given->strain_files,
-                              {&given->injection_file, given->injection_file != NULL},
-                              {&given->bank_file, given->bank_file != NULL}};
+static cs_status write_report(const settings *given, cs_pool *pool) {
+    cs_report_request request = given->request;
+    const cs_texts lists[] = {
+        given->files,
+        given->strain_files,
+        {(const char *[]){given->injection_file}, given->injection_file != NULL},
+        {(const char *[]){given->bank_file}, given->bank_file != NULL}};
     const char **paths = NULL;
     for (const cs_texts *list = lists; list < lists + CS_COUNT_OF(lists); list++) {
-        CS_TRY(CS_GROW_HOST_ARRAY(pool, paths, request->file_count + list->count));
+        CS_TRY(CS_GROW_HOST_ARRAY(pool, paths, request.file_count + list->count));
         for (int i = 0; i < list->count; i++)
-            paths[request->file_count++] = list->items[i];
+            paths[request.file_count++] = list->items[i];
     }
-    request->files = paths;
-    CS_TRY(cs_report_write(request, pool->device));
-    cs_note("wrote %s", request->output);
+    request.files = paths;
+    CS_TRY(cs_report_write(&request, pool->device));
+    cs_note("wrote %s", request.output);
     return CS_OK;
 }
 

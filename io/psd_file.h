@@ -3,15 +3,7 @@
 #define CS_IO_PSD_FILE_H
 
 #include "lib/condition/noise_curve.h"
-
-/* The options of the same names. At most one is set. */
-typedef struct {
-    const char *psd_model, *psd_file, *asd_file;
-} cs_psd_source;
-
-static inline bool cs_psd_source_given(const cs_psd_source *source) {
-    return source->psd_model || source->psd_file || source->asd_file;
-}
+#include "lib/strain/options.h"
 
 /* Refuses a name for which PyCBC would read or write another format than text. NULL passes. */
 cs_status cs_psd_file_check_name(const char *path);

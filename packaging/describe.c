@@ -5,7 +5,6 @@
 
 #include "app/command.h"
 #include "app/help.h"
-#include "app/option_value.h"
 #include "io/provenance.h"
 
 static bool is_shown(const cs_option *option) {
@@ -76,7 +75,8 @@ static void print_manual(void) {
         print_between(".SH chirpsieve ", (*command)->name, "\n");
         print_between("", (*command)->description, "\n");
         print_between(".PP\nExample: \\fB", (*command)->example, "\\fR\n");
-        print_manual_options((*command)->options.rows, (*command)->options.count);
+        cs_option rows[CS_MAX_OPTION_ROWS];
+        print_manual_options(rows, cs_option_table_rows(&(*command)->options, rows));
     }
     puts(".SH EXIT STATUS\n.TP\n0\ndone\n.TP\n2\nbad usage or input\n.TP\n75\n"
          "stopped early; the same command resumes\n.TP\n1\nanything else\n"
@@ -101,8 +101,9 @@ int main(int argc, char **argv) {
         print_manual();
     else
         for (const cs_command *const *command = cs_commands; *command; command++) {
-            const cs_option_table *table = &(*command)->options;
-            print_completions((*command)->name, table->rows, table->count);
+            cs_option rows[CS_MAX_OPTION_ROWS];
+            print_completions((*command)->name, rows,
+                              cs_option_table_rows(&(*command)->options, rows));
             print_completions((*command)->name, cs_common_options, cs_common_option_count);
         }
     return fflush(stdout) != 0;

@@ -4,10 +4,7 @@
 #define CS_APP_RANKS_EXCHANGE_H
 
 #include "app/ranks/hardware.h"
-
-typedef enum { CS_TRANSPORT_AUTO, CS_TRANSPORT_MPI, CS_TRANSPORT_NCCL } cs_transport;
-
-#define CS_TRANSPORT_CHOICES "auto|mpi|nccl"
+#include "lib/options/search.h"
 
 /* Resolves CS_TRANSPORT_AUTO, and refuses NCCL where it cannot work. */
 cs_status cs_exchange_choose(const cs_hardware *hardware, cs_transport *transport);

@@ -48,7 +48,7 @@ static cs_status explain_stop(cs_search *search) {
                    search->options->checkpoint_dir);
 }
 
-cs_status cs_search_command_run(const cs_invocation *call) {
+static cs_status run(const cs_invocation *call) {
     const cs_search_options *options = call->settings;
     if (!options->output && !options->dry_run)
         return cs_fail(CS_BAD_INPUT, "--output is required: name the HDF5 file for the triggers");
@@ -62,3 +62,18 @@ cs_status cs_search_command_run(const cs_invocation *call) {
     cs_search_release(&search);
     return status;
 }
+
+const cs_command cs_search_command = {
+    .name = "search",
+    .summary = "search one detector's strain with a bank of templates",
+    .description =
+        "Takes pycbc_inspiral's options and writes its triggers. A configuration file takes the "
+        "same names as keys, and flags override it.\n"
+        "Under mpirun or srun, the ranks share the work and rank 0 writes one file. USR1 or TERM "
+        "stops the search with status 75; with --checkpoint-dir, the same command resumes it.",
+    .example = "chirpsieve search configs/gwosc-event.cfg --frame-files H1.hdf5 --bank-file "
+               "bank.hdf --output H1-triggers.hdf",
+    .options = {.base = &cs_search_option_table, .config_argument = true},
+    .uses_ranks = true,
+    .run = run,
+};

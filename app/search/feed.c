@@ -46,8 +46,9 @@ static cs_status fill_slots(cs_feed *feed) {
         empty->held = CS_NO_CHUNK;
         empty->times = (cs_stage_times){0};
         pthread_mutex_unlock(&feed->lock);
+        const cs_chunk_layout *layout = &cs_strain_plan_of(feed->request.strain)->chunks[index];
         const cs_status status =
-            cs_strain_read_chunk(feed->reader, index, &empty->chunk, &empty->times);
+            cs_strain_read_chunk(feed->reader, layout, &empty->chunk, &empty->times);
         pthread_mutex_lock(&feed->lock);
         CS_TRY(status);
         empty->held = index;

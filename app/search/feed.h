@@ -3,8 +3,8 @@
 #define CS_APP_SEARCH_FEED_H
 
 #include "app/ranks/schedule.h"
-#include "io/strain.h"
 #include "kernels/backend.h"
+#include "lib/strain/strain.h"
 
 typedef struct {
     const cs_strain *strain;

@@ -125,7 +125,7 @@ static cs_status write_last_psd(const cs_search *search) {
     const cs_chunk *chunk = NULL;
     cs_stage_times times = {0};
     CS_TRY(cs_feed_take(search->feed, search->layout->chunk_count - 1, &chunk, &times));
-    return cs_strain_write_psd(search->strain, chunk);
+    return cs_strain_write_psd(&search->options->strain, chunk);
 }
 
 static cs_status write_files(writer *self) {

@@ -53,7 +53,8 @@ static cs_status list_facts(const cs_search *search, fact_list *facts) {
             snprintf(name, sizeof name, "input file %d", i + 1);
         CS_TRY(add_hash(facts, name, search->inputs.files[i].hash, search->inputs.paths[i]));
     }
-    CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD", search->layout->hash, NULL));
+    CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD",
+                    cs_strain_plan_hash(&search->options->strain, search->layout), NULL));
     return add_hash(facts, "the hash of the bank's groups", hash_plan(&search->plan), NULL);
 }
 

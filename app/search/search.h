@@ -13,17 +13,22 @@
 #ifndef CS_APP_SEARCH_SEARCH_H
 #define CS_APP_SEARCH_SEARCH_H
 
+#include "app/command.h"
+#include "app/ranks/exchange.h"
 #include "app/search/account.h"
 #include "app/search/feed.h"
 #include "app/search/inputs.h"
-#include "app/search/options.h"
+#include "io/strain.h"
 #include "io/triggers/journal.h"
+#include "lib/options/search.h"
 #include "lib/search/searcher.h"
 
 typedef struct {
     const cs_invocation *call;
     const cs_ranks *ranks;
-    cs_search_options *options;
+    const cs_search_options *options;
+    cs_search_settings settings; /* the options', with the bank's tile sets */
+    cs_transport exchange;
     cs_pool pool;
     double started; /* by cs_now() */
 
@@ -52,6 +57,8 @@ typedef struct {
     cs_timing timing;          /* of work outside units; on rank 0, in the end, every rank's */
     cs_journal journal;        /* on rank 0 */
 } cs_search;
+
+extern const cs_command cs_search_command;
 
 cs_status cs_search_read_inputs(const cs_invocation *call, cs_search *search);
 cs_status cs_search_plan(cs_search *search);

@@ -8,6 +8,7 @@
 #include "app/search/search.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "io/bank.h"
 #include "io/injection/campaign.h"
 
 enum { MOST_OMISSIONS_LOGGED = 20 };
@@ -76,20 +77,21 @@ static bool should_end_survey(void *context) {
 static cs_status open_strain(void *context) {
     cs_search *search = context;
     const cs_ranks *ranks = search->ranks;
-    cs_strain_options *options = &search->options->strain;
     search->surveying_since = cs_now();
     cs_log_mute(ranks->rank != 0);
-    options->threads = search->request.threads;
-    options->team = (cs_survey_team){ranks->rank, ranks->count, combine_surveys, search};
-    options->should_stop = should_end_survey;
-    CS_TRY(cs_strain_open(options, &search->strain));
+    const cs_strain_request request = {.options = &search->options->strain,
+                                       .threads = search->request.threads,
+                                       .team = {ranks->rank, ranks->count, combine_surveys, search},
+                                       .should_stop = should_end_survey,
+                                       .context = search};
+    CS_TRY(cs_strain_open(cs_strain_files, &request, &search->strain));
     search->outside_units.seconds[CS_STAGE_READ] += cs_now() - search->surveying_since;
     search->layout = cs_strain_plan_of(search->strain);
     log_omissions(search->layout);
 
     cs_search_inputs *inputs = &search->inputs;
-    for (int32_t i = 0; i < search->layout->input_count; i++)
-        CS_TRY(cs_inputs_add(inputs, search->layout->inputs[i]));
+    for (int32_t i = 0; i < search->layout->inputs.count; i++)
+        CS_TRY(cs_inputs_add(inputs, search->layout->inputs.items[i]));
     CS_TRY(load_injections(search));
     CS_TRY(cs_ranks_agree(ranks, check_outputs(search, inputs->paths, inputs->count)));
     CS_TRY(start_feed(search));
@@ -97,15 +99,13 @@ static cs_status open_strain(void *context) {
 }
 
 static cs_status read_bank(cs_search *search) {
-    cs_search_options *options = search->options;
-    const cs_condition_settings *condition = &options->strain.condition;
     const double started = cs_now();
-    options->bank.threads = search->request.threads;
-    CS_TRY(cs_bank_read(&options->bank, &search->bank));
-    CS_TRY(cs_bank_check_lengths(&search->bank, options->bank.spectrum,
-                                 condition->segment_start_pad, condition->psd_inverse_length));
-    options->search.tile_sets = search->bank.tile_sets;
-    options->search.tile_set_count = search->bank.tile_set_count;
+    cs_bank_file file = {.path = search->options->bank.bank_file};
+    CS_TRY(cs_bank_read(&search->options->bank, cs_bank_file_source(&file), search->request.threads,
+                        &search->bank));
+    search->settings = search->options->search;
+    search->settings.tile_sets = search->bank.tile_sets;
+    search->settings.tile_set_count = search->bank.tile_set_count;
     search->outside_units.seconds[CS_STAGE_BUILD] += cs_now() - started;
     return CS_OK;
 }
@@ -115,10 +115,10 @@ cs_status cs_search_read_inputs(const cs_invocation *call, cs_search *search) {
     search->ranks = call->ranks;
     search->options = call->settings;
     search->started = cs_now();
-    CS_TRY(cs_search_options_resolve(call->options, &search->pool, search->options));
+    search->exchange = search->options->exchange;
     CS_TRY(CS_HOST_ARRAY(&search->pool, search->accounts, call->ranks->count));
 
-    const cs_texts *named = &search->options->frame_files;
+    const cs_texts *named = &search->options->strain.frame_files;
     CS_TRY(cs_ranks_agree(call->ranks, check_outputs(search, named->items, named->count)));
 
     search->request = cs_ranks_bind(call->ranks, call->device);
@@ -133,7 +133,7 @@ cs_status cs_search_read_inputs(const cs_invocation *call, cs_search *search) {
 static cs_status await_device(cs_search *search) {
     CS_TRY(cs_task_result(&search->opening));
     CS_TRY(cs_hardware_survey(search->ranks, search->device, &search->hardware));
-    return cs_exchange_choose(&search->hardware, &search->options->exchange);
+    return cs_exchange_choose(&search->hardware, &search->exchange);
 }
 
 static cs_status exchange_curves(cs_search *search, cs_pool *pool, cs_delay_curve *curves,
@@ -145,7 +145,7 @@ static cs_status exchange_curves(cs_search *search, cs_pool *pool, cs_delay_curv
     CS_TRY(CS_DEVICE_ARRAY(pool, on_device, share * ranks->count));
     CS_TRY(cs_upload(pool->device, on_device + share * ranks->rank, curves + share * ranks->rank,
                      bytes));
-    CS_TRY(cs_exchange_share(ranks, pool->device, search->options->exchange, on_device, bytes));
+    CS_TRY(cs_exchange_share(ranks, pool->device, search->exchange, on_device, bytes));
     return cs_download(pool->device, curves, on_device, bytes * ranks->count);
 }
 
@@ -158,7 +158,7 @@ static cs_status build_plan(cs_search *search, cs_pool *pool) {
     cs_delay_curve *curves = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, curves, share * ranks->count));
     double started = cs_now();
-    CS_TRY(cs_plan_measure(&options->search, search->bank.templates + first,
+    CS_TRY(cs_plan_measure(&search->settings, search->bank.templates + first,
                            CS_MIN(share, count - first), search->request.threads, curves + first));
     search->outside_units.seconds[CS_STAGE_BUILD] += cs_now() - started;
     CS_TRY(cs_task_result(&search->surveying));
@@ -172,7 +172,7 @@ static cs_status build_plan(cs_search *search, cs_pool *pool) {
     const int32_t slice_size = options->slice_size > 0
                                    ? options->slice_size
                                    : cs_plan_slice_size(count, search->layout->chunk_count);
-    CS_TRY(cs_plan_build(&options->search, curves, count, slice_size, &search->plan));
+    CS_TRY(cs_plan_build(&search->settings, curves, count, slice_size, &search->plan));
     search->outside_units.seconds[CS_STAGE_BUILD] += cs_now() - started;
     return exchanges ? CS_OK : await_device(search);
 }
@@ -215,7 +215,7 @@ cs_status cs_search_plan(cs_search *search) {
     cs_pool_release(&pool);
     CS_TRY(status);
     search->unit_count = (int64_t)search->layout->chunk_count * search->plan.slice_count;
-    search->job = (cs_search_job){.settings = &search->options->search,
+    search->job = (cs_search_job){.settings = &search->settings,
                                   .templates = search->bank.templates,
                                   .plan = &search->plan,
                                   .keep_slices = search->layout->chunk_count > 1};

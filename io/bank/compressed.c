@@ -19,7 +19,7 @@ static const char *member(waveform_group *group, const char *suffix) {
 }
 
 bool cs_bank_is_compressed(const cs_hdf *file) {
-    return file->id != 0 && cs_hdf_has(file, GROUP);
+    return cs_hdf_has(file, GROUP);
 }
 
 static cs_status check_method(waveform_group *group, const char *method) {
@@ -55,22 +55,20 @@ static cs_status load_samples(waveform_group *group, cs_pool *pool, cs_stored_wa
     return CS_OK;
 }
 
-static cs_status load(waveform_group *group, const char *method, const char *model_name,
-                      cs_pool *pool, cs_template *templ) {
+static cs_status load(waveform_group *group, const char *method, cs_pool *pool,
+                      cs_stored_waveform **stored) {
     CS_TRY(check_method(group, method));
-    cs_stored_waveform *stored;
-    CS_TRY(CS_HOST_ARRAY(pool, stored, 1));
-    stored->model_name = model_name;
-    templ->stored = stored;
-    return load_samples(group, pool, stored);
+    CS_TRY(CS_HOST_ARRAY(pool, *stored, 1));
+    return load_samples(group, pool, *stored);
 }
 
-cs_status cs_bank_load_compressed(const cs_hdf *file, const char *method, const char *model_name,
-                                  cs_pool *pool, cs_template *templ) {
-    waveform_group group = {.file = file, .hash = templ->hash};
+cs_status cs_bank_load_compressed(const cs_hdf *file, int64_t hash, const char *method,
+                                  cs_pool *pool, cs_stored_waveform **stored) {
+    waveform_group group = {.file = file, .hash = hash};
+    *stored = NULL;
     if (!cs_hdf_has(file, member(&group, "")))
         return CS_OK;
-    const cs_status status = load(&group, method, model_name, pool, templ);
+    const cs_status status = load(&group, method, pool, stored);
     cs_pool_release(&group.scratch);
     return status;
 }

@@ -7,9 +7,8 @@
 
 bool cs_bank_is_compressed(const cs_hdf *file);
 
-/* Sets templ->stored, into the pool, if the bank has a waveform under the template's hash. A NULL
- * method stands for the one that the bank names. */
-cs_status cs_bank_load_compressed(const cs_hdf *file, const char *method, const char *model_name,
-                                  cs_pool *pool, cs_template *templ);
+/* As cs_bank_source.read_stored. */
+cs_status cs_bank_load_compressed(const cs_hdf *file, int64_t hash, const char *method,
+                                  cs_pool *pool, cs_stored_waveform **stored);
 
 #endif

@@ -3,23 +3,22 @@
 #include "base/log.h"
 #include "io/injection/file.h"
 
-static cs_status scale_by_snr(const cs_strain_options *strain, cs_campaign *campaign) {
+static cs_status scale_by_snr(const cs_strain_options *strain, const cs_noise_curve *curve,
+                              cs_campaign *campaign) {
     const cs_injections list = campaign->injections;
     int64_t i = 0;
     while (i < list.count && list.items[i].distance > 0)
         i++;
     if (i == list.count)
         return CS_OK;
-    if (!cs_psd_source_given(&strain->psd))
+    if (!curve)
         return cs_fail(CS_BAD_INPUT,
                        "%s: the injection at %.3f has an SNR but no distance, which needs a fixed "
                        "PSD; give --psd-model, --psd-file or --asd-file, or a distance (chirpsieve "
                        "simulate --csv works them out)",
                        campaign->options.injection_file, list.items[i].time);
-    cs_noise_curve curve;
     cs_snr_meter meter;
-    CS_TRY(cs_noise_curve_load(&campaign->pool, &strain->psd, &curve));
-    CS_TRY(cs_snr_meter_make(&campaign->pool, &curve, strain->condition.low_frequency_cutoff,
+    CS_TRY(cs_snr_meter_make(&campaign->pool, curve, strain->condition.low_frequency_cutoff,
                              strain->condition.sample_rate, &meter));
     return cs_injections_scale(list, &campaign->detector, 1, &meter, campaign->threads);
 }
@@ -55,7 +54,7 @@ cs_status cs_campaign_load(const cs_campaign_options *options, const cs_strain_o
     CS_TRY(cs_detector_find(plan->detector, &campaign->detector));
     CS_TRY(cs_injections_read(&campaign->pool, options->injection_file, &campaign->injections));
     if (!options->do_not_inject_from_file)
-        CS_TRY(scale_by_snr(strain, campaign));
+        CS_TRY(scale_by_snr(strain, plan->noise_curve, campaign));
     cs_campaign_start(campaign);
     report_count(campaign);
     return CS_OK;

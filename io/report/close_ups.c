@@ -49,14 +49,14 @@ static cs_status make_template(event *e, cs_template_summary summary) {
 static cs_status view_strain(event *e, const cs_strain_options *options, strain_in_hand *in,
                              cs_close_up *view) {
     cs_device *device = e->report->pool.device;
-    CS_TRY(cs_strain_open(options, &in->strain));
+    CS_TRY(cs_strain_open(cs_strain_files, &(cs_strain_request){.options = options}, &in->strain));
     const cs_strain_plan *plan = cs_strain_plan_of(in->strain);
     int32_t index = 0;
     while (index + 1 < plan->chunk_count && (double)plan->chunks[index].analysed.end <= e->time)
         index++;
     cs_stage_times times = {0};
     CS_TRY(cs_strain_reader_create(in->strain, device, NULL, &in->reader));
-    CS_TRY(cs_strain_read_chunk(in->reader, index, &in->chunk, &times));
+    CS_TRY(cs_strain_read_chunk(in->reader, &plan->chunks[index], &in->chunk, &times));
     return cs_close_up_make(device, &in->chunk, &e->templ, e->time, view);
 }
 
@@ -68,10 +68,10 @@ static cs_status view_detector(event *e, int detector) {
     for (int i = 0; i < report->request->file_count; i++)
         if (!strcmp(report->files[i].kind, "strain") &&
             cs_report_find_detector(report, report->files[i].detector) == detector)
-            paths[options.frame_file_count++] = report->files[i].path;
-    if (options.frame_file_count == 0)
+            paths[options.frame_files.count++] = report->files[i].path;
+    if (options.frame_files.count == 0)
         return CS_OK;
-    options.frame_files = paths;
+    options.frame_files.items = paths;
     CS_TRY(cs_report_option(report, detector, "channel-name", NULL, &options.channel_name));
 
     strain_in_hand in = {0};

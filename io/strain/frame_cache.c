@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "io/strain/tables.h"
 #include "io/text/lines.h"
+#include "lib/options/words.h"
 
 enum { MAX_CACHE_BYTES = 1 << 30 };
 
@@ -15,16 +15,15 @@ static bool lies_outside(const char *start_text, const char *duration_text, cs_s
            (start >= (double)span.end || start + duration <= (double)span.start);
 }
 
-static cs_status add_url(cs_pool *pool, const char *url, cs_paths *paths) {
+static cs_status add_url(cs_pool *pool, const char *url, cs_texts *paths) {
     const char *file = strncmp(url, "file://", 7) == 0 ? strchr(url + 7, '/') : url;
     if (!file || strstr(file, "://"))
         return cs_fail(CS_BAD_INPUT, "%s is not a local file; fetch it first", url);
-    CS_TRY(cs_text_format(pool, &file, "%s", file));
-    return cs_paths_add(pool, paths, file);
+    return cs_words_add(pool, paths, file, "");
 }
 
 static cs_status add_cache_line(cs_pool *pool, const cs_text_line *line, cs_span span,
-                                cs_paths *paths) {
+                                cs_texts *paths) {
     enum { OBSERVATORY, DESCRIPTION, START, DURATION, URL, COLUMNS };
     cs_text_cells row;
     const char *fault = cs_text_split(line, ' ', &row);
@@ -40,7 +39,7 @@ static cs_status add_cache_line(cs_pool *pool, const cs_text_line *line, cs_span
     return add_url(pool, row.cells[row.count - 1], paths);
 }
 
-cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_paths *paths) {
+cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_texts *paths) {
     cs_text_line line;
     CS_TRY(cs_text_load(pool, path, MAX_CACHE_BYTES, &line));
     while (cs_text_next_line(&line)) {

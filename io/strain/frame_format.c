@@ -3,17 +3,15 @@
 
 #ifndef CS_HAVE_FRAMEL
 
-static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
+cs_status cs_frame_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
     (void)pool;
     (void)channel;
     return cs_fail(CS_BAD_INPUT,
                    "%s is a frame file, and this build cannot read those; install libframel (conda "
                    "install -c conda-forge libframel) and build again with CMAKE_PREFIX_PATH set "
                    "to where it is, or give the strain as HDF5",
-                   file->path);
+                   file->name);
 }
-
-const cs_strain_format cs_frame_strain_format = {.describe = describe};
 
 #else
 
@@ -28,16 +26,25 @@ const cs_strain_format cs_frame_strain_format = {.describe = describe};
 /* libframel keeps its errors and buffers in globals. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
+typedef struct {
+    FrFile *file;
+    FrVect *vector;
+} open_frames;
+
+static open_frames *state_of(const cs_strain_cursor *cursor) {
+    return cursor->state;
+}
+
 static cs_span frame_span(const FrTOC *contents, int frame) {
     const double start = contents->GTimeS[frame] + 1e-9 * contents->GTimeN[frame];
     return (cs_span){llround(start), llround(start + contents->dt[frame])};
 }
 
 static cs_status open_locked(cs_strain_cursor *cursor) {
-    const char *path = cursor->file->path;
+    const char *path = cursor->part->name;
     /* libframel would take a path with a blank for two; it reads from a handle as well. */
     FrIO *handle = FrIOOpenR((char *)path);
-    FrFile *frames = cursor->frame_file = handle ? FrFileINewFd(handle) : NULL;
+    FrFile *frames = state_of(cursor)->file = handle ? FrFileINewFd(handle) : NULL;
     const FrTOC *contents = frames ? FrTOCReadFull(frames) : NULL;
     if (!contents || frames->error != FR_OK || contents->nFrame < 1)
         return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
@@ -58,45 +65,45 @@ static cs_status open_file(cs_strain_cursor *cursor) {
 }
 
 static void drop_vector(cs_strain_cursor *cursor) {
-    if (cursor->frame_vector)
-        FrVectFree(cursor->frame_vector);
-    cursor->frame_vector = NULL;
+    if (state_of(cursor)->vector)
+        FrVectFree(state_of(cursor)->vector);
+    state_of(cursor)->vector = NULL;
 }
 
 static void close_file(cs_strain_cursor *cursor) {
     pthread_mutex_lock(&library_lock);
     drop_vector(cursor);
-    if (cursor->frame_file)
-        FrFileIEnd(cursor->frame_file);
-    cursor->frame_file = NULL;
+    if (state_of(cursor)->file)
+        FrFileIEnd(state_of(cursor)->file);
+    state_of(cursor)->file = NULL;
     pthread_mutex_unlock(&library_lock);
 }
 
 static const FrTOC *contents_of(const cs_strain_cursor *cursor) {
-    return ((const FrFile *)cursor->frame_file)->toc;
+    return state_of(cursor)->file->toc;
 }
 
 /* A frame is compressed as a whole, so the cursor keeps the last one that it unpacked. */
 static cs_status load_frame(cs_strain_cursor *cursor, cs_span span) {
-    const cs_strain_file *file = cursor->file;
+    const cs_strain_part *file = cursor->part;
     const double seconds = (double)cs_span_length(span);
     pthread_mutex_lock(&library_lock);
     drop_vector(cursor);
-    const FrVect *vector = cursor->frame_vector =
-        FrFileIGetVectD(cursor->frame_file, file->object, (double)span.start, seconds);
+    const FrVect *vector = state_of(cursor)->vector =
+        FrFileIGetVectD(state_of(cursor)->file, (char *)file->object, (double)span.start, seconds);
     pthread_mutex_unlock(&library_lock);
     /* libframel fills in missing samples, and then chains a second vector to say which. */
     if (!vector || vector->next || vector->type != FR_VECT_8R || vector->nDim != 1 ||
         llround(vector->GTime) != span.start ||
         (file->rate > 0 && (double)vector->nData != seconds * file->rate))
         return cs_fail(CS_BAD_INPUT, "%s: %s is damaged or incomplete from GPS %lld to %lld",
-                       file->path, file->object, (long long)span.start, (long long)span.end);
+                       file->name, file->channel, (long long)span.start, (long long)span.end);
     return CS_OK;
 }
 
 /* The named channel, or else the only one that could be strain. */
 static cs_status choose_channel(cs_pool *pool, const FrTOC *contents, const char *wanted,
-                                cs_strain_file *file) {
+                                cs_strain_part *file) {
     const FrTOCts *const lists[] = {contents->proc, contents->adc, contents->sim};
     const char *chosen = NULL;
     char names[400] = "";
@@ -112,14 +119,14 @@ static cs_status choose_channel(cs_pool *pool, const FrTOC *contents, const char
         }
     if (!chosen || (matches > 1 && !wanted))
         return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
-                       file->path, names, wanted ? ", not " : "", wanted ? wanted : "");
+                       file->name, names, wanted ? ", not " : "", wanted ? wanted : "");
     CS_TRY(cs_text_format(pool, &file->channel, "%s", chosen));
     file->object = file->channel;
     return CS_OK;
 }
 
 static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const char *channel,
-                               cs_strain_file *file) {
+                               cs_strain_part *file) {
     const FrTOC *contents = contents_of(cursor);
     CS_TRY(choose_channel(pool, contents, channel, file));
     cs_span span = frame_span(contents, 0);
@@ -128,8 +135,8 @@ static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const ch
         const cs_span next = frame_span(contents, frame);
         span = (cs_span){CS_MIN(span.start, next.start), CS_MAX(span.end, next.end)};
     }
-    const double spacing = ((const FrVect *)cursor->frame_vector)->dx[0];
-    return cs_strain_file_set_times(file, (double)span.start, spacing,
+    const double spacing = state_of(cursor)->vector->dx[0];
+    return cs_strain_part_set_times(file, (double)span.start, spacing,
                                     round(1 / spacing) * (double)cs_span_length(span));
 }
 
@@ -175,24 +182,8 @@ static cs_status check_whole(const char *path, int *version) {
                          path);
 }
 
-static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
-    int version = 0;
-    CS_TRY(check_whole(file->path, &version));
-    cs_strain_cursor cursor = {0};
-    const cs_status opened = cs_strain_cursor_move(&cursor, file);
-    if (opened != CS_OK && version > 8)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s is in version %d of the frame format, which this libframel cannot read; "
-                       "rewrite it in version 8, or as HDF5",
-                       file->path, version);
-    CS_TRY(opened);
-    const cs_status status = describe_open(pool, &cursor, channel, file);
-    close_file(&cursor);
-    return status;
-}
-
-static cs_status mark(cs_strain_cursor *cursor, const char *quality_flags) {
-    const cs_strain_file *file = cursor->file;
+static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags) {
+    const cs_strain_part *file = cursor->part;
     const FrTOC *contents = contents_of(cursor);
     memset(file->states, CS_SECOND_ABSENT, cs_span_length(file->used));
     for (int frame = 0; frame < contents->nFrame; frame++) {
@@ -201,20 +192,20 @@ static cs_status mark(cs_strain_cursor *cursor, const char *quality_flags) {
             memset(file->states + (held.start - file->used.start), CS_SECOND_GOOD,
                    cs_span_length(held));
     }
-    return cs_strain_file_lacks_flags(file, quality_flags);
+    return cs_strain_part_lacks_flags(file, quality_flags);
 }
 
 static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
     const FrTOC *contents = contents_of(cursor);
-    const int64_t rate = cursor->file->rate;
+    const int64_t rate = cursor->part->rate;
     for (int frame = 0; frame < contents->nFrame; frame++) {
         const cs_span whole = frame_span(contents, frame), part = cs_span_overlap(whole, span);
         if (cs_span_length(part) <= 0)
             continue;
-        const FrVect *vector = cursor->frame_vector;
+        const FrVect *vector = state_of(cursor)->vector;
         if (!vector || llround(vector->GTime) != whole.start)
             CS_TRY(load_frame(cursor, whole));
-        vector = cursor->frame_vector;
+        vector = state_of(cursor)->vector;
         memcpy(samples + (part.start - span.start) * rate,
                vector->dataD + (part.start - whole.start) * rate,
                cs_span_length(part) * rate * sizeof *samples);
@@ -222,7 +213,24 @@ static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *sa
     return CS_OK;
 }
 
-const cs_strain_format cs_frame_strain_format = {describe, open_file, mark, read_samples,
-                                                 close_file};
+static const cs_strain_format format = {sizeof(open_frames), open_file, rule_out, read_samples,
+                                        close_file};
+
+cs_status cs_frame_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
+    int version = 0;
+    CS_TRY(check_whole(file->name, &version));
+    file->format = &format;
+    cs_strain_cursor cursor = {0};
+    const cs_status opened = cs_strain_cursor_move(&cursor, file);
+    if (opened != CS_OK && version > 8)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s is in version %d of the frame format, which this libframel cannot read; "
+                       "rewrite it in version 8, or as HDF5",
+                       file->name, version);
+    CS_TRY(opened);
+    const cs_status status = describe_open(pool, &cursor, channel, file);
+    cs_strain_cursor_move(&cursor, NULL);
+    return status;
+}
 
 #endif

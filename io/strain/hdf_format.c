@@ -70,26 +70,26 @@ static cs_status search_group(series_search *search, const char *group, int dept
 }
 
 static cs_status find_series(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                             cs_strain_file *file) {
+                             cs_strain_part *file) {
     series_search search = {hdf, pool, .wanted = channel};
     CS_TRY(search_group(&search, "/", 1));
     if (search.seen == 0)
         return cs_fail(CS_BAD_INPUT,
                        "%s holds no strain: neither GWOSC's " GWOSC_STRAIN
                        " nor a time series saved by gwpy",
-                       file->path);
+                       file->name);
     /* A lone series that names no detector is whatever the user says it is. */
     const bool nameless = search.seen == 1 && !strchr(search.channel, ':');
     if (search.matches != 1 && !nameless)
         return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
-                       file->path, search.names, channel ? ", not " : "", channel ? channel : "");
+                       file->name, search.names, channel ? ", not " : "", channel ? channel : "");
     file->object = search.object;
     file->channel = channel ? channel : search.channel;
     return CS_OK;
 }
 
 static cs_status name_gwosc_strain(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                                   cs_strain_file *file) {
+                                   cs_strain_part *file) {
     file->object = GWOSC_STRAIN;
     file->channel = channel ? channel : "STRAIN";
     if (!cs_hdf_has(hdf, "meta/Detector"))
@@ -99,16 +99,17 @@ static cs_status name_gwosc_strain(cs_pool *pool, const cs_hdf *hdf, const char 
     return cs_text_format(pool, &file->channel, "%s:STRAIN", detector);
 }
 
-static cs_status read_times(const cs_hdf *hdf, cs_strain_file *file) {
+static cs_status read_times(const cs_hdf *hdf, cs_strain_part *file) {
+    const char *object = file->object;
     cs_hdf_info series, stored_start;
-    CS_TRY(cs_hdf_describe(hdf, file->object, &series));
+    CS_TRY(cs_hdf_describe(hdf, object, &series));
     if (series.content != CS_HDF_HOLDS_REALS || series.rank != 1)
-        return cs_fail(CS_BAD_INPUT, "%s: %s must be one column of real numbers", file->path,
-                       file->object);
-    const int convention = CS_MAX(convention_of(hdf, file->object), 0);
-    const char *name = CS_HDF_NAME("%s@%s", file->object, conventions[convention].start);
+        return cs_fail(CS_BAD_INPUT, "%s: %s must be one column of real numbers", file->name,
+                       object);
+    const int convention = CS_MAX(convention_of(hdf, object), 0);
+    const char *name = CS_HDF_NAME("%s@%s", object, conventions[convention].start);
     double start = 0, spacing = 0;
-    CS_TRY(cs_hdf_read(hdf, CS_HDF_NAME("%s@%s", file->object, conventions[convention].spacing),
+    CS_TRY(cs_hdf_read(hdf, CS_HDF_NAME("%s@%s", object, conventions[convention].spacing),
                        CS_HDF_DOUBLE, 1, &spacing));
     CS_TRY(cs_hdf_read(hdf, name, CS_HDF_DOUBLE, 1, &start));
     CS_TRY(cs_hdf_describe(hdf, name, &stored_start));
@@ -116,24 +117,15 @@ static cs_status read_times(const cs_hdf *hdf, cs_strain_file *file) {
         start > 1 << 24)
         return cs_fail(CS_BAD_INPUT,
                        "%s: %s is a float32, which cannot hold a GPS time; save it as float64",
-                       file->path, name);
-    return cs_strain_file_set_times(file, start, spacing, (double)series.count);
+                       file->name, name);
+    return cs_strain_part_set_times(file, start, spacing, (double)series.count);
 }
 
 static cs_status describe_open(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                               cs_strain_file *file) {
+                               cs_strain_part *file) {
     CS_TRY(cs_hdf_has(hdf, GWOSC_STRAIN) ? name_gwosc_strain(pool, hdf, channel, file)
                                          : find_series(pool, hdf, channel, file));
     return read_times(hdf, file);
-}
-
-static cs_status describe(cs_pool *pool, const char *channel, cs_strain_file *file) {
-    cs_hdf hdf = {0};
-    cs_status status = cs_hdf_open(file->path, &hdf);
-    if (status == CS_OK)
-        status = describe_open(pool, &hdf, channel, file);
-    cs_hdf_close(&hdf);
-    return status;
 }
 
 typedef struct {
@@ -168,12 +160,13 @@ static cs_status require_flag(cs_pool *pool, const cs_hdf *hdf, const char *flag
                    (int)length, flag, known);
 }
 
-static cs_status mark_flagged(cs_pool *pool, const cs_strain_cursor *cursor, const char *flags) {
-    const cs_strain_file *file = cursor->file;
+static cs_status rule_out_flagged(cs_pool *pool, const cs_strain_cursor *cursor,
+                                  const char *flags) {
+    const cs_strain_part *file = cursor->part;
     uint32_t required[CS_COUNT_OF(masks)] = {1}; /* the first bit always means "data present" */
     while (*(flags += strspn(flags, ", "))) {
         const size_t length = strcspn(flags, ", ");
-        CS_TRY(require_flag(pool, &cursor->hdf, flags, length, required));
+        CS_TRY(require_flag(pool, cursor->state, flags, length, required));
         flags += length;
     }
     const int64_t seconds = cs_span_length(file->used);
@@ -183,7 +176,7 @@ static cs_status mark_flagged(cs_pool *pool, const cs_strain_cursor *cursor, con
     for (int m = 0; m < CS_COUNT_OF(masks); m++) {
         if (!required[m])
             continue;
-        CS_TRY(cs_hdf_read_rows(&cursor->hdf, masks[m].bits, CS_HDF_UINT32, first, seconds, bits));
+        CS_TRY(cs_hdf_read_rows(cursor->state, masks[m].bits, CS_HDF_UINT32, first, seconds, bits));
         for (int64_t i = 0; i < seconds; i++)
             if ((bits[i] & required[m]) != required[m])
                 file->states[i] = CS_SECOND_FLAGGED;
@@ -191,28 +184,39 @@ static cs_status mark_flagged(cs_pool *pool, const cs_strain_cursor *cursor, con
     return CS_OK;
 }
 
-static cs_status mark(cs_strain_cursor *cursor, const char *quality_flags) {
-    if (!cs_hdf_has(&cursor->hdf, masks[0].bits))
-        return cs_strain_file_lacks_flags(cursor->file, quality_flags);
+static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags) {
+    if (!cs_hdf_has(cursor->state, masks[0].bits))
+        return cs_strain_part_lacks_flags(cursor->part, quality_flags);
     cs_pool pool = {0};
-    const cs_status status = mark_flagged(&pool, cursor, quality_flags);
+    const cs_status status = rule_out_flagged(&pool, cursor, quality_flags);
     cs_pool_release(&pool);
     return status;
 }
 
 static cs_status open_file(cs_strain_cursor *cursor) {
-    return cs_hdf_open(cursor->file->path, &cursor->hdf);
+    return cs_hdf_open(cursor->part->name, cursor->state);
 }
 
 static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
-    const cs_strain_file *file = cursor->file;
-    return cs_hdf_read_series(&cursor->hdf, file->object,
+    const cs_strain_part *file = cursor->part;
+    return cs_hdf_read_series(cursor->state, file->object,
                               file->first_sample + (span.start - file->span.start) * file->rate,
                               cs_span_length(span) * file->rate, cursor->threads, samples);
 }
 
 static void close_file(cs_strain_cursor *cursor) {
-    cs_hdf_close(&cursor->hdf);
+    cs_hdf_close(cursor->state);
 }
 
-const cs_strain_format cs_hdf_strain_format = {describe, open_file, mark, read_samples, close_file};
+static const cs_strain_format format = {sizeof(cs_hdf), open_file, rule_out, read_samples,
+                                        close_file};
+
+cs_status cs_hdf_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
+    file->format = &format;
+    cs_hdf hdf = {0};
+    cs_status status = cs_hdf_open(file->name, &hdf);
+    if (status == CS_OK)
+        status = describe_open(pool, &hdf, channel, file);
+    cs_hdf_close(&hdf);
+    return status;
+}

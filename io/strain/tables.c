@@ -1,18 +1,8 @@
 #include "io/strain/tables.h"
 
-#include <stdlib.h>
-
-#include "io/strain/file.h"
 #include "io/text/time_spans.h"
-#include "lib/units.h"
 
-enum { MAX_ROWS = 10000000, MAX_GATE_SECONDS = 65536 };
-
-cs_status cs_paths_add(cs_pool *pool, cs_paths *paths, const char *path) {
-    CS_TRY(CS_GROW_HOST_ARRAY(pool, paths->items, paths->count + 1));
-    paths->items[paths->count++] = path;
-    return CS_OK;
-}
+enum { MAX_ROWS = 10000000 };
 
 static cs_status check_range(const cs_text_table *table, int column, double most) {
     for (int64_t row = 0; row < table->row_count; row++) {
@@ -23,7 +13,7 @@ static cs_status check_range(const cs_text_table *table, int column, double most
     return CS_OK;
 }
 
-cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_strain_gate **gates,
+cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gate **gates,
                             int32_t *count) {
     enum { TIME, WIDTH, TAPER };
     static const cs_text_column columns[] = {
@@ -34,18 +24,16 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, cs_span span, cs_st
     cs_text_table table;
     CS_TRY(cs_text_table_read(pool, path, &format, &table));
     CS_TRY(check_range(&table, TIME, CS_MAX_GPS_TIME));
-    CS_TRY(check_range(&table, WIDTH, MAX_GATE_SECONDS));
-    CS_TRY(check_range(&table, TAPER, MAX_GATE_SECONDS));
-    CS_TRY(CS_HOST_ARRAY(pool, *gates, table.row_count));
-    *count = 0;
-    for (int64_t row = 0; row < table.row_count; row++) {
-        const cs_strain_gate gate = {table.columns[TIME].numbers[row],
-                                     table.columns[WIDTH].numbers[row],
-                                     table.columns[TAPER].numbers[row]};
-        const double reach = gate.width + gate.taper;
-        if (gate.time + reach >= (double)span.start && gate.time - reach <= (double)span.end)
-            (*gates)[(*count)++] = gate;
-    }
+    CS_TRY(check_range(&table, WIDTH, CS_MAX_GATE_SECONDS));
+    CS_TRY(check_range(&table, TAPER, CS_MAX_GATE_SECONDS));
+    cs_strain_gate *rows;
+    CS_TRY(CS_HOST_ARRAY(pool, rows, table.row_count));
+    for (int64_t row = 0; row < table.row_count; row++)
+        rows[row] =
+            (cs_strain_gate){table.columns[TIME].numbers[row], table.columns[WIDTH].numbers[row],
+                             table.columns[TAPER].numbers[row]};
+    *gates = rows;
+    *count = (int32_t)table.row_count;
     return CS_OK;
 }
 
@@ -56,15 +44,9 @@ cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *se
     CS_TRY(check_range(&table, CS_SPAN_END, CS_MAX_GPS_TIME));
     if (table.row_count == 0)
         return cs_fail(CS_BAD_INPUT, "%s lists no segments, which leaves nothing to search", path);
-    cs_intervals listed = {0};
     for (int64_t row = 0; row < table.row_count; row++)
-        CS_TRY(cs_intervals_add(pool, &listed, table.columns[CS_SPAN_START].numbers[row],
+        CS_TRY(cs_intervals_add(pool, segments, table.columns[CS_SPAN_START].numbers[row],
                                 table.columns[CS_SPAN_END].numbers[row]));
-    /* Joining comes before rounding, so that two segments can share a second. */
-    cs_intervals_tidy(&listed);
-    for (int64_t i = 0; i < listed.count; i++)
-        CS_TRY(cs_intervals_add(pool, segments, -(double)cs_whole(-listed.items[i].start),
-                                (double)cs_whole(listed.items[i].end)));
     cs_intervals_tidy(segments);
     return CS_OK;
 }

@@ -4,38 +4,14 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/text.h"
 #include "io/text/value.h"
 
 enum { LINES_ABOVE_HEADER = 1000 };
 
-/* Compares letters and digits only. */
-static bool same_name(const char *a, size_t a_length, const char *b, size_t b_length) {
-    const char *a_end = a + a_length, *b_end = b + b_length;
-    for (;; a++, b++) {
-        while (a < a_end && !isalnum((unsigned char)*a))
-            a++;
-        while (b < b_end && !isalnum((unsigned char)*b))
-            b++;
-        if (a == a_end || b == b_end)
-            return a == a_end && b == b_end;
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            return false;
-    }
-}
-
-static bool is_one_of(const char *text, size_t length, const char *names) {
-    while (*names) {
-        const size_t name_length = strcspn(names, "|");
-        if (same_name(text, length, names, name_length))
-            return true;
-        names += name_length + (names[name_length] == '|');
-    }
-    return false;
-}
-
 static int column_named(const cs_text_schema *format, const char *text, size_t length) {
     for (int column = 0; column < format->column_count; column++)
-        if (is_one_of(text, length, format->columns[column].names))
+        if (cs_name_is_one_of(text, length, format->columns[column].names))
             return column;
     return -1;
 }
@@ -57,7 +33,8 @@ static header read_header(const cs_text_schema *format, const cs_text_line *line
         const char *name = cells->cells[cell], *unit = name + strcspn(name, "([");
         int column = column_named(format, name, strlen(name));
         if (column < 0 && (column = column_named(format, name, unit - name)) >= 0 &&
-            is_one_of(unit, strlen(unit), "ns|ms|min|h|days|khz|mhz|pc|kpc|gpc|deg|degrees|kg"))
+            cs_name_is_one_of(unit, strlen(unit),
+                              "ns|ms|min|h|days|khz|mhz|pc|kpc|gpc|deg|degrees|kg"))
             result.in_other_unit = column;
         if (column < 0)
             continue;

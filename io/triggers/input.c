@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/bank.h"
 #include "io/provenance.h"
 #include "io/triggers/output.h"
+#include "lib/bank/source.h"
 
 enum { ROWS_AT_ONCE = 1 << 18, MAX_INTERVALS = 10000000, MAX_CHISQ_BINS = 1000000 };
 

@@ -2,9 +2,9 @@
 #ifndef CS_IO_TRIGGERS_SEARCH_RECORD_H
 #define CS_IO_TRIGGERS_SEARCH_RECORD_H
 
-#include "io/bank.h"
-#include "io/strain.h"
 #include "io/triggers/unit_record.h"
+#include "lib/bank/bank.h"
+#include "lib/strain/strain.h"
 
 typedef struct {
     const cs_strain_plan *strain;

@@ -6,11 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "app/search/options.h"
+#include "app/options.h"
 #include "base/log.h"
-#include "io/bank/rules.h"
+#include "io/bank.h"
 #include "io/injection/file.h"
+#include "io/psd_file.h"
 #include "io/strain/tables.h"
+#include "lib/bank/rules.h"
+#include "lib/options/search.h"
 #include "lib/waveform/evaluate.h"
 
 /* The input, both as text and as a file. */
@@ -21,22 +24,21 @@ typedef struct {
 
 static const cs_span some_span = {1000000000, 1000004096};
 
-static cs_bank_options bank_options(const char *path) {
-    static const char *const approximants[] = {"TaylorF2:mtotal<4", "IMRPhenomD:else"};
-    cs_bank_options options = cs_bank_defaults();
-    options.bank_file = path;
-    options.approximants = approximants;
-    options.approximant_count = CS_COUNT_OF(approximants);
-    options.low_frequency_cutoff = 30;
-    options.spectrum = (cs_spectrum_shape){1.0 / 16, 16384};
-    return options;
+static cs_bank_options bank_options(void) {
+    static const char *approximants[] = {"TaylorF2:mtotal<4", "IMRPhenomD:else"};
+    return (cs_bank_options){.approximants = {approximants, CS_COUNT_OF(approximants)},
+                             .order = -1,
+                             .low_frequency_cutoff = 30,
+                             .spectrum = {1.0 / 16, 16384},
+                             .segment_start_pad = 1e4};
 }
 
 static cs_status parse_bank(input *in) {
-    cs_bank_options options = bank_options(in->path);
+    cs_bank_options options = bank_options();
     options.enable_bank_start_frequency = strstr(in->text, "f_lower") != NULL;
     cs_bank bank = {0};
-    const cs_status status = cs_bank_read(&options, &bank);
+    cs_bank_file file = {.path = in->path};
+    const cs_status status = cs_bank_read(&options, cs_bank_file_source(&file), 1, &bank);
     in->pool = bank.pool;
     return status;
 }
@@ -53,24 +55,22 @@ static cs_status apply_rules(const cs_bank_options *options, cs_bank *bank) {
 
 /* Three lines: --chisq-bins, --approximant and --sgchisq-locations. */
 static cs_status parse_expressions(input *in) {
-    cs_bank_options options = bank_options(NULL);
+    cs_bank_options options = bank_options();
     options.chisq_bins = strsep(&in->text, "\n");
     const char *approximant = strsep(&in->text, "\n"), *tiles = strsep(&in->text, "\n");
-    options.approximants = approximant ? &approximant : options.approximants;
-    options.approximant_count = approximant ? 1 : options.approximant_count;
-    options.sgchisq_locations = &tiles;
-    options.sgchisq_location_count = tiles != NULL;
+    if (approximant)
+        options.approximants = (cs_texts){&approximant, 1};
+    options.sgchisq_locations = (cs_texts){&tiles, tiles != NULL};
     cs_bank bank = {0};
     const cs_status status = apply_rules(&options, &bank);
     in->pool = bank.pool;
     return status;
 }
 
-static cs_status parse_arguments(input *in, int count, char *const *words) {
+static cs_status parse_arguments(int count, char *const *words) {
+    const cs_option_table table = {.base = &cs_search_option_table, .config_argument = true};
     cs_options *options = NULL;
-    cs_status status = cs_options_parse(&cs_search_command.options, count, words, &options);
-    if (status == CS_OK)
-        status = cs_search_options_resolve(options, &in->pool, cs_options_settings(options));
+    const cs_status status = cs_options_parse(&table, count, words, &options);
     cs_options_free(options);
     return status;
 }
@@ -78,7 +78,7 @@ static cs_status parse_arguments(input *in, int count, char *const *words) {
 /* Input that could name another file to read is left out. */
 static cs_status parse_config(input *in) {
     char *words[] = {in->path};
-    return strstr(in->text, "include") ? CS_OK : parse_arguments(in, 1, words);
+    return strstr(in->text, "include") ? CS_OK : parse_arguments(1, words);
 }
 
 static cs_status parse_flags(input *in) {
@@ -88,7 +88,7 @@ static cs_status parse_flags(input *in) {
     int count = 1;
     while (in->text && count < CS_COUNT_OF(words))
         words[count++] = strsep(&in->text, " \n");
-    return parse_arguments(in, count, words);
+    return parse_arguments(count, words);
 }
 
 static cs_status parse_injections(input *in) {
@@ -97,9 +97,9 @@ static cs_status parse_injections(input *in) {
 }
 
 static cs_status parse_gates(input *in) {
-    cs_strain_gate *gates = NULL;
+    const cs_strain_gate *gates = NULL;
     int32_t count = 0;
-    return cs_gate_file_read(&in->pool, in->path, some_span, &gates, &count);
+    return cs_gate_file_read(&in->pool, in->path, &gates, &count);
 }
 
 static cs_status parse_segments(input *in) {
@@ -108,7 +108,7 @@ static cs_status parse_segments(input *in) {
 }
 
 static cs_status parse_cache(input *in) {
-    cs_paths paths = {0};
+    cs_texts paths = {0};
     return cs_frame_cache_read(&in->pool, in->path, some_span, &paths);
 }
 

@@ -176,6 +176,47 @@ static void what_libconfig_would_misread_is_refused(void **state) {
     assert_refused(parse("/dev/zero"), "must be text");
 }
 
+static void options_are_set_by_name_from_text(void **state) {
+    (void)state;
+    cs_options_free(options);
+    assert_ok(cs_options_create(&table, CS_PATH, &options));
+    assert_ok(cs_options_set(options, "Low_Cutoff", "20"));
+    assert_ok(cs_options_set(options, "--padded", NULL));
+    assert_ok(cs_options_set(options, "strain_files", " a f('x') 'it'\\''s here' \"b c\""));
+    assert_ok(cs_options_resolve(options));
+    const settings *first = parsed;
+    assert_true(first->cutoff == 20 && first->padded && first->files.count == 4);
+    assert_string_equal(first->files.items[1], "f('x')");
+    assert_string_equal(first->files.items[2], "it's here");
+    assert_string_equal(first->files.items[3], "b c");
+    assert_ok(cs_options_set(options, "low-cutoff", "25"));
+    assert_ok(cs_options_resolve(options));
+    assert_true(first->cutoff == 20 && parsed->cutoff == 25);
+    assert_refused(cs_options_set(options, "frame-files", "'a b"), "not closed");
+    assert_refused(cs_options_set(options, "order", NULL), "needs a value");
+    assert_refused(cs_options_set(options, "config", "a.cfg"), "opens no files");
+}
+
+static void a_table_builds_on_another(void **state) {
+    (void)state;
+    static const cs_option changes[] = {
+        {.name = "low-cutoff", FIELD(cutoff), .flags = CS_REQUIRED}};
+    static const cs_option_table strict = {&table, changes, .count = 1};
+    static const cs_option_table lax = {&strict, .base_is_optional = true};
+    cs_options *outer = NULL;
+    cs_options_free(options);
+    assert_ok(cs_options_parse(&lax, 2, (char *[]){"--order", "4"}, &outer));
+    assert_ok(cs_options_create(&strict, 0, &options));
+    assert_ok(cs_options_inherit(options, outer));
+    cs_options_free(outer);
+    assert_refused(cs_options_resolve(options), "--low-cutoff is required");
+    assert_ok(cs_options_suggest(options, "low-cutoff", "18"));
+    assert_ok(cs_options_suggest(options, "order", "7"));
+    assert_ok(cs_options_resolve(options));
+    assert_true(parsed->cutoff == 18 && parsed->order == 4);
+    assert_false(cs_option_given(options, "low-cutoff"));
+}
+
 static int enter_folder(void **state) {
     (void)state;
     return mkdtemp(folder) ? chdir(folder) : -1;
@@ -192,6 +233,8 @@ int main(void) {
         cmocka_unit_test(flags_are_read_as_argparse_reads_them),
         cmocka_unit_test(equal_settings_resolve_to_equal_text),
         cmocka_unit_test(bad_flags_are_refused_by_name),
+        cmocka_unit_test(options_are_set_by_name_from_text),
+        cmocka_unit_test(a_table_builds_on_another),
         cmocka_unit_test(files_are_read_as_users_write_them),
         cmocka_unit_test(includes_start_from_the_including_file),
         cmocka_unit_test(what_libconfig_would_misread_is_refused),

@@ -72,15 +72,15 @@ static void read_first_chunk(cs_device *device, const char *name, cs_strain_opti
                              cs_chunk *chunk) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", test_reference(name));
-    options.frame_files = (const char *[]){path};
-    options.frame_file_count = 1;
+    options.frame_files = (cs_texts){(const char *[]){path}, 1};
     cs_strain *strain = NULL;
     cs_strain_reader *reader = NULL;
-    assert_ok(cs_strain_open(&options, &strain));
+    assert_ok(cs_strain_open(cs_strain_files, &(cs_strain_request){.options = &options}, &strain));
     assert_string_equal(cs_strain_plan_of(strain)->detector, "H1");
     assert_int_equal(cs_strain_plan_of(strain)->chunk_count, 1);
     assert_ok(cs_strain_reader_create(strain, device, NULL, &reader));
-    assert_ok(cs_strain_read_chunk(reader, 0, chunk, &(cs_stage_times){0}));
+    assert_ok(cs_strain_read_chunk(reader, cs_strain_plan_of(strain)->chunks, chunk,
+                                   &(cs_stage_times){0}));
     cs_strain_reader_destroy(reader);
     cs_strain_close(strain);
 }

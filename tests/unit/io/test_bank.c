@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "io/bank.h"
+#include "lib/bank/lengths.h"
 #include "lib/waveform/evaluate.h"
 #include "tests/support/harness.h"
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__})
+#define LIST(...) ((const char *[]){__VA_ARGS__})
 
 static const char MIXED[] = "mass1,mass2,spin1z,spin2z,f_lower,approximant\n"
                             "1.4,1.3,0,0,31.5,TaylorF2\n"
@@ -20,11 +21,9 @@ static cs_bank bank;
 
 static int reset(void **state) {
     (void)state;
-    options = cs_bank_defaults();
-    options.bank_file = path;
+    options = (cs_bank_options){.order = -1, .segment_start_pad = 1e4};
     options.low_frequency_cutoff = 20;
     options.spectrum = (cs_spectrum_shape){1.0 / 256, 1024 * 256};
-    options.threads = 2;
     return 0;
 }
 
@@ -32,7 +31,7 @@ static cs_status read_bank(const char *text) {
     FILE *file = fopen(path, "w");
     require(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write %s", path);
     cs_pool_release(&bank.pool);
-    return cs_bank_read(&options, &bank);
+    return cs_bank_read(&options, cs_bank_file_source(&(cs_bank_file){.path = path}), 2, &bank);
 }
 
 static void assert_models(const char *const names[3]) {
@@ -45,15 +44,16 @@ static void the_first_matching_approximant_overrides_the_banks(void **state) {
     (void)state;
     assert_ok(read_bank(MIXED));
     assert_models(LIST("TaylorF2", "IMRPhenomD", "SPAtmplt"));
-    options.approximants = LIST("SPAtmplt:mtotal<4", " TaylorF2 : f_lower > 20", "IMRPhenomD:else");
-    options.approximant_count = 3;
+    options.approximants.items =
+        LIST("SPAtmplt:mtotal<4", " TaylorF2 : f_lower > 20", "IMRPhenomD:else");
+    options.approximants.count = 3;
     assert_ok(read_bank(MIXED));
     assert_models(LIST("SPAtmplt", "IMRPhenomD", "TaylorF2"));
-    options.approximant_count = 2;
+    options.approximants.count = 2;
     assert_refused(read_bank(MIXED), "line 3 (masses 10 and 30): it meets no condition");
-    options.approximants = LIST("IMRPhenomD", "SPAtmplt:mtotal<4");
+    options.approximants.items = LIST("IMRPhenomD", "SPAtmplt:mtotal<4");
     assert_refused(read_bank(MIXED), "must come last");
-    options.approximant_count = 0;
+    options.approximants.count = 0;
     assert_refused(read_bank("mass1,mass2\n1,2\n"), "add --approximant");
 }
 
@@ -79,8 +79,8 @@ static void veto_options_are_resolved_for_each_template(void **state) {
     (void)state;
     options.chisq_bins = "0.72*get_freq('fSEOBNRv4Peak',params.mass1,params.mass2,params.spin1z,"
                          "params.spin2z)**0.7";
-    options.sgchisq_locations = LIST("mtotal>10:20-15", "mtotal>30:20-30, 8.5-45");
-    options.sgchisq_location_count = 2;
+    options.sgchisq_locations.items = LIST("mtotal>10:20-15", "mtotal>30:20-30, 8.5-45");
+    options.sgchisq_locations.count = 2;
     assert_ok(read_bank(MIXED));
     assert_int_equal(bank.templates[1].chisq_bins, 35);
     assert_int_equal(bank.templates[0].tile_set, -1);
@@ -92,11 +92,11 @@ static void veto_options_are_resolved_for_each_template(void **state) {
 
     options.chisq_bins = "sqrt(20 - mtotal)";
     assert_refused(read_bank(MIXED), "line 3 (masses 10 and 30): --chisq-bins");
-    options.sgchisq_locations = LIST("mtotal>10:20-15,20", "20-15");
+    options.sgchisq_locations.items = LIST("mtotal>10:20-15,20", "20-15");
     assert_refused(read_bank(MIXED), "tile 2 is not Q-OFFSET");
     options.chisq_bins = "0";
     assert_refused(read_bank(MIXED), "add --chisq-bins");
-    options.sgchisq_location_count = 0;
+    options.sgchisq_locations.count = 0;
     assert_ok(read_bank(MIXED));
     assert_int_equal(bank.templates[1].chisq_bins, 0);
 }
@@ -115,8 +115,8 @@ static void hashes_are_derived_from_the_columns_present(void **state) {
 
 static void unusable_rows_are_named(void **state) {
     (void)state;
-    options.approximants = LIST("TaylorF2");
-    options.approximant_count = 1;
+    options.approximants.items = LIST("TaylorF2");
+    options.approximants.count = 1;
     assert_refused(read_bank("mass1,mass2\n"), "no templates");
     assert_refused(read_bank("mass1,mass2\n1,1\n-1,2\n"), "line 3 (masses -1 and 2): mass1 is -1");
     assert_refused(read_bank("mass1,mass2\n2.8e30,2.8e30\n"), "solar masses");
@@ -145,6 +145,31 @@ static void spins_count_towards_the_length(void **state) {
     assert_refused(cs_bank_check_lengths(&bank, options.spectrum, pad, 0), "longer than");
 }
 
+static cs_status read_table(const cs_named_column *columns, int count) {
+    cs_pool_release(&bank.pool);
+    return cs_bank_read(&options, cs_bank_in_memory(&(cs_named_columns){columns, count, 2}), 1,
+                        &bank);
+}
+
+static void columns_in_memory_give_the_templates_of_a_file(void **state) {
+    (void)state;
+    assert_ok(read_bank("m1,m2,s1z,approximant\n10,30,0.5,IMRPhenomD\n6,5,0,SPAtmplt\n"));
+    const cs_template expected[] = {bank.templates[0], bank.templates[1]};
+    const cs_named_column columns[] = {{"Mass_1", .numbers = (double[]){10, 6}},
+                                       {"approximant", .words = LIST("IMRPhenomD", "SPAtmplt")},
+                                       {"spin1z", .numbers = (double[]){0.5, 0}},
+                                       {"mass2", .integers = (int64_t[]){30, 5}},
+                                       {"m2", .numbers = (double[]){30, 5}}};
+    assert_ok(read_table(columns, 4));
+    for (int row = 0; row < 2; row++) {
+        assert_true(bank.templates[row].hash == expected[row].hash);
+        assert_ptr_equal(bank.templates[row].model, expected[row].model);
+        assert_close(bank.templates[row].duration, expected[row].duration, 0);
+    }
+    assert_refused(read_table(columns, 3), "mass2");
+    assert_refused(read_table(columns, 5), "the same quantity");
+}
+
 int main(void) {
     if (close(mkstemp(path)) != 0)
         return 1;
@@ -153,6 +178,7 @@ int main(void) {
         cmocka_unit_test_setup(templates_start_where_the_options_say, reset),
         cmocka_unit_test_setup(veto_options_are_resolved_for_each_template, reset),
         cmocka_unit_test_setup(hashes_are_derived_from_the_columns_present, reset),
+        cmocka_unit_test_setup(columns_in_memory_give_the_templates_of_a_file, reset),
         cmocka_unit_test_setup(unusable_rows_are_named, reset),
         cmocka_unit_test_setup(lengths_are_checked_from_each_templates_own_start, reset),
         cmocka_unit_test_setup(spins_count_towards_the_length, reset),

@@ -78,9 +78,8 @@ static void condition_noise(const scale *size, int index, cs_chunk *chunk) {
     char folder[PATH_MAX], path[PATH_MAX];
     assert_ok(cs_scratch_folder_make(folder));
     write_noise(size, index, folder, path);
-    const char *const files[] = {path};
-    const cs_strain_options options = {.frame_files = files,
-                                       .frame_file_count = 1,
+    const char *files[] = {path};
+    const cs_strain_options options = {.frame_files = {files, 1},
                                        .condition = {.sample_rate = RATE,
                                                      .low_frequency_cutoff = size->f_lower,
                                                      .strain_high_pass = 15,
@@ -95,9 +94,9 @@ static void condition_noise(const scale *size, int index, cs_chunk *chunk) {
     cs_strain *strain = NULL;
     cs_strain_reader *reader = NULL;
     cs_stage_times times = {0};
-    assert_ok(cs_strain_open(&options, &strain));
+    assert_ok(cs_strain_open(cs_strain_files, &(cs_strain_request){.options = &options}, &strain));
     assert_ok(cs_strain_reader_create(strain, test_device(0), NULL, &reader));
-    assert_ok(cs_strain_read_chunk(reader, 0, chunk, &times));
+    assert_ok(cs_strain_read_chunk(reader, cs_strain_plan_of(strain)->chunks, chunk, &times));
     cs_strain_reader_destroy(reader);
     cs_strain_close(strain);
     cs_scratch_folder_remove(folder);

@@ -1,7 +1,8 @@
 /* Turns the usable seconds into chunks, and accounts for those that give no triggers. */
 #include <stdlib.h>
 
-#include "io/strain/catalog.h"
+#include "lib/strain/catalog.h"
+#include "lib/units.h"
 
 typedef struct {
     cs_strain *strain;
@@ -14,7 +15,7 @@ typedef struct {
 } planner;
 
 static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
-    const cs_condition_settings *s = &strain->options.condition;
+    const cs_condition_settings *s = &strain->options->condition;
     const cs_span span = strain->plan.span, most = cs_analysable(s, span);
     *wanted = (cs_span){s->trig_start_time ? s->trig_start_time : span.start + s->segment_start_pad,
                         s->trig_end_time ? s->trig_end_time : span.end - s->segment_end_pad};
@@ -34,13 +35,13 @@ static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
 }
 
 static cs_status add_chunks(planner *p, cs_span data, cs_span analysed) {
-    const cs_condition_settings *settings = &p->strain->options.condition;
+    const cs_condition_settings *settings = &p->strain->options->condition;
     cs_strain_plan *plan = &p->strain->plan;
     const int32_t count = cs_chunk_count(settings, data, analysed);
     CS_TRY(CS_GROW_HOST_ARRAY(&p->strain->pool, p->chunks, plan->chunk_count + count));
     for (int32_t i = 0; i < count; i++) {
         const cs_chunk_layout chunk = cs_lay_out_chunk(settings, data, analysed, i);
-        const int32_t psds = p->strain->psd ? 1 : cs_psd_count(settings, &chunk);
+        const int32_t psds = p->strain->plan.psd ? 1 : cs_psd_count(settings, &chunk);
         p->chunks[plan->chunk_count++] = chunk;
         plan->most_segments = CS_MAX(plan->most_segments, chunk.segment_count);
         plan->most_psds = CS_MAX(plan->most_psds, psds);
@@ -53,7 +54,7 @@ static cs_status add_chunks(planner *p, cs_span data, cs_span analysed) {
 
 /* `stretch` is unbroken strain that may be used. */
 static cs_status add_stretch(planner *p, cs_span stretch) {
-    const cs_condition_settings *settings = &p->strain->options.condition;
+    const cs_condition_settings *settings = &p->strain->options->condition;
     const cs_span data = cs_span_widen(stretch, -settings->pad_data, -settings->pad_data);
     const cs_span wanted = cs_span_overlap(stretch, p->wanted);
     const cs_span analysed = cs_span_overlap(cs_analysable(settings, data), wanted);
@@ -73,6 +74,15 @@ static cs_span whole_seconds(cs_interval interval) {
     return (cs_span){(int64_t)interval.start, (int64_t)interval.end};
 }
 
+/* The segments are already joined, so that two of them can share a second. */
+static cs_status round_inwards(cs_pool *pool, cs_intervals segments, cs_intervals *whole) {
+    for (int64_t i = 0; i < segments.count; i++)
+        CS_TRY(cs_intervals_add(pool, whole, -(double)cs_whole(-segments.items[i].start),
+                                (double)cs_whole(segments.items[i].end)));
+    cs_intervals_tidy(whole);
+    return CS_OK;
+}
+
 static cs_status add_stretches(planner *p) {
     cs_strain *strain = p->strain;
     cs_pool *pool = &strain->pool;
@@ -80,11 +90,12 @@ static cs_status add_stretches(planner *p) {
     for (const cs_strain_run *run = strain->good; run < strain->good + strain->good_count; run++)
         CS_TRY(cs_intervals_add(pool, &good, (double)run->span.start, (double)run->span.end));
     cs_intervals_tidy(&good);
-    if (strain->options.segment_file) {
-        CS_TRY(cs_segment_file_read(pool, strain->options.segment_file, &listed));
+    if (strain->contents.segments) {
+        CS_TRY(round_inwards(pool, *strain->contents.segments, &listed));
         CS_TRY(cs_intervals_subtract(pool, good, listed, &unlisted));
         CS_TRY(cs_intervals_intersect(pool, good, listed, &good));
     }
+    strain->plan.usable = good;
     for (int64_t i = 0; i < unlisted.count; i++)
         CS_TRY(cs_strain_omit(strain, whole_seconds(unlisted.items[i]),
                               "--segment-file does not list it"));
@@ -98,7 +109,7 @@ static cs_status refuse_short_data(const planner *p, cs_span data) {
                    "the longest stretch of usable data, GPS %lld to %lld, has %lld s after "
                    "--pad-data %d, but %s needs %lld s; give more data, or lower that option",
                    (long long)data.start, (long long)data.end, (long long)cs_span_length(data),
-                   p->strain->options.condition.pad_data, p->limiting_option,
+                   p->strain->options->condition.pad_data, p->limiting_option,
                    (long long)p->shortest);
 }
 
@@ -123,7 +134,8 @@ static int by_start(const void *left, const void *right) {
 cs_status cs_strain_lay_out(cs_strain *strain) {
     cs_strain_plan *plan = &strain->plan;
     planner p = {.strain = strain};
-    p.shortest = cs_shortest_data(&strain->options.condition, !strain->psd, &p.limiting_option);
+    p.shortest =
+        cs_shortest_data(&strain->options->condition, !strain->plan.psd, &p.limiting_option);
     if (cs_span_length(plan->span) < p.shortest)
         return refuse_short_data(&p, plan->span);
     CS_TRY(choose_trigger_span(strain, &p.wanted));

@@ -1,7 +1,7 @@
-#ifndef CS_APP_COMMON_OPTIONS_H
-#define CS_APP_COMMON_OPTIONS_H
+#ifndef CS_LIB_OPTIONS_COMMON_H
+#define CS_LIB_OPTIONS_COMMON_H
 
-#include "app/options.h"
+#include "lib/options/options.h"
 
 /* What cs_common_options fills in. */
 typedef struct {

@@ -1,9 +1,9 @@
-/* Which seconds can be used, and from which file. Masks do not always own up to NaNs, so every
+/* Which seconds can be used, and from which part. Masks do not always own up to NaNs, so every
  * sample is looked at before the chunks are laid out. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/strain/catalog.h"
+#include "lib/strain/catalog.h"
 
 enum {
     PIECE_SAMPLES = 1 << 20,
@@ -21,37 +21,37 @@ static cs_second_state judge_second(const double *samples, int32_t count) {
     return variation == 0 ? CS_SECOND_CONSTANT : CS_SECOND_GOOD;
 }
 
-static cs_status survey_file(const cs_strain *strain, cs_strain_cursor *cursor, double *samples) {
-    const char *flags = strain->options.quality_flags;
-    const cs_strain_file *file = cursor->file;
-    CS_TRY(file->format->mark(cursor, flags ? flags : "DATA"));
-    const int64_t seconds = cs_span_length(file->used), most = PIECE_SAMPLES / file->rate;
+static cs_status survey_part(const cs_strain *strain, cs_strain_cursor *cursor, double *samples) {
+    const char *flags = strain->options->quality_flags;
+    const cs_strain_part *part = cursor->part;
+    CS_TRY(part->format->rule_out(cursor, flags ? flags : "DATA"));
+    const int64_t seconds = cs_span_length(part->used), most = PIECE_SAMPLES / part->rate;
     for (int64_t first = 0; first < seconds;) {
-        CS_TRY(cs_strain_poll(strain));
+        CS_TRY(cs_strain_poll(&strain->request));
         int64_t count = 0;
-        while (count < most && first + count < seconds && !file->states[first + count])
+        while (count < most && first + count < seconds && !part->states[first + count])
             count++;
-        const cs_span piece = {file->used.start + first, file->used.start + first + count};
+        const cs_span piece = {part->used.start + first, part->used.start + first + count};
         if (count > 0)
-            CS_TRY(file->format->read(cursor, piece, samples));
+            CS_TRY(part->format->read(cursor, piece, samples));
 #pragma omp parallel for num_threads(cursor->threads) if (count > 1)
         for (int64_t i = 0; i < count; i++)
-            file->states[first + i] = judge_second(samples + i * file->rate, file->rate);
+            part->states[first + i] = judge_second(samples + i * part->rate, part->rate);
         first += CS_MAX(count, 1);
     }
     return CS_OK;
 }
 
 cs_status cs_strain_survey(cs_strain *strain) {
-    const cs_survey_team *team = &strain->options.team;
-    cs_strain_cursor cursor = {.threads = CS_MAX(strain->options.threads, 1)};
+    const cs_survey_team *team = &strain->request.team;
+    cs_strain_cursor cursor = {.threads = CS_MAX(strain->request.threads, 1)};
     double *samples = NULL;
     cs_status status = CS_HOST_ARRAY(&strain->pool, samples, PIECE_SAMPLES);
-    for (int32_t i = team->part; i < strain->file_count && status == CS_OK;
+    for (int32_t i = team->part; i < strain->part_count && status == CS_OK;
          i += CS_MAX(team->parts, 1)) {
-        status = cs_strain_cursor_move(&cursor, &strain->files[i]);
+        status = cs_strain_cursor_move(&cursor, &strain->parts[i]);
         if (status == CS_OK)
-            status = survey_file(strain, &cursor, samples);
+            status = survey_part(strain, &cursor, samples);
     }
     cs_strain_cursor_move(&cursor, NULL);
     cs_pool_drop(&strain->pool, samples);
@@ -84,7 +84,7 @@ static cs_status refuse_constant_strain(const cs_strain *strain) {
                ? cs_fail(CS_BAD_INPUT,
                          "%s: the strain of %s is all zero or constant, so there is nothing to "
                          "search; check the file and --channel-name",
-                         strain->files[0].path, strain->plan.channel)
+                         strain->parts[0].name, strain->plan.channel)
                : CS_OK;
 }
 
@@ -92,23 +92,23 @@ static int by_start(const void *left, const void *right) {
     const cs_strain_run *a = left, *b = right;
     if (a->span.start != b->span.start)
         return a->span.start < b->span.start ? -1 : 1;
-    return (a->file > b->file) - (a->file < b->file);
+    return (a->part > b->part) - (a->part < b->part);
 }
 
 static cs_status list_runs(cs_strain *strain, cs_strain_run **runs, int32_t *count) {
     /* A supplied PSD lets strain without noise be searched. */
-    const bool needs_noise = !cs_psd_source_given(&strain->options.psd);
-    for (const cs_strain_file *file = strain->files; file < strain->files + strain->file_count;
-         file++)
-        for (int64_t first = 0, end = 0; first < cs_span_length(file->used); first = end) {
-            cs_second_state state = file->states[first];
-            while (end < cs_span_length(file->used) && file->states[end] == state)
+    const bool needs_noise = !strain->plan.psd;
+    for (const cs_strain_part *part = strain->parts; part < strain->parts + strain->part_count;
+         part++)
+        for (int64_t first = 0, end = 0; first < cs_span_length(part->used); first = end) {
+            cs_second_state state = part->states[first];
+            while (end < cs_span_length(part->used) && part->states[end] == state)
                 end++;
             if (state == CS_SECOND_CONSTANT && (!needs_noise || end - first < DEAD_SECONDS))
                 state = CS_SECOND_GOOD;
             CS_TRY(CS_GROW_HOST_ARRAY(&strain->pool, *runs, *count + 1));
             (*runs)[(*count)++] =
-                (cs_strain_run){{file->used.start + first, file->used.start + end}, file, state};
+                (cs_strain_run){{part->used.start + first, part->used.start + end}, part, state};
         }
     if (*runs)
         qsort(*runs, *count, sizeof **runs, by_start);

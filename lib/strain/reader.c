@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "io/strain/catalog.h"
 #include "lib/condition/conditioner.h"
+#include "lib/strain/catalog.h"
 
 struct cs_strain_reader {
     const cs_strain *strain;
@@ -25,11 +25,11 @@ static cs_status read_span(void *source, cs_span span, double *samples) {
     cs_strain_reader *reader = source;
     for (const cs_strain_run *run = run_holding(reader->strain, span.start);
          cs_span_length(span) > 0; run++) {
-        const cs_span part = cs_span_overlap(span, run->span);
-        CS_TRY(cs_strain_cursor_move(&reader->cursor, run->file));
-        CS_TRY(run->file->format->read(&reader->cursor, part, samples));
-        samples += cs_span_length(part) * run->file->rate;
-        span.start = part.end;
+        const cs_span seconds = cs_span_overlap(span, run->span);
+        CS_TRY(cs_strain_cursor_move(&reader->cursor, run->part));
+        CS_TRY(run->part->format->read(&reader->cursor, seconds, samples));
+        samples += cs_span_length(seconds) * run->part->rate;
+        span.start = seconds.end;
     }
     return CS_OK;
 }
@@ -41,11 +41,11 @@ cs_status cs_strain_reader_create(const cs_strain *strain, cs_device *device,
         return cs_fail(CS_FAILED, "out of host memory");
     created->strain = strain;
     created->cursor.threads = device->threads;
-    const cs_conditioning conditioning = {.settings = &strain->options.condition,
-                                          .input_rate = strain->files[0].rate,
+    const cs_conditioning conditioning = {.settings = &strain->options->condition,
+                                          .input_rate = strain->parts[0].rate,
                                           .read = read_span,
                                           .source = created,
-                                          .psd = strain->psd,
+                                          .psd = strain->plan.psd,
                                           .gates = strain->plan.file_gates,
                                           .gate_count = strain->plan.file_gate_count,
                                           .hooks = hooks ? *hooks : (cs_chunk_hooks){0}};
@@ -60,8 +60,7 @@ void cs_strain_reader_destroy(cs_strain_reader *reader) {
     free(reader);
 }
 
-cs_status cs_strain_read_chunk(cs_strain_reader *reader, int32_t index, cs_chunk *chunk,
-                               cs_stage_times *times) {
-    return cs_conditioner_run(reader->conditioner, &reader->strain->plan.chunks[index], chunk,
-                              times);
+cs_status cs_strain_read_chunk(cs_strain_reader *reader, const cs_chunk_layout *layout,
+                               cs_chunk *chunk, cs_stage_times *times) {
+    return cs_conditioner_run(reader->conditioner, layout, chunk, times);
 }

@@ -1,5 +1,5 @@
-#include "app/search/options.h"
 #include "base/text.h"
+#include "lib/options/search.h"
 #include "lib/units.h"
 
 /* Without the second, the first would silently do nothing. */
@@ -32,6 +32,21 @@ static cs_status check_combinations(const cs_options *given, const cs_search_opt
     return CS_OK;
 }
 
+static cs_status check_spans(const cs_strain_options *options) {
+    const struct {
+        const char *kind;
+        int64_t start, end;
+    } pairs[] = {{"gps", options->gps_start_time, options->gps_end_time},
+                 {"trig", options->condition.trig_start_time, options->condition.trig_end_time}};
+    for (int i = 0; i < CS_COUNT_OF(pairs); i++) {
+        const long long start = pairs[i].start, end = pairs[i].end;
+        if (end != 0 && end <= start)
+            return cs_fail(CS_BAD_INPUT, "--%s-end-time %lld must come after --%s-start-time %lld",
+                           pairs[i].kind, end, pairs[i].kind, start);
+    }
+    return CS_OK;
+}
+
 static cs_status check_times(const cs_search_options *options) {
     const cs_condition_settings *condition = &options->strain.condition;
     const double sample = 1.0 / condition->sample_rate, window = options->cluster_window;
@@ -58,18 +73,16 @@ static cs_status place_checkpoint(const cs_options *given, cs_pool *pool,
     return cs_text_format(pool, &options->checkpoint_dir, "%s.checkpoint", options->output);
 }
 
-cs_status cs_search_options_resolve(const cs_options *given, cs_pool *pool,
-                                    cs_search_options *options) {
-    cs_strain_options *strain = &options->strain;
+cs_status cs_search_options_finish(const cs_options *given, cs_pool *pool, void *settings) {
+    cs_search_options *options = settings;
+    const cs_strain_options *strain = &options->strain;
     const cs_condition_settings *condition = &strain->condition;
     CS_TRY(check_combinations(given, options));
-    CS_TRY(cs_condition_settings_check(condition, !cs_psd_source_given(&strain->psd)));
+    /* A source may bring a PSD of its own, so only it can insist on Welch's options. */
+    CS_TRY(cs_condition_settings_check(condition, condition->psd_segment_length > 0 &&
+                                                      !cs_psd_source_given(&strain->psd)));
+    CS_TRY(check_spans(strain));
     CS_TRY(check_times(options));
-
-    strain->frame_files = options->frame_files.items;
-    strain->frame_file_count = options->frame_files.count;
-    strain->frame_caches = options->frame_caches.items;
-    strain->frame_cache_count = options->frame_caches.count;
 
     cs_search_settings *search = &options->search;
     search->sample_rate = condition->sample_rate;
@@ -78,11 +91,9 @@ cs_status cs_search_options_resolve(const cs_options *given, cs_pool *pool,
     search->cluster_samples = (int32_t)cs_whole(options->cluster_window * condition->sample_rate);
 
     cs_bank_options *bank = &options->bank;
-    bank->approximants = options->approximants.items;
-    bank->approximant_count = options->approximants.count;
-    bank->sgchisq_locations = options->sgchisq_locations.items;
-    bank->sgchisq_location_count = options->sgchisq_locations.count;
     bank->low_frequency_cutoff = condition->low_frequency_cutoff;
     bank->spectrum = cs_search_spectrum(search);
+    bank->segment_start_pad = condition->segment_start_pad;
+    bank->psd_inverse_length = condition->psd_inverse_length;
     return place_checkpoint(given, pool, options);
 }

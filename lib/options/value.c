@@ -1,4 +1,4 @@
-#include "app/option_value.h"
+#include "lib/options/value.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "lib/options/words.h"
 
 /* The word's position among "a|b|c", or -1. *spelling is where it starts there. */
 static int find_choice(const char *choices, const char *word, const char **spelling) {
@@ -147,30 +148,6 @@ static cs_status convert_word(const cs_option *option, cs_pool *pool, const char
     }
 }
 
-static char *write_quoted(char *out, const char *word) {
-    bool plain = *word != '\0';
-    for (const char *letter = word; *letter; letter++)
-        plain = plain && (isalnum((unsigned char)*letter) || strchr("_-+=:,./@%", *letter));
-    if (plain)
-        return stpcpy(out, word);
-    *out++ = '\'';
-    for (; *word; word++)
-        out = *word == '\'' ? stpcpy(out, "'\\''") : mempcpy(out, word, 1);
-    return stpcpy(out, "'");
-}
-
-cs_status cs_join_words(cs_texts words, cs_pool *pool, const char **joined) {
-    size_t bytes = 1;
-    for (int index = 0; index < words.count; index++)
-        bytes += 4 * strlen(words.items[index]) + 3;
-    char *out;
-    CS_TRY(CS_HOST_ARRAY(pool, out, bytes));
-    *joined = out;
-    for (int index = 0; index < words.count; index++)
-        out = write_quoted(stpcpy(out, index ? " " : ""), words.items[index]);
-    return CS_OK;
-}
-
 cs_status cs_option_convert(const cs_option *option, cs_texts words, cs_pool *pool, void *field,
                             const char **resolved) {
     if (!cs_option_is_list(option)) {
@@ -180,15 +157,18 @@ cs_status cs_option_convert(const cs_option *option, cs_texts words, cs_pool *po
         return convert_word(option, pool, resolved, field);
     }
     double *numbers;
+    cs_texts spelt = {.count = words.count};
     CS_TRY(CS_HOST_ARRAY(pool, numbers, words.count));
+    CS_TRY(CS_HOST_ARRAY(pool, spelt.items, words.count));
     const bool numeric = option->type == CS_OPTION_REALS;
     for (int index = 0; index < words.count; index++) {
-        const char **word = &words.items[index];
+        const char **word = &spelt.items[index];
+        *word = words.items[index];
         CS_TRY(convert_word(option, pool, word, numeric ? (void *)&numbers[index] : (void *)word));
     }
     if (numeric)
         *(cs_reals *)field = (cs_reals){numbers, words.count};
     else
-        *(cs_texts *)field = words;
-    return cs_join_words(words, pool, resolved);
+        *(cs_texts *)field = spelt;
+    return cs_words_join(pool, spelt, resolved);
 }

@@ -1,15 +1,17 @@
 /* Turns a bank's rows into templates, in the order in which PyCBC applies its options. */
-#include "io/bank.h"
+#include "lib/bank/bank.h"
 
 #include <string.h>
 
 #include "base/log.h"
-#include "io/bank/columns.h"
-#include "io/bank/compressed.h"
-#include "io/bank/rules.h"
+#include "lib/bank/columns.h"
+#include "lib/bank/lengths.h"
+#include "lib/bank/rules.h"
 
 typedef struct {
     const cs_bank_options *options;
+    cs_bank_source source;
+    int threads;
     cs_bank *bank;
     cs_pool scratch;
     cs_bank_columns columns;
@@ -18,7 +20,7 @@ typedef struct {
     const char *last_name; /* neighbouring rows mostly share a model */
 } bank_reader;
 
-static double number(const bank_reader *reader, cs_bank_number column, int32_t row, double absent) {
+static double number(const bank_reader *reader, cs_bank_column column, int32_t row, double absent) {
     const double *values = reader->columns.numbers[column];
     return values ? values[row] : absent;
 }
@@ -44,7 +46,7 @@ static cs_template template_of_row(const bank_reader *reader, int32_t row) {
 
 static cs_status name_model(bank_reader *reader, int32_t row, const cs_template *templ,
                             const char **name) {
-    if (reader->options->approximant_count > 0) {
+    if (reader->options->approximants.count > 0) {
         cs_template as_in_bank = *templ;
         as_in_bank.f_reference = number(reader, CS_BANK_F_LOWER, row, templ->f_reference);
         return cs_bank_rules_approximant(&reader->rules, &as_in_bank, name);
@@ -74,11 +76,16 @@ static cs_status choose_model(bank_reader *reader, int32_t row, cs_template *tem
     if (!reader->uses_stored)
         return cs_model_find(name, &templ->model);
     CS_TRY(remember_name(reader, name));
-    CS_TRY(cs_bank_load_compressed(&reader->columns.file,
-                                   reader->options->waveform_decompression_method,
-                                   reader->last_name, &reader->bank->pool, templ));
+    cs_stored_waveform *stored = NULL;
+    CS_TRY(reader->source.read_stored(reader->source.context, templ->hash,
+                                      reader->options->waveform_decompression_method,
+                                      &reader->bank->pool, &stored));
+    if (!stored)
+        return cs_model_find(name, &templ->model);
+    stored->model_name = reader->last_name;
+    templ->stored = stored;
     templ->model = &cs_stored_model;
-    return templ->stored ? CS_OK : cs_model_find(name, &templ->model);
+    return CS_OK;
 }
 
 /* PyCBC raises the start in steps of 1 Hz until the reported duration is short enough. */
@@ -110,14 +117,14 @@ static cs_status complete(const bank_reader *reader, cs_template *templ, float *
 
 static cs_status blaming_row(const bank_reader *reader, int32_t row, cs_status status) {
     if (status != CS_OK)
-        cs_bank_blame(&reader->columns, reader->options->bank_file, row);
+        cs_bank_blame(&reader->columns, row);
     return status;
 }
 
 static cs_status complete_all(const bank_reader *reader) {
     const cs_bank *bank = reader->bank;
     int32_t failed = bank->count;
-#pragma omp parallel for num_threads(CS_MAX(reader->options->threads, 1)) schedule(guided)         \
+#pragma omp parallel for num_threads(CS_MAX(reader->threads, 1)) schedule(guided)                  \
     reduction(min                                                                                  \
               : failed)
     for (int32_t row = 0; row < bank->count; row++) {
@@ -134,16 +141,6 @@ static cs_status complete_all(const bank_reader *reader) {
     return CS_OK;
 }
 
-static cs_status check_options(const cs_bank_options *options) {
-    if (options->order < -1 || options->order > 8)
-        return cs_fail(CS_BAD_INPUT, "--order is %d; it must be from -1, the highest, to 8",
-                       options->order);
-    if (options->max_template_length > 0 && options->enable_bank_start_frequency)
-        cs_warn("as in PyCBC, --max-template-length has no effect with "
-                "--enable-bank-start-frequency");
-    return CS_OK;
-}
-
 static void warn_of_unused_input(const bank_reader *reader) {
     const cs_bank *bank = reader->bank;
     int32_t generated = 0, tideless = 0;
@@ -154,26 +151,28 @@ static void warn_of_unused_input(const bank_reader *reader) {
     }
     if (reader->options->use_compressed_waveforms && generated > 0)
         cs_warn("%s has no compressed waveform for %d of its %d templates; their models are used",
-                reader->options->bank_file, generated, bank->count);
+                reader->columns.name, generated, bank->count);
     if (tideless > 0)
         cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
                 "TaylorF2 has them",
-                reader->options->bank_file, tideless);
+                reader->columns.name, tideless);
 }
 
 static cs_status read_bank(bank_reader *reader) {
     const cs_bank_options *options = reader->options;
     cs_bank *bank = reader->bank;
-    CS_TRY(check_options(options));
+    if (options->max_template_length > 0 && options->enable_bank_start_frequency)
+        cs_warn("as in PyCBC, --max-template-length has no effect with "
+                "--enable-bank-start-frequency");
     CS_TRY(cs_bank_rules_parse(options, bank, &reader->rules));
-    CS_TRY(cs_bank_columns_read(&reader->scratch, options->bank_file, &reader->columns));
+    CS_TRY(reader->source.read(reader->source.context, &reader->scratch, &reader->columns));
+    CS_TRY(cs_bank_columns_check(&reader->scratch, &reader->columns));
     if (options->enable_bank_start_frequency && !reader->columns.numbers[CS_BANK_F_LOWER])
         return cs_fail(CS_BAD_INPUT,
                        "%s has no f_lower; add that column, or leave out "
                        "--enable-bank-start-frequency to start at --low-frequency-cutoff",
-                       options->bank_file);
-    reader->uses_stored =
-        options->use_compressed_waveforms && cs_bank_is_compressed(&reader->columns.file);
+                       reader->columns.name);
+    reader->uses_stored = options->use_compressed_waveforms && reader->columns.has_stored_waveforms;
     bank->count = reader->columns.count;
     CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->templates, bank->count));
     CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->lengths, bank->count));
@@ -181,14 +180,17 @@ static cs_status read_bank(bank_reader *reader) {
         CS_TRY(blaming_row(reader, row, choose_model(reader, row, &bank->templates[row])));
     CS_TRY(complete_all(reader));
     warn_of_unused_input(reader);
-    return CS_OK;
+    return cs_bank_check_lengths(bank, options->spectrum, options->segment_start_pad,
+                                 options->psd_inverse_length);
 }
 
-cs_status cs_bank_read(const cs_bank_options *options, cs_bank *bank) {
+cs_status cs_bank_read(const cs_bank_options *options, cs_bank_source source, int threads,
+                       cs_bank *bank) {
     *bank = (cs_bank){0};
-    bank_reader reader = {.options = options, .bank = bank};
+    bank_reader reader = {.options = options, .source = source, .threads = threads, .bank = bank};
     const cs_status status = read_bank(&reader);
-    cs_hdf_close(&reader.columns.file);
+    if (source.close)
+        source.close(source.context);
     cs_pool_release(&reader.scratch);
     return status;
 }

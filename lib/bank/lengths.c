@@ -1,8 +1,9 @@
+#include "lib/bank/lengths.h"
+
 #include <math.h>
 #include <stdio.h>
 
 #include "base/log.h"
-#include "io/bank.h"
 #include "lib/waveform/evaluate.h"
 
 cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum, double start_pad,

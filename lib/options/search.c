@@ -1,5 +1,5 @@
 /* Every option of pycbc_inspiral is here: supported, accepted without effect, or refused. */
-#include "app/search/options.h"
+#include "lib/options/search.h"
 
 #define FIELD(member) CS_FIELD(cs_search_options, member)
 #define CONDITION(member) FIELD(strain.condition.member)
@@ -8,6 +8,7 @@
 #define GPS .value_name = "GPS", CS_BETWEEN(0, 1e10)
 /* A checkpoint is tied to the contents of files, not to their names. */
 #define FILE_NAME .value_name = "FILE", .flags = CS_PATH | CS_INCIDENTAL
+#define COMMAND_ONLY .flags = CS_COMMAND_ONLY | CS_INCIDENTAL
 #define IGNORED(option, kind)                                                                      \
     { .name = (option), .type = CS_OPTION_##kind, .flags = CS_IGNORED }
 /* Accepted with the one value that changes nothing. */
@@ -33,15 +34,15 @@ static const cs_option table[] = {
     {.name = "csv", FIELD(csv), FILE_NAME, .help = "the triggers, also as CSV"},
     {.name = "timing-csv", FIELD(timing_csv), FILE_NAME, .help = "the timing table, also as CSV"},
     {.name = "psd-output", FIELD(strain.psd_output), FILE_NAME, .help = "the last PSD, as text"},
-    {.name = "dry-run", FIELD(dry_run), .flags = CS_INCIDENTAL,
+    {.name = "dry-run", FIELD(dry_run), COMMAND_ONLY,
      .help = "check the inputs, and print the plan and its memory"},
 
     {.heading = "Strain"},
-    {.name = "frame-files", .alias = "strain-files", FIELD(frame_files), FILE_NAME,
+    {.name = "frame-files", .alias = "strain-files", FIELD(strain.frame_files), FILE_NAME,
      .help = ".gwf frames, or HDF5 from GWOSC or gwpy, in any order"},
-    {.name = "frame-cache", FIELD(frame_caches), FILE_NAME, .help = "lists of strain files"},
+    {.name = "frame-cache", FIELD(strain.frame_caches), FILE_NAME, .help = "lists of strain files"},
     {.name = "frame-sieve", FIELD(strain.frame_sieve), .value_name = "REGEX",
-     .flags = CS_INCIDENTAL, .help = "use only the files of a cache whose names match"},
+     COMMAND_ONLY, .help = "use only the files of a cache whose names match"},
     {.name = "channel-name", FIELD(strain.channel_name), .value_name = "IFO:NAME",
      .help = "the channel; by default the one that the files hold"},
     {.name = "gps-start-time", FIELD(strain.gps_start_time), GPS,
@@ -120,7 +121,7 @@ static const cs_option table[] = {
     {.heading = "Templates"},
     {.name = "bank-file", FIELD(bank.bank_file), .value_name = "FILE",
      .flags = CS_PATH | CS_INCIDENTAL | CS_REQUIRED, .help = "PyCBC's HDF5 layout, or CSV"},
-    {.name = "approximant", FIELD(approximants), .value_name = "MODEL[:CONDITION]",
+    {.name = "approximant", FIELD(bank.approximants), .value_name = "MODEL[:CONDITION]",
      .help = "the first that applies is used; by default the bank's column"},
     {.name = "order", FIELD(bank.order), .preset = "-1", CS_BETWEEN(-1, 8),
      .help = "twice the post-Newtonian order of the phase; -1 is the highest"},
@@ -154,7 +155,7 @@ static const cs_option table[] = {
      CS_AT_LEAST(0), .help = "compute chi-squared only above this"},
     {.name = "sgchisq-snr-threshold", FIELD(search.sg_snr_threshold), .value_name = "NEWSNR",
      CS_AT_LEAST(0), .help = "compute the sine-Gaussian chi-squared above this"},
-    {.name = "sgchisq-locations", FIELD(sgchisq_locations), .value_name = "CONDITION:Q-HZ,...",
+    {.name = "sgchisq-locations", FIELD(bank.sgchisq_locations), .value_name = "CONDITION:Q-HZ,...",
      .help = "its tiles: quality factor, and offset from the peak frequency"},
     {.name = "psdvar-segment", CONDITION(psdvar_segment), SECONDS, CS_ABOVE(0),
      .help = "measure PSD variation, averaged over this"},
@@ -209,14 +210,14 @@ static const cs_option table[] = {
     {.name = "checkpoint-dir", FIELD(checkpoint_dir), .value_name = "FOLDER",
      .flags = CS_PATH | CS_INCIDENTAL, .help = "keep finished work here; the same command resumes"},
     {.name = "checkpoint-interval", FIELD(checkpoint_interval), SECONDS, .preset = "30",
-     .flags = CS_INCIDENTAL, CS_AT_LEAST(0),
+     COMMAND_ONLY, CS_AT_LEAST(0),
      .help = "how often it is forced to the disk; given alone, the folder is OUTPUT.checkpoint"},
     {.name = "checkpoint-exit-maxtime", FIELD(checkpoint_exit_maxtime), SECONDS,
-     .flags = CS_INCIDENTAL, CS_ABOVE(0), .help = "stop after this long, with status 75"},
+     COMMAND_ONLY, CS_ABOVE(0), .help = "stop after this long, with status 75"},
     {.name = "slice-size", FIELD(slice_size), CS_ABOVE(0),
      .help = "about how many templates a unit of work has; chosen from the job unless given"},
     {.name = "exchange", FIELD(exchange), .choices = CS_TRANSPORT_CHOICES, .preset = "auto",
-     .flags = CS_INCIDENTAL, .help = "how ranks pass each other the bank's set-up"},
+     COMMAND_ONLY, .help = "how ranks pass each other the bank's set-up"},
 
     {.name = "verbose", .alias = "v", .type = CS_OPTION_FLAG, .flags = CS_IGNORED},
     IGNORED("user-tag", TEXT),
@@ -286,17 +287,5 @@ static const cs_option table[] = {
 };
 // clang-format on
 
-const cs_command cs_search_command = {
-    .name = "search",
-    .summary = "search one detector's strain with a bank of templates",
-    .description =
-        "Takes pycbc_inspiral's options and writes its triggers. A configuration file takes the "
-        "same names as keys, and flags override it.\n"
-        "Under mpirun or srun, the ranks share the work and rank 0 writes one file. USR1 or TERM "
-        "stops the search with status 75; with --checkpoint-dir, the same command resumes it.",
-    .example = "chirpsieve search configs/gwosc-event.cfg --frame-files H1.hdf5 --bank-file "
-               "bank.hdf --output H1-triggers.hdf",
-    .options = {CS_OPTION_TABLE(table, cs_search_options), .config_argument = true},
-    .uses_ranks = true,
-    .run = cs_search_command_run,
-};
+const cs_option_table cs_search_option_table = {CS_OPTION_TABLE(table, cs_search_options),
+                                                .finish = cs_search_options_finish};

@@ -1,4 +1,4 @@
-#include "app/common_options.h"
+#include "lib/options/common.h"
 
 #define FIELD(member) CS_FIELD(cs_common_settings, member)
 
@@ -15,8 +15,9 @@ const cs_option cs_common_options[] = {
      .help = "the CPU kernels' instruction set"},
     {.name = "memory-limit", FIELD(device.memory_limit),
      .help = "the most device memory for each rank, like 512M or 8G; by default what is free"},
-    {.name = "help", .alias = "h", FIELD(help), .help = "show this help"},
-    {.name = "version", FIELD(version), .help = "show the version, back ends and number of GPUs"},
+    {.name = "help", .alias = "h", FIELD(help), .flags = CS_COMMAND_ONLY, .help = "show this help"},
+    {.name = "version", FIELD(version), .flags = CS_COMMAND_ONLY,
+     .help = "show the version, back ends and number of GPUs"},
 };
 // clang-format on
 

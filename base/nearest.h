@@ -1,6 +1,6 @@
 /* Finds the known name that a mistyped one most likely meant. */
-#ifndef CS_APP_NEAREST_H
-#define CS_APP_NEAREST_H
+#ifndef CS_BASE_NEAREST_H
+#define CS_BASE_NEAREST_H
 
 /* Starts as {.typed = name}. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* The options that differ from template to template, parsed. */
-#ifndef CS_IO_BANK_RULES_H
-#define CS_IO_BANK_RULES_H
+#ifndef CS_LIB_BANK_RULES_H
+#define CS_LIB_BANK_RULES_H
 
-#include "io/bank.h"
+#include "lib/bank/bank.h"
 #include "lib/waveform/expression.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "io/bank/rules.h"
+#include "lib/bank/rules.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,18 +89,18 @@ static bool is_zero(const char *text) {
 cs_status cs_bank_rules_parse(const cs_bank_options *options, cs_bank *bank, cs_bank_rules *rules) {
     cs_pool *pool = &bank->pool;
     *rules = (cs_bank_rules){.options = options};
-    CS_TRY(CS_HOST_ARRAY(pool, rules->approximants, options->approximant_count));
-    for (int i = 0; i < options->approximant_count; i++) {
+    CS_TRY(CS_HOST_ARRAY(pool, rules->approximants, options->approximants.count));
+    for (int i = 0; i < options->approximants.count; i++) {
         cs_bank_rule *rule = &rules->approximants[i];
-        rule->text = options->approximants[i];
+        rule->text = options->approximants.items[i];
         CS_TRY(blaming("approximant", rule->text,
-                       parse_approximant(pool, i == options->approximant_count - 1, rule)));
+                       parse_approximant(pool, i == options->approximants.count - 1, rule)));
     }
     if (options->chisq_bins && !is_zero(options->chisq_bins))
         CS_TRY(blaming("chisq-bins", options->chisq_bins,
                        cs_expression_parse(pool, options->chisq_bins, &rules->chisq_bins)));
 
-    bank->tile_set_count = options->sgchisq_location_count;
+    bank->tile_set_count = options->sgchisq_locations.count;
     if (bank->tile_set_count > 0 && !rules->chisq_bins)
         return cs_fail(CS_BAD_INPUT, "--sgchisq-locations places its tiles by the bins of the "
                                      "power chi-squared; add --chisq-bins");
@@ -108,7 +108,7 @@ cs_status cs_bank_rules_parse(const cs_bank_options *options, cs_bank *bank, cs_
     CS_TRY(CS_HOST_ARRAY(pool, bank->tile_sets, bank->tile_set_count));
     for (int i = 0; i < bank->tile_set_count; i++) {
         cs_bank_rule *rule = &rules->regions[i];
-        rule->text = options->sgchisq_locations[i];
+        rule->text = options->sgchisq_locations.items[i];
         CS_TRY(blaming("sgchisq-locations", rule->text,
                        parse_region(pool, rule, &bank->tile_sets[i])));
     }
@@ -126,7 +126,7 @@ static cs_status test_rule(const cs_bank_rule *rule, const cs_template *templ, b
 
 cs_status cs_bank_rules_approximant(const cs_bank_rules *rules, const cs_template *templ,
                                     const char **model_name) {
-    for (int i = 0; i < rules->options->approximant_count; i++) {
+    for (int i = 0; i < rules->options->approximants.count; i++) {
         const cs_bank_rule *rule = &rules->approximants[i];
         bool holds = false;
         CS_TRY(blaming("approximant", rule->text, test_rule(rule, templ, &holds)));
@@ -155,7 +155,7 @@ cs_status cs_bank_rules_vetoes(const cs_bank_rules *rules, cs_template *templ) {
         CS_TRY(blaming("chisq-bins", rules->options->chisq_bins, count_bins(rules, templ)));
     /* As in PyCBC, the last region that holds a template counts. */
     templ->tile_set = -1;
-    for (int i = 0; i < rules->options->sgchisq_location_count; i++) {
+    for (int i = 0; i < rules->options->sgchisq_locations.count; i++) {
         const cs_bank_rule *rule = &rules->regions[i];
         bool holds = false;
         CS_TRY(blaming("sgchisq-locations", rule->text, test_rule(rule, templ, &holds)));
