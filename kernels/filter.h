@@ -1,13 +1,18 @@
 /* The filter engine's kernels: data spectra x template spectra in, peaks or series out.
  *
- * For each pair, z[lag] = gain x sum over k of data[k] conj(template[k]) exp(2 pi i k lag /
- * length). Thresholds, margins and values are all in the units of z. lib/filter/engine.h drives
- * these. */
+ * A pair is one data row and one template. Its series is
+ *
+ *     z[lag] = gain x sum over k of data[k] conj(template[k]) exp(2 pi i k lag / length)
+ *
+ * in units of the noise's standard deviation, so that |z| is the SNR. Thresholds, margins and
+ * values are in those units, and lags and positions in samples. lib/filter/engine.h drives these.
+ */
 #ifndef CS_KERNELS_FILTER_H
 #define CS_KERNELS_FILTER_H
 
 #include "base/stage_clock.h"
 #include "kernels/backend.h"
+#include "kernels/screen_class.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,16 +23,20 @@ typedef struct {
     int32_t bins;   /* in a stored row: length, or length / 2 where the upper half is zero */
 } cs_filter_shape;
 
-/* One stage of the screen: the product's `bins` bins from the cascade's first, zero-padded to
- * `length` and transformed. Coarse sample j stands at lag j x shape.length / length, which need not
- * be whole. A pair passes if a sample within one coarse step of the job's lag window (round the
- * circle) reaches the template's threshold for the stage, or is not finite. A kernel may pass more,
- * never fewer: it allows for its own rounding. */
+/* One stage of the screen, whose coarse series is
+ *
+ *     c[j] = gain x sum over k < bins of (data conj(template))[first_bin + k] exp(2 pi i k j /
+ * length)
+ *
+ * Sample j stands at lag j x shape.length / length, which need not be whole. A pair passes if a
+ * sample within one coarse step of the job's lag window (round the circle) reaches the template's
+ * threshold for the stage, or is not finite. A kernel may pass more, never fewer: it allows for its
+ * own rounding. */
 typedef struct {
     int32_t bins, length;
 } cs_screen_stage;
 
-enum { CS_MAX_SCREEN_STAGES = 3, CS_MAX_SCREEN_OFFERS = 12, CS_PROFILE_BANDS = 256 };
+enum { CS_MAX_SCREEN_STAGES = 3, CS_MAX_SCREEN_OFFERS = 12 };
 
 typedef struct {
     int32_t stage_count; /* 0: no screen */
@@ -40,7 +49,7 @@ typedef struct {
     float refine_all_ns, refine_queued_ns;
     /* If so, a later stage looks only within one first-stage step of each sample that passed the
      * first stage, and costs queued_ns for each; a pair with many such samples just passes. */
-    bool zooms;
+    bool follows_up;
     int32_t offer_count;
     struct {
         cs_screen_stage stage;
@@ -56,7 +65,7 @@ typedef struct {
     /* shape.bins: the noise's variance in each bin of the data, per real component; NULL: 1.
      * The sum of gain^2 |template|^2 noise_power is 1, so that |z| is the SNR. */
     const float *noise_power;
-    /* On the host, count; NULL: 0. The variance by which z differs from the SNR that it stands for,
+    /* count; NULL: 0. The variance by which z differs from the SNR that it stands for,
      * where templates are approximate; the screen's calibration allows for it. */
     const float *missing_power;
     int32_t count;
@@ -72,9 +81,9 @@ typedef struct {
 
 /* Counters that jobs add to; the caller clears them. */
 typedef struct {
-    unsigned long long found; /* peaks, those that did not fit included */
-    unsigned long long passed[CS_MAX_SCREEN_STAGES];
-    unsigned long long overflowed; /* survivors that a full queue turned away, to be redone */
+    unsigned long long found;                        /* peaks, those that did not fit included */
+    unsigned long long passed[CS_MAX_SCREEN_STAGES]; /* pairs, by stage of the screen */
+    unsigned long long refined;                      /* pairs, and a list's holes */
 } cs_peak_counts;
 
 /* Peaks are appended in any order. When counts->found exceeds capacity, the caller repeats the
@@ -114,29 +123,71 @@ typedef struct {
     cs_stage_clock *clock; /* may be NULL; enters CS_STAGE_EXPAND, SCREEN and REFINE */
 } cs_peak_job;
 
+typedef struct __attribute__((aligned(8))) {
+    int32_t row;   /* of the job's data; negative: a hole, which is passed over */
+    int32_t templ; /* among all loaded templates */
+} cs_pair;
+
+/* Pairs in any order; those with the same row run fastest side by side. */
 typedef struct {
-    int64_t queue_capacity; /* pairs; negative: the back end's choice */
-} cs_filter_tuning;
+    cs_pair *pairs;
+    int32_t capacity;
+    int32_t *count; /* how many are in use; NULL: all */
+} cs_pair_list;
+
+/* thresholds[template][stage] = scale x level of the template's class for that stage. A class that
+ * the table lacks is appended to new_classes instead, once for each time that it is met. */
+typedef struct {
+    const cs_power_profile *profiles;
+    int32_t template_count, stage_count;
+    const cs_stage_probe *probes;        /* stage_count */
+    int32_t parts[CS_MAX_SCREEN_STAGES]; /* of the budget */
+    cs_class_table table;
+    float *thresholds;
+    int32_t *new_classes, *new_count; /* the caller clears the count */
+} cs_threshold_job;
+
+/* to[row][k] = factor x from[row][k], and powers[row] = sum over k of |to[row][k]|^2. */
+typedef struct {
+    const cs_complex *from;
+    cs_complex *to; /* may be `from` itself */
+    int32_t count, length;
+    float factor;
+    double *powers;
+} cs_row_scaling;
+
+/* Sample `index` of `samples` evenly spaced templates. */
+CS_INLINE int64_t cs_sampled_template(int64_t index, int64_t samples, int64_t templates) {
+    return (2 * index + 1) * templates / (2 * samples);
+}
 
 typedef struct cs_filter_kernel cs_filter_kernel;
 
+/* A job has at most 2^30 pairs. */
 struct cs_filter_ops {
     void (*menu)(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu);
-    cs_status (*create)(cs_device *device, cs_filter_shape shape, const cs_filter_tuning *tuning,
-                        cs_filter_kernel **kernel);
+    cs_status (*scale_rows)(cs_device *device, const cs_row_scaling *rows);
+    /* Of `samples` evenly spaced templates with at least 256 bins; the same on every run. */
+    cs_status (*profile)(cs_device *device, cs_filter_shape shape,
+                         const cs_filter_templates *templates, int32_t samples,
+                         cs_power_profile *profiles);
+    cs_status (*set_thresholds)(cs_device *device, const cs_threshold_job *job);
+    cs_status (*create)(cs_device *device, cs_filter_shape shape, cs_filter_kernel **kernel);
     void (*destroy)(cs_filter_kernel *kernel);
-    /* count x CS_PROFILE_BANDS sums of gain^2 |template|^2 noise_power over equal bands of
-     * shape.bins (at least 256 here), the same on every run. */
-    cs_status (*profile)(cs_filter_kernel *kernel, const cs_filter_templates *templates,
-                         float *band_powers);
-    /* thresholds is a host array, count x stage_count; a threshold of 0 passes every pair. */
+    /* thresholds is count x stage_count, and stays valid; a threshold of 0 passes every pair. */
     cs_status (*load)(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                       const cs_cascade *cascade, const float *thresholds);
-    /* Any number of pairs, with no wait for the device. */
-    cs_status (*peaks)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_peak_list *list);
-    /* series is data_count x template_count x shape.length. */
-    cs_status (*series)(cs_filter_kernel *kernel, const cs_complex *data, int32_t data_count,
-                        int32_t first_template, int32_t template_count, cs_complex *series);
+    /* Lists the job's pairs that pass every stage; `survivors` has room for all. In a list without
+     * a count, each pair has its own place, row by row, and the others leave holes. */
+    cs_status (*screen)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                        const cs_pair_list *survivors, cs_peak_counts *counts);
+    /* Finds the peaks of the listed pairs, or where `pairs` is NULL of all the job's. */
+    cs_status (*refine)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
+                        const cs_peak_list *list);
+    /* Writes z, shape.length values for each place in the list; where `pairs` is NULL, for each of
+     * the job's pairs, row by row. A hole's values are undefined. */
+    cs_status (*series)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
+                        cs_complex *series);
 };
 
 extern const struct cs_filter_ops cs_cuda_filter_ops;

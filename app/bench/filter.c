@@ -198,8 +198,9 @@ static cs_status check_budget(benchmark *run, trial *size, const cs_filter_varia
 static cs_status add_device(benchmark *run, trial *size, int device) {
     cs_filter_rig *rig = &size->rigs[device];
     cs_filter_variant *variants = size->variants[device];
-    *rig = (cs_filter_rig){.pool = {.device = run->devices[device]},
-                           .readers = {{.pool = &rig->pool}, {.pool = &rig->pool, .shared = true}}};
+    *rig = (cs_filter_rig){
+        .pool = {.device = run->devices[device]},
+        .readers = {{.pool = &rig->pool}, {.pool = &rig->pool, .route = CS_PEAKS_SHARED}}};
     CS_TRY(cs_workload_upload(&size->workload, &rig->pool, &rig->resident));
     for (int index = 0; index < run->operation_count; index++) {
         variants[index] = (cs_filter_variant){.rig = rig, .operation = &run->operations[index]};

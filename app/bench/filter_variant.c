@@ -15,8 +15,7 @@ cs_status cs_filter_variant_prepare(cs_filter_variant *variant) {
     const double start = cs_now();
     const cs_engine_settings settings = {.shape = rig->resident.shape,
                                          .snr_threshold = operation->snr,
-                                         .false_dismissal = operation->budget,
-                                         .tuning = {.queue_capacity = -1}};
+                                         .false_dismissal = operation->budget};
     CS_TRY(cs_engine_create(rig->pool.device, &settings, &variant->engine));
     CS_TRY(cs_engine_load(variant->engine, &rig->resident.templates));
     CS_TRY(cs_device_wait(rig->pool.device));
@@ -137,9 +136,7 @@ static cs_status check_peaks(const cs_filter_route *route, double *error) {
     const int64_t found = (int64_t)reader->counts->found;
     if (variant->operation->snr == 0 && found != pair_count(rig))
         *error = INFINITY;
-    variant->refine_rate =
-        (double)cs_peak_reader_refined(reader, variant->engine, &rig->resident.job) /
-        pair_count(rig);
+    variant->refine_rate = (double)reader->counts->refined / pair_count(rig);
     return cs_workload_check_peaks(rig->resident.workload, reader->peaks, found, error);
 }
 

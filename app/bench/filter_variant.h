@@ -4,7 +4,7 @@
 
 #include "app/bench/harness.h"
 #include "app/bench/workload.h"
-#include "lib/api/peak_reader.h"
+#include "lib/filter/peak_reader.h"
 
 typedef enum {
     CS_OPERATION_FFT,

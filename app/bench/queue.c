@@ -1,7 +1,7 @@
-/* chirpsieve bench queue. A kernel whose queue has no room finds its survivors by scanning. */
+/* chirpsieve bench queue. Scanning is refining a list that has a place for every pair. */
 #include "app/bench/harness.h"
 #include "app/bench/workload.h"
-#include "lib/api/peak_reader.h"
+#include "lib/filter/peak_reader.h"
 
 typedef struct {
     cs_bench_options bench;
@@ -29,45 +29,65 @@ typedef struct {
     cs_workload workload;
     cs_resident_workload resident;
     cs_cascade cascade;
-    float *thresholds;
+    float *host_thresholds;
+    cs_pair_list survivors;
     cs_peak_reader reader;
 } workbench;
 
 typedef struct {
     workbench *shop;
+    int strategy;
     cs_filter_kernel *kernel;
+    const float *thresholds;
+    int32_t rows; /* of the next run */
     cs_bench_row *row;
 } variant;
 
-static cs_status run_job(const variant *way, const cs_peak_job *job) {
-    cs_peak_reader *reader = &way->shop->reader;
-    CS_TRY(cs_peak_reader_clear(reader));
-    CS_TRY(way->shop->bench->device->filter->peaks(way->kernel, job, &reader->list));
-    return cs_peak_reader_fetch(reader);
+static cs_status screen_and_refine(void *context, int64_t begin, int64_t end,
+                                   const cs_peak_list *list) {
+    (void)begin;
+    (void)end;
+    const variant *way = context;
+    const struct cs_filter_ops *ops = way->shop->bench->device->filter;
+    cs_peak_job job = way->shop->resident.job;
+    job.data_count = way->rows;
+    cs_pair_list survivors = way->shop->survivors;
+    if (way->strategy == SCAN)
+        survivors.count = NULL;
+    CS_TRY(ops->screen(way->kernel, &job, &survivors, list->counts));
+    return ops->refine(way->kernel, &job, &survivors, list);
+}
+
+static cs_status run_rows(variant *way, int32_t rows) {
+    way->rows = rows;
+    const cs_peak_source source = {.find = screen_and_refine, .context = way};
+    return cs_peak_reader_collect(&way->shop->reader, &source, 0, 1);
 }
 
 static cs_status run_variant(void *context) {
-    const variant *way = context;
-    return run_job(way, &way->shop->resident.job);
+    variant *way = context;
+    return run_rows(way, way->shop->workload.data_count);
 }
 
-static cs_status set_level(const variant *way, float level) {
+static cs_status set_level(variant *way, float level) {
     workbench *shop = way->shop;
     for (int templ = 0; templ < shop->workload.template_count; templ++)
-        shop->thresholds[templ] = level;
+        shop->host_thresholds[templ] = level;
+    CS_TRY(CS_UPLOAD_ARRAY(&shop->bench->pool, way->thresholds, shop->host_thresholds,
+                           shop->workload.template_count));
     return shop->bench->device->filter->load(way->kernel, &shop->resident.templates, &shop->cascade,
-                                             shop->thresholds);
+                                             way->thresholds);
 }
 
 /* The screen's threshold at which this share of some of the pairs survives. */
-static cs_status find_level(const variant *way, double rate, float *level) {
+static cs_status find_level(variant *way, double rate, float *level) {
     *level = rate == 0 ? highest_level : 0;
     cs_peak_job job = way->shop->resident.job;
     job.data_count = CS_MIN(job.data_count, cs_divide_up(TRIAL_PAIRS, job.template_count));
     for (int step = 1; rate > 0 && rate < 1 && step <= BISECTIONS; step++) {
         const float higher = *level + ldexpf(highest_level, -step);
         CS_TRY(set_level(way, higher));
-        CS_TRY(run_job(way, &job));
+        CS_TRY(run_rows(way, job.data_count));
         if ((double)way->shop->reader.counts->passed[0] >=
             rate * job.data_count * job.template_count)
             *level = higher;
@@ -105,8 +125,8 @@ static cs_status add_rate(workbench *shop, double rate, variant ways[STRATEGIES]
     for (int strategy = 0; strategy < STRATEGIES; strategy++) {
         variant *way = &ways[strategy];
         way->shop = shop;
-        const cs_filter_tuning tuning = {.queue_capacity = strategy == QUEUE ? -1 : 0};
-        CS_TRY(device->filter->create(device, shop->resident.shape, &tuning, &way->kernel));
+        way->strategy = strategy;
+        CS_TRY(device->filter->create(device, shop->resident.shape, &way->kernel));
         if (strategy == QUEUE)
             CS_TRY(find_level(way, rate, &level));
         CS_TRY(set_level(way, level));
@@ -143,9 +163,11 @@ static cs_status measure_rates(workbench *shop, const settings *given,
     CS_TRY(cs_workload_upload(&shop->workload, pool, &shop->resident));
     shop->resident.job.threshold = peak_threshold;
     CS_TRY(choose_stage(shop));
-    CS_TRY(CS_HOST_ARRAY(pool, shop->thresholds, shop->workload.template_count));
-    CS_TRY(cs_peak_reader_reserve(&shop->reader, (int64_t)shop->workload.data_count *
-                                                     shop->workload.template_count));
+    CS_TRY(CS_HOST_ARRAY(pool, shop->host_thresholds, shop->workload.template_count));
+    shop->survivors.capacity = shop->workload.data_count * shop->workload.template_count;
+    CS_TRY(CS_DEVICE_ARRAY(pool, shop->survivors.pairs, shop->survivors.capacity));
+    CS_TRY(CS_DEVICE_ARRAY(pool, shop->survivors.count, 1));
+    CS_TRY(cs_peak_reader_reserve(&shop->reader, shop->survivors.capacity));
     for (int index = 0; index < given->rates.count; index++)
         CS_TRY(add_rate(shop, given->rates.items[index], ways[index]));
     CS_TRY(cs_bench_measure(shop->bench));

@@ -46,10 +46,10 @@ __device__ __forceinline__ unsigned cs_warp_max(unsigned value) {
 #endif
 }
 
-/* Clears the highest of a word's marks, and returns its index. */
-__device__ __forceinline__ unsigned cs_take_mark(unsigned &marked) {
-    const unsigned index = CS_WARP - 1 - __clz(marked);
-    marked ^= 1U << index;
+/* Clears the highest bit that is set, and returns its index. */
+__device__ __forceinline__ unsigned cs_take_bit(unsigned &mask) {
+    const unsigned index = CS_WARP - 1 - __clz(mask);
+    mask ^= 1U << index;
     return index;
 }
 

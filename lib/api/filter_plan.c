@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/api/peak_reader.h"
 #include "lib/api/row_batch.h"
+#include "lib/filter/peak_reader.h"
 
 /* Each of the templates, the data and the results takes at most this much of the device, or an
  * eighth of its memory. The screen is planned for each batch of templates, so where memory is not
@@ -88,8 +88,7 @@ cs_status cs_filter_plan_create(cs_device *device, const chirpsieve_options *opt
     const cs_engine_settings settings = {
         .shape = {length, length},
         .snr_threshold = options->snr_threshold,
-        .false_dismissal = options->mode == CHIRPSIEVE_HIERARCHICAL ? options->false_dismissal : 0,
-        .tuning = {.queue_capacity = -1}};
+        .false_dismissal = options->mode == CHIRPSIEVE_HIERARCHICAL ? options->false_dismissal : 0};
     return cs_engine_create(device, &settings, &made->engine);
 }
 
@@ -120,43 +119,58 @@ cs_status cs_filter_plan_warm(cs_filter_plan *plan) {
     return cs_device_wait(plan->pool.device);
 }
 
-static cs_status keep_peaks(cs_filter_plan *plan, int64_t first_row) {
-    const int64_t found = (int64_t)plan->reader.counts->found;
+/* The resident rows and some of the loaded templates. Its items are its pairs, row by row. */
+typedef struct {
+    cs_filter_plan *plan;
+    cs_pair_block block;
+} resident_block;
+
+static cs_status find_in_pairs(void *context, int64_t begin, int64_t end,
+                               const cs_peak_list *list) {
+    const resident_block *work = context;
+    const cs_filter_plan *plan = work->plan;
+    const chirpsieve_options *options = &plan->options;
+    const cs_rows templates = work->block.templates;
+    while (begin < end) {
+        const int64_t row = begin / templates.count, skipped = begin % templates.count;
+        const int64_t width = CS_MIN(templates.count - skipped, end - begin);
+        const int64_t rows = width == templates.count ? (end - begin) / width : 1;
+        const cs_peak_job job = {.data = plan->data.resident + row * options->length,
+                                 .data_count = (int32_t)rows,
+                                 .data_base = (int32_t)row,
+                                 .first_template =
+                                     (int32_t)(templates.first - plan->loaded + skipped),
+                                 .template_count = (int32_t)width,
+                                 .lag_begin = (int32_t)options->lag_begin,
+                                 .lag_end = (int32_t)options->lag_end,
+                                 .bin_size = (int32_t)options->bin_size,
+                                 .threshold = (float)options->snr_threshold,
+                                 .clock = plan->clock};
+        CS_TRY(cs_engine_peaks(plan->engine, &job, list));
+        begin += rows * width;
+    }
+    return cs_stage_enter(plan->clock, CS_STAGE_GATHER);
+}
+
+static cs_status keep_peaks(void *context, const cs_peak_reader *reader) {
+    const resident_block *work = context;
+    cs_filter_plan *plan = work->plan;
+    const int64_t found = (int64_t)reader->counts->found;
     const double sigma = plan->options.noise_sigma;
+    plan->refined += (int64_t)reader->counts->refined;
     CS_TRY(CS_GROW_HOST_ARRAY(&plan->pool, plan->peaks, plan->peak_count + found));
-    for (const cs_peak *peak = plan->reader.peaks; peak < plan->reader.peaks + found; peak++)
+    for (const cs_peak *peak = reader->peaks; peak < reader->peaks + found; peak++)
         plan->peaks[plan->peak_count++] =
-            (chirpsieve_peak){first_row + peak->data, plan->loaded + peak->templ,
+            (chirpsieve_peak){work->block.data.first + peak->data, plan->loaded + peak->templ,
                               plan->options.lag_begin + peak->position,
                               (float)(peak->value.re * sigma), (float)(peak->value.im * sigma)};
     return CS_OK;
 }
 
-/* A block with more peaks than the device may hold is redone in halves. */
-static cs_status find_peaks(cs_filter_plan *plan, const cs_complex *data, cs_pair_block block) {
-    const chirpsieve_options *options = &plan->options;
-    const cs_peak_job job = {.data = data,
-                             .data_count = (int32_t)block.data.count,
-                             .first_template = (int32_t)(block.templates.first - plan->loaded),
-                             .template_count = (int32_t)block.templates.count,
-                             .lag_begin = (int32_t)options->lag_begin,
-                             .lag_end = (int32_t)options->lag_end,
-                             .bin_size = (int32_t)options->bin_size,
-                             .threshold = (float)options->snr_threshold,
-                             .clock = plan->clock};
-    CS_TRY(cs_peak_reader_run(&plan->reader, plan->engine, &job));
-    CS_TRY(cs_stage_enter(plan->clock, CS_STAGE_GATHER));
-    plan->refined += cs_peak_reader_refined(&plan->reader, plan->engine, &job);
-    if ((int64_t)plan->reader.counts->found <= plan->reader.list.capacity)
-        return keep_peaks(plan, block.data.first);
-    cs_pair_block second = block;
-    cs_rows *head = block.data.count > 1 ? &block.data : &block.templates;
-    cs_rows *tail = block.data.count > 1 ? &second.data : &second.templates;
-    head->count /= 2;
-    *tail = (cs_rows){tail->first + head->count, tail->count - head->count};
-    CS_TRY(find_peaks(plan, data, block));
-    return find_peaks(plan, data + (second.data.first - block.data.first) * options->length,
-                      second);
+static cs_status find_peaks(cs_filter_plan *plan, cs_pair_block block) {
+    const cs_peak_source source = {find_in_pairs, keep_peaks, &(resident_block){plan, block}};
+    return cs_peak_reader_collect(&plan->reader, &source, 0,
+                                  block.data.count * block.templates.count);
 }
 
 static cs_status write_series(cs_filter_plan *plan, const execution *call, cs_pair_block block) {
@@ -198,8 +212,7 @@ static cs_status execute(cs_filter_plan *plan, const cs_spectra *data, const exe
             const cs_pair_block block = {{row, CS_MIN(step, data_end - row)}, templates};
             if (templ == whole.templates.first || whole.data.count > step)
                 CS_TRY(cs_row_batch_load(&plan->data, data, block.data));
-            CS_TRY(call->series ? write_series(plan, call, block)
-                                : find_peaks(plan, plan->data.resident, block));
+            CS_TRY(call->series ? write_series(plan, call, block) : find_peaks(plan, block));
         }
         templ += templates.count;
     }

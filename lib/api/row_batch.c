@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "kernels/rows.h"
+#include "kernels/filter.h"
 
 /* |z|^2 is at most the data's power, and must fit a float. */
 static const double greatest_power = 1e37, norm_tolerance = 1e-3;
@@ -56,7 +56,7 @@ cs_status cs_row_batch_load(cs_row_batch *batch, const cs_spectra *source, cs_ro
     cs_row_scaling scaling = {NULL,          batch->resident, (int32_t)rows.count,
                               batch->length, batch->factor,   batch->powers};
     CS_TRY(fetch(batch, source, rows, &scaling.from));
-    CS_TRY(cs_scale_rows(pool->device, &scaling));
+    CS_TRY(pool->device->filter->scale_rows(pool->device, &scaling));
     CS_TRY(
         cs_download(pool->device, batch->host_powers, batch->powers, rows.count * sizeof(double)));
     for (int64_t row = 0; row < rows.count; row++)

@@ -1,26 +1,24 @@
 #include "lib/filter/engine.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "lib/screen/cascade.h"
+#include "lib/screen/planner.h"
 
 enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
 
-/* Under this SNR noise passes any screen, and under this budget the calibration is untested. */
-static const double least_screened_snr = 4.5, least_budget = 1e-9;
+/* A batch's survivors, and its rows as the screen packs them, each take a small share of memory. */
+enum { MEMORY_SHARES = 16, PACKED_ROW_BYTES = 4096, ROW_MULTIPLE = 32 };
+enum { GPU_BATCH_PAIRS = 1 << 24, CPU_BATCH_PAIRS = 1 << 20, BATCH_ROWS = 1 << 14 };
 
 struct cs_engine {
     cs_device *device;
-    cs_engine_settings settings;
+    cs_filter_shape shape;
     cs_filter_kernel *kernel;
-    cs_screen_menu menu;
-    cs_screen_plan plan;
-    int32_t template_count;
     cs_pool pool;
-    cs_calibration *calibration; /* NULL: never a screen */
-    float *device_powers, *host_powers, *thresholds;
-    cs_screen_class *classes;
+    cs_screen_planner *planner; /* NULL: never a screen */
+    cs_cascade cascade;
+    int32_t template_count;
+    cs_pair_list survivors;
 };
 
 static cs_status check_settings(const cs_engine_settings *settings) {
@@ -37,16 +35,11 @@ static cs_status check_settings(const cs_engine_settings *settings) {
     return CS_OK;
 }
 
-static cs_status prepare(cs_engine *engine) {
-    cs_device *device = engine->device;
-    const cs_engine_settings *settings = &engine->settings;
-    device->filter->menu(device, settings->shape, &engine->menu);
-    if (engine->menu.offer_count > 0 && settings->shape.bins >= CS_PROFILE_BANDS &&
-        settings->false_dismissal >= least_budget &&
-        settings->snr_threshold >= least_screened_snr && isfinite(settings->snr_threshold))
-        CS_TRY(cs_calibration_create(&engine->pool, settings->snr_threshold,
-                                     settings->false_dismissal, &engine->calibration));
-    return device->filter->create(device, settings->shape, &settings->tuning, &engine->kernel);
+static cs_status prepare(cs_engine *engine, const cs_engine_settings *settings) {
+    CS_TRY(cs_screen_planner_create(&engine->pool, settings->shape, settings->snr_threshold,
+                                    settings->false_dismissal, &engine->planner));
+    CS_TRY(CS_DEVICE_ARRAY(&engine->pool, engine->survivors.count, 1));
+    return engine->device->filter->create(engine->device, settings->shape, &engine->kernel);
 }
 
 cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings,
@@ -55,8 +48,8 @@ cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings
     cs_engine *created = calloc(1, sizeof *created);
     if (!created)
         return cs_fail(CS_FAILED, "out of memory");
-    *created = (cs_engine){.device = device, .settings = *settings, .pool = {.device = device}};
-    const cs_status status = prepare(created);
+    *created = (cs_engine){.device = device, .shape = settings->shape, .pool = {.device = device}};
+    const cs_status status = prepare(created, settings);
     if (status != CS_OK) {
         cs_engine_destroy(created);
         return status;
@@ -74,38 +67,19 @@ void cs_engine_destroy(cs_engine *engine) {
     free(engine);
 }
 
-static cs_status plan_screen(cs_engine *engine, const cs_filter_templates *templates) {
-    cs_device *device = engine->device;
-    const size_t count = templates->count, bands = count * CS_PROFILE_BANDS;
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&engine->pool, engine->device_powers, bands));
-    CS_TRY(CS_POOL_ASSIGN(
-        engine->host_powers,
-        cs_pool_grow(&engine->pool, CS_POOL_MAPPED, engine->host_powers, bands, sizeof(float))));
-    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->classes, count * CS_MAX_SCREEN_STAGES));
-    CS_TRY(CS_GROW_HOST_ARRAY(&engine->pool, engine->thresholds, count * CS_MAX_SCREEN_STAGES));
-    CS_TRY(device->filter->profile(engine->kernel, templates, engine->device_powers));
-    CS_TRY(cs_download(device, engine->host_powers, engine->device_powers, bands * sizeof(float)));
-    const cs_profile_set set = {engine->settings.shape, engine->host_powers,
-                                templates->missing_power, templates->count};
-    CS_TRY(cs_cascade_choose(engine->calibration, &engine->menu, &set, device->threads,
-                             &engine->plan));
-    return cs_cascade_thresholds(engine->calibration, &engine->plan, &set, device->threads,
-                                 engine->classes, engine->thresholds);
-}
-
 cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates) {
     engine->template_count = 0;
-    engine->plan = (cs_screen_plan){0};
-    if (engine->calibration && templates->count > 0)
-        CS_TRY(plan_screen(engine, templates));
-    CS_TRY(engine->device->filter->load(engine->kernel, templates, &engine->plan.cascade,
-                                        engine->thresholds));
+    engine->cascade = (cs_cascade){0};
+    const float *thresholds = NULL;
+    if (engine->planner && templates->count > 0)
+        CS_TRY(cs_screen_planner_run(engine->planner, templates, &engine->cascade, &thresholds));
+    CS_TRY(engine->device->filter->load(engine->kernel, templates, &engine->cascade, thresholds));
     engine->template_count = templates->count;
     return CS_OK;
 }
 
 const cs_cascade *cs_engine_cascade(const cs_engine *engine) {
-    return &engine->plan.cascade;
+    return &engine->cascade;
 }
 
 static cs_status check_range(const cs_engine *engine, int32_t first, int32_t count) {
@@ -115,17 +89,74 @@ static cs_status check_range(const cs_engine *engine, int32_t first, int32_t cou
     return CS_OK;
 }
 
-cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list) {
-    CS_TRY(check_range(engine, job->first_template, job->template_count));
-    const int32_t length = engine->settings.shape.length;
-    if (job->lag_begin < 0 || job->lag_begin > job->lag_end || job->lag_end > length)
+static cs_status check_rules(const cs_engine *engine, const cs_peak_job *job) {
+    if (job->lag_begin < 0 || job->lag_begin > job->lag_end || job->lag_end > engine->shape.length)
         return cs_fail(CS_BAD_INPUT, "lags %d to %d: the window must lie within 0 to %d",
-                       job->lag_begin, job->lag_end, length);
+                       job->lag_begin, job->lag_end, engine->shape.length);
     if (job->bin_size < 1)
         return cs_fail(CS_BAD_INPUT, "a bin size of %d: use at least 1", job->bin_size);
-    if (job->data_count <= 0 || job->template_count == 0 || job->lag_begin == job->lag_end)
+    return CS_OK;
+}
+
+static cs_status reserve_survivors(cs_engine *engine, int32_t pairs) {
+    cs_pair_list *list = &engine->survivors;
+    int32_t room = 1;
+    while (room < pairs)
+        room *= 2;
+    list->capacity = pairs;
+    return CS_GROW_DEVICE_ARRAY(&engine->pool, list->pairs, room);
+}
+
+static cs_status run_batch(cs_engine *engine, const cs_peak_job *batch, const cs_peak_list *list) {
+    const struct cs_filter_ops *ops = engine->device->filter;
+    if (engine->cascade.stage_count == 0)
+        return ops->refine(engine->kernel, batch, NULL, list);
+    CS_TRY(reserve_survivors(engine, batch->data_count * batch->template_count));
+    CS_TRY(ops->screen(engine->kernel, batch, &engine->survivors, list->counts));
+    return ops->refine(engine->kernel, batch, &engine->survivors, list);
+}
+
+/* The list of survivors has room for all of a batch's pairs, so it cannot overflow. */
+cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list) {
+    CS_TRY(check_range(engine, job->first_template, job->template_count));
+    CS_TRY(check_rules(engine, job));
+    if (job->template_count == 0 || job->lag_begin == job->lag_end)
         return CS_OK;
-    return engine->device->filter->peaks(engine->kernel, job, list);
+    const int64_t bytes = (int64_t)(engine->device->memory_limit / MEMORY_SHARES);
+    const int64_t pairs =
+        CS_MIN(engine->device->kind == CS_DEVICE_GPU ? GPU_BATCH_PAIRS : CPU_BATCH_PAIRS,
+               bytes / (int64_t)sizeof(cs_pair));
+    const int64_t templates = CS_MAX(1, CS_MIN(job->template_count, pairs / ROW_MULTIPLE));
+    const int64_t most_rows =
+        CS_MIN(CS_MIN(BATCH_ROWS, bytes / PACKED_ROW_BYTES), pairs / templates);
+    const int64_t rows = CS_MAX(1, most_rows / ROW_MULTIPLE) * ROW_MULTIPLE;
+    for (int64_t templ = 0; templ < job->template_count; templ += templates) {
+        for (int64_t row = 0; row < job->data_count; row += rows) {
+            cs_peak_job batch = *job;
+            batch.data += row * engine->shape.bins;
+            batch.data_count = (int32_t)CS_MIN(rows, job->data_count - row);
+            batch.data_base += (int32_t)row;
+            batch.data_placements = job->data_placements ? job->data_placements + row : NULL;
+            batch.first_template += (int32_t)templ;
+            batch.template_count = (int32_t)CS_MIN(templates, job->template_count - templ);
+            CS_TRY(run_batch(engine, &batch, list));
+        }
+    }
+    return CS_OK;
+}
+
+cs_status cs_engine_refine(cs_engine *engine, const cs_peak_job *job, const cs_pair_list *pairs,
+                           const cs_peak_list *list) {
+    CS_TRY(check_rules(engine, job));
+    if (job->lag_begin == job->lag_end)
+        return CS_OK;
+    return engine->device->filter->refine(engine->kernel, job, pairs, list);
+}
+
+cs_status cs_engine_pair_series(cs_engine *engine, const cs_complex *data,
+                                const cs_pair_list *pairs, cs_complex *series) {
+    return engine->device->filter->series(engine->kernel, &(cs_peak_job){.data = data}, pairs,
+                                          series);
 }
 
 cs_status cs_engine_series(cs_engine *engine, const cs_complex *data, int32_t data_count,
@@ -133,6 +164,9 @@ cs_status cs_engine_series(cs_engine *engine, const cs_complex *data, int32_t da
     CS_TRY(check_range(engine, first_template, template_count));
     if (data_count <= 0 || template_count == 0)
         return CS_OK;
-    return engine->device->filter->series(engine->kernel, data, data_count, first_template,
-                                          template_count, series);
+    const cs_peak_job job = {.data = data,
+                             .data_count = data_count,
+                             .first_template = first_template,
+                             .template_count = template_count};
+    return engine->device->filter->series(engine->kernel, &job, NULL, series);
 }

@@ -9,7 +9,7 @@ typedef struct {
     cs_filter_shape shape;
     double snr_threshold;   /* the SNR at which the budget holds */
     double false_dismissal; /* 0: no screen */
-    cs_filter_tuning tuning;
+
 } cs_engine_settings;
 
 typedef struct cs_engine cs_engine;
@@ -25,8 +25,18 @@ cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates
 
 const cs_cascade *cs_engine_cascade(const cs_engine *engine);
 
+/* Screens the job's pairs, however many, and refines the survivors. */
 cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list);
 
+/* Finds the peaks of the listed pairs, with no screen. The job gives the data and the rules. */
+cs_status cs_engine_refine(cs_engine *engine, const cs_peak_job *job, const cs_pair_list *pairs,
+                           const cs_peak_list *list);
+
+/* Writes shape.length values for each place in the list. */
+cs_status cs_engine_pair_series(cs_engine *engine, const cs_complex *data,
+                                const cs_pair_list *pairs, cs_complex *series);
+
+/* series is data_count x template_count x shape.length. */
 cs_status cs_engine_series(cs_engine *engine, const cs_complex *data, int32_t data_count,
                            int32_t first_template, int32_t template_count, cs_complex *series);
 

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* The cost model looks at this many templates, evenly spaced. */
-enum { SAMPLE_SIZE = 24, FIRST_BIN_STEP = 8, TEMPLATES_PER_THREAD = 256 };
+enum { FIRST_BIN_STEP = 8, MIN_STAGE_BANDS = 8 };
 
 /* A screen must save at least a tenth. */
 static const double worthwhile = 0.9;
@@ -16,21 +15,36 @@ typedef struct {
     double best_ns;
 } cascade_search;
 
-static cs_profile profile_of(const cs_profile_set *set, int64_t templ) {
-    return cs_profile_summarise(set->band_powers + templ * CS_PROFILE_BANDS,
-                                set->missing_power ? set->missing_power[templ] : 0);
+bool cs_stage_probe_make(cs_filter_shape shape, int32_t first_bin, cs_screen_stage stage,
+                         cs_stage_probe *probe) {
+    const int width = shape.bins / CS_PROFILE_BANDS;
+    if (first_bin + stage.bins > shape.bins || stage.bins < MIN_STAGE_BANDS * width)
+        return false;
+    probe->first = first_bin / width;
+    probe->count = stage.bins / width;
+    probe->turn_per_band = CS_PI * width / stage.length;
+    for (int half_steps = 1; half_steps <= 2; half_steps++) {
+        const float turn = half_steps * probe->turn_per_band;
+        const float within_band = sinf(turn / 2) / (turn / 2);
+        for (int band = 0; band < probe->count; band++) {
+            probe->weights[2 * half_steps - 2][band] = within_band * cosf(turn * band);
+            probe->weights[2 * half_steps - 1][band] = within_band * sinf(turn * band);
+        }
+    }
+    return true;
 }
 
 /* The start that puts most power into the offers' bands. */
-static int32_t choose_first_bin(const cs_screen_menu *menu, cs_filter_shape shape,
-                                const cs_profile *sample, int count) {
+static int32_t choose_first_bin(const cs_screen_menu *menu, const cs_profile_sample *sample,
+                                const cs_profile_moments *moments) {
     double below[CS_PROFILE_BANDS + 1] = {0};
     for (int band = 0; band < CS_PROFILE_BANDS; band++) {
         below[band + 1] = below[band];
-        for (int i = 0; i < count; i++)
-            below[band + 1] += sample[i].power > 0 ? sample[i].bands[band] / sample[i].power : 0;
+        for (int i = 0; i < sample->count; i++)
+            if (moments[i].power > 0)
+                below[band + 1] += sample->profiles[i].bands[band] / moments[i].power;
     }
-    const int width = shape.bins / CS_PROFILE_BANDS;
+    const int width = sample->shape.bins / CS_PROFILE_BANDS;
     int best = 0;
     double most = 0;
     for (int first = 0; first < CS_PROFILE_BANDS; first += CS_MAX(FIRST_BIN_STEP / width, 1)) {
@@ -47,7 +61,8 @@ static int32_t choose_first_bin(const cs_screen_menu *menu, cs_filter_shape shap
     return best * width;
 }
 
-/* Neighbouring samples pass together, which lowers the number of independent chances. */
+/* Each sample of noise passes with probability exp(-half_power), but neighbours pass together:
+ * the root is the share that are independent. See "Fitted constants" in docs/screen.md. */
 static float noise_passing(cs_stage_view view, int length, float threshold) {
     if (threshold <= 0)
         return 1;
@@ -58,20 +73,24 @@ static float noise_passing(cs_stage_view view, int length, float threshold) {
 }
 
 static cs_status rate_offer(cs_calibration *calibration, const cs_stage_probe *probe, int offer,
-                            const cs_profile *sample, int count, int threads,
-                            cascade_search *search) {
-    cs_stage_view views[SAMPLE_SIZE];
-    cs_screen_class classes[SAMPLE_SIZE] = {{0}};
+                            const cs_profile_sample *sample, const cs_profile_moments *moments,
+                            int threads, cascade_search *search) {
+    const int count = sample->count;
+    cs_stage_view views[CS_CASCADE_SAMPLE];
+    cs_screen_class classes[CS_CASCADE_SAMPLE];
+    int32_t indices[CS_CASCADE_SAMPLE] = {0};
     for (int i = 0; i < count; i++) {
-        views[i] = cs_stage_probe_view(probe, &sample[i]);
+        views[i] = cs_view_of(probe, &sample->profiles[i], moments[i]);
         classes[i] = cs_screen_class_of(views[i], true);
+        indices[i] = classes[i].index;
     }
-    CS_TRY(cs_calibration_learn(calibration, classes, count, threads));
+    CS_TRY(cs_calibration_learn(calibration, indices, count, threads));
     const float kept = 1 - search->menu->offers[offer].rounding;
     const int length = search->menu->offers[offer].stage.length;
-    for (int parts = 1; parts <= CS_BUDGET_PARTS; parts++) {
-        for (int i = 0; i < count; i++) {
-            const float threshold = kept * cs_calibration_threshold(calibration, classes[i], parts);
+    for (int i = 0; i < count; i++) {
+        const float *levels = cs_levels_of(cs_calibration_table(calibration), classes[i].index);
+        for (int parts = 1; levels && parts <= CS_BUDGET_PARTS; parts++) {
+            const float threshold = kept * (classes[i].scale * levels[parts - 1]);
             search->passing[offer][parts] += noise_passing(views[i], length, threshold) / count;
         }
     }
@@ -91,7 +110,7 @@ static void extend(cascade_search *search, int depth, int parts_left, double ns,
         }
         return;
     }
-    const double runs = depth > 0 && menu->zooms ? -log1p(-passing) : passing;
+    const double runs = depth > 0 && menu->follows_up ? -log1p(-passing) : passing;
     for (int offer = 0; offer < menu->offer_count; offer++) {
         const double each = depth ? menu->offers[offer].queued_ns : menu->offers[offer].first_ns;
         if (!search->usable[offer] || each <= 0 || ns + runs * each >= search->best_ns)
@@ -108,51 +127,23 @@ static void extend(cascade_search *search, int depth, int parts_left, double ns,
 }
 
 cs_status cs_cascade_choose(cs_calibration *calibration, const cs_screen_menu *menu,
-                            const cs_profile_set *set, int threads, cs_screen_plan *plan) {
-    const int count = CS_MIN(set->count, SAMPLE_SIZE);
-    cs_profile sample[SAMPLE_SIZE];
-    for (int i = 0; i < count; i++)
-        sample[i] = profile_of(set, (2 * i + 1) * (int64_t)set->count / (2 * count));
+                            const cs_profile_sample *sample, int threads, cs_screen_plan *plan) {
+    cs_profile_moments moments[CS_CASCADE_SAMPLE] = {{0}};
+    for (int i = 0; i < sample->count; i++)
+        moments[i] = cs_profile_moments_of(&sample->profiles[i]);
     cascade_search search = {.menu = menu, .best_ns = worthwhile * menu->refine_all_ns};
-    const int32_t first_bin = choose_first_bin(menu, set->shape, sample, count);
+    const int32_t first_bin = choose_first_bin(menu, sample, moments);
     for (int offer = 0; offer < menu->offer_count; offer++) {
         cs_stage_probe probe;
         search.usable[offer] =
-            cs_stage_probe_make(set->shape, first_bin, menu->offers[offer].stage, &probe);
+            cs_stage_probe_make(sample->shape, first_bin, menu->offers[offer].stage, &probe);
         if (search.usable[offer])
-            CS_TRY(rate_offer(calibration, &probe, offer, sample, count, threads, &search));
+            CS_TRY(rate_offer(calibration, &probe, offer, sample, moments, threads, &search));
     }
     search.trial.cascade.first_bin = first_bin;
     extend(&search, 0, CS_BUDGET_PARTS, 0, 1);
     *plan = search.best;
     for (int stage = plan->cascade.stage_count; stage < CS_MAX_SCREEN_STAGES; stage++)
         plan->cascade.stages[stage] = (cs_screen_stage){0};
-    return CS_OK;
-}
-
-cs_status cs_cascade_thresholds(cs_calibration *calibration, const cs_screen_plan *plan,
-                                const cs_profile_set *set, int threads, cs_screen_class *classes,
-                                float *thresholds) {
-    const int stages = plan->cascade.stage_count;
-    cs_stage_probe probes[CS_MAX_SCREEN_STAGES];
-    for (int stage = 0; stage < stages; stage++)
-        cs_stage_probe_make(set->shape, plan->cascade.first_bin, plan->cascade.stages[stage],
-                            &probes[stage]);
-#pragma omp parallel for num_threads(threads) if (set->count > TEMPLATES_PER_THREAD)
-    for (int64_t templ = 0; templ < set->count; templ++) {
-        const cs_profile profile = profile_of(set, templ);
-        /* A template a little under unit norm has a series that is lower by as much. */
-        const float norm = sqrtf(profile.power < 1 ? profile.power : 1);
-        for (int stage = 0; stage < stages; stage++) {
-            cs_screen_class *found = &classes[templ * stages + stage];
-            *found = cs_screen_class_of(cs_stage_probe_view(&probes[stage], &profile), false);
-            found->scale *= norm;
-        }
-    }
-    CS_TRY(cs_calibration_learn(calibration, classes, (int64_t)set->count * stages, threads));
-    for (int64_t templ = 0; templ < set->count; templ++)
-        for (int stage = 0; stage < stages; stage++)
-            thresholds[templ * stages + stage] = cs_calibration_threshold(
-                calibration, classes[templ * stages + stage], plan->parts[stage]);
     return CS_OK;
 }

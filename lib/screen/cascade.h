@@ -1,28 +1,29 @@
-/* Chooses the cascade that a cost model finds cheapest on noise, and sets its thresholds. */
+/* Chooses the cascade that a cost model finds cheapest on noise. */
 #ifndef CS_LIB_SCREEN_CASCADE_H
 #define CS_LIB_SCREEN_CASCADE_H
 
+#include "kernels/filter.h"
 #include "lib/screen/calibration.h"
 
-/* Host arrays. */
+enum { CS_CASCADE_SAMPLE = 24 };
+
+/* The evenly spaced templates that the cost model looks at. */
 typedef struct {
     cs_filter_shape shape;
-    const float *band_powers;   /* count x CS_PROFILE_BANDS */
-    const float *missing_power; /* count, or NULL */
-    int32_t count;
-} cs_profile_set;
+    const cs_power_profile *profiles; /* on the host */
+    int32_t count;                    /* at most CS_CASCADE_SAMPLE */
+} cs_profile_sample;
 
 typedef struct {
     cs_cascade cascade;
-    int parts[CS_MAX_SCREEN_STAGES]; /* of the budget */
+    int32_t parts[CS_MAX_SCREEN_STAGES]; /* of the budget */
 } cs_screen_plan;
 
-cs_status cs_cascade_choose(cs_calibration *calibration, const cs_screen_menu *menu,
-                            const cs_profile_set *set, int threads, cs_screen_plan *plan);
+/* False if the stage leaves the stored bins, or if a profile is too coarse to describe it. */
+bool cs_stage_probe_make(cs_filter_shape shape, int32_t first_bin, cs_screen_stage stage,
+                         cs_stage_probe *probe);
 
-/* `classes` is work space; it and `thresholds` hold count x stage_count. */
-cs_status cs_cascade_thresholds(cs_calibration *calibration, const cs_screen_plan *plan,
-                                const cs_profile_set *set, int threads, cs_screen_class *classes,
-                                float *thresholds);
+cs_status cs_cascade_choose(cs_calibration *calibration, const cs_screen_menu *menu,
+                            const cs_profile_sample *sample, int threads, cs_screen_plan *plan);
 
 #endif

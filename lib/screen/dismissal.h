@@ -2,7 +2,7 @@
 #ifndef CS_LIB_SCREEN_DISMISSAL_H
 #define CS_LIB_SCREEN_DISMISSAL_H
 
-#include "lib/screen/profile.h"
+#include "kernels/screen_class.h"
 
 enum { CS_TRIAL_OFFSETS = 16, CS_TRIALS_PER_OFFSET = 2048 };
 

@@ -53,6 +53,7 @@ static cs_status load_members(cs_workbench *bench) {
     }
     for (int32_t segment = 1; segment < segments; segment++)
         memcpy(bench->host_redo + (size_t)segment * members, bench->host_redo, members);
+    CS_TRY(CS_UPLOAD_ARRAY(&bench->pool, bench->missing_power, bench->host_missing_power, members));
     CS_TRY(CS_UPLOAD_ARRAY(&bench->pool, bench->gains, bench->host_gains, members));
     CS_TRY(CS_UPLOAD_ARRAY(&bench->pool, bench->placements, bench->host_placements, members));
     CS_TRY(
@@ -60,7 +61,7 @@ static cs_status load_members(cs_workbench *bench) {
     const cs_filter_templates templates = {.spectra = slice->design.filters,
                                            .gains = bench->gains,
                                            .noise_power = bench->span->noise_power,
-                                           .missing_power = bench->host_missing_power,
+                                           .missing_power = bench->missing_power,
                                            .count = members};
     return cs_engine_load(bench->engine, &templates);
 }

@@ -72,8 +72,7 @@ static cs_status set_up(cs_searcher *searcher, cs_device *device) {
     const int32_t length = cs_block_geometry_of(job->settings).length;
     const cs_engine_settings engine = {.shape = {length, length / 2},
                                        .snr_threshold = job->settings->snr_threshold,
-                                       .false_dismissal = job->settings->false_dismissal,
-                                       .tuning = {.queue_capacity = -1}};
+                                       .false_dismissal = job->settings->false_dismissal};
     return cs_engine_create(device, &engine, &searcher->bench.engine);
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 
     /* For filtering in groups. */
     float *loudness_weights, *loudness, *host_gains, *host_missing_power;
-    const float *gains;
+    const float *gains, *missing_power;
     const cs_template_placement *placements;
     cs_template_placement *host_placements;
     cs_data_placement *block_placements;

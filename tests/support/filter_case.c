@@ -95,8 +95,7 @@ static void *upload(filter_case *c, const void *from, size_t count, size_t size)
 
 #define UPLOAD(c, array, count) upload(c, (c)->array, count, sizeof *(c)->array)
 
-void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds,
-                      int64_t queue_capacity) {
+void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds) {
     cs_device *device = c->pool.device;
     const filter_layout layout = c->layout;
     const size_t bins = layout.shape.bins;
@@ -114,9 +113,12 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
     }
     if (c->kernel)
         device->filter->destroy(c->kernel);
-    const cs_filter_tuning tuning = {.queue_capacity = queue_capacity};
-    assert_ok(device->filter->create(device, layout.shape, &tuning, &c->kernel));
+    assert_ok(device->filter->create(device, layout.shape, &c->kernel));
     const cs_cascade none = {0};
+    c->screened = cascade && cascade->stage_count > 0;
+    if (c->screened)
+        thresholds = upload(c, thresholds, (size_t)layout.template_count * cascade->stage_count,
+                            sizeof(float));
     assert_ok(
         device->filter->load(c->kernel, &c->templates, cascade ? cascade : &none, thresholds));
 }
@@ -144,6 +146,18 @@ static int compare_peaks(const void *left, const void *right) {
     return a->templ != b->templ ? a->templ - b->templ : a->position - b->position;
 }
 
+static cs_status run_kernel(filter_case *c, const cs_peak_list *list) {
+    const struct cs_filter_ops *ops = c->pool.device->filter;
+    if (!c->screened)
+        return ops->refine(c->kernel, &c->job, NULL, list);
+    cs_pair_list survivors = {.capacity = c->job.data_count * c->job.template_count};
+    CS_TRY(CS_DEVICE_ARRAY(&c->pool, survivors.pairs, survivors.capacity));
+    if (!c->holes)
+        CS_TRY(CS_DEVICE_ARRAY(&c->pool, survivors.count, 1));
+    CS_TRY(ops->screen(c->kernel, &c->job, &survivors, list->counts));
+    return ops->refine(c->kernel, &c->job, &survivors, list);
+}
+
 filter_result filter_case_run(filter_case *c, int64_t capacity) {
     cs_device *device = c->pool.device;
     const size_t room = capacity + 2 * GUARD_PEAKS;
@@ -153,8 +167,7 @@ filter_result filter_case_run(filter_case *c, int64_t capacity) {
     cs_peak *guarded = upload(c, result.peaks, room, sizeof(cs_peak));
     const cs_peak_list list = {guarded + GUARD_PEAKS, capacity,
                                upload(c, &result.counts, 1, sizeof result.counts)};
-    assert_ok(c->engine ? cs_engine_peaks(c->engine, &c->job, &list)
-                        : device->filter->peaks(c->kernel, &c->job, &list));
+    assert_ok(c->engine ? cs_engine_peaks(c->engine, &c->job, &list) : run_kernel(c, &list));
     assert_ok(cs_download(device, result.peaks, guarded, room * sizeof(cs_peak)));
     assert_ok(cs_download(device, &result.counts, list.counts, sizeof result.counts));
     const unsigned char *before = (const unsigned char *)result.peaks;

@@ -26,7 +26,9 @@ typedef struct {
     cs_data_placement *data_placements;
     cs_template_placement *template_placements;
     cs_filter_kernel *kernel;
-    cs_engine *engine;             /* if set, it runs the job in the kernel's stead */
+    cs_engine *engine; /* if set, it runs the job in the kernel's stead */
+    bool screened;
+    bool holes;                    /* the survivors keep their own places in the list */
     cs_filter_templates templates; /* on the device */
     cs_peak_job job;               /* on the device: every pair and lag, one bin, threshold 0 */
 } filter_case;
@@ -44,8 +46,7 @@ void filter_case_close(filter_case *c);
 void filter_case_inject(filter_case *c, int row, int templ, double lag, double snr);
 
 /* Uploads the arrays and loads a new kernel. A NULL cascade means no screen. */
-void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds,
-                      int64_t queue_capacity);
+void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds);
 
 /* The pair's product over a band, zero-padded to stage.length and transformed. */
 void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,

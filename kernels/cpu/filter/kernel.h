@@ -5,10 +5,6 @@
 #include "kernels/cpu/filter/screen.h"
 #include "kernels/cpu/filter/transform.h"
 
-typedef struct {
-    int32_t row, templ;
-} cs_queued_pair;
-
 /* One thread's. */
 typedef struct {
     char *work;
@@ -23,19 +19,21 @@ struct cs_filter_kernel {
     cs_transform transform;
     cs_screen *screen;
     cs_filter_scratch *scratch;
-    cs_queued_pair *queue;
-    int64_t queue_capacity;
 };
 
-/* A screened job is cut into batches of at most this many pairs, and no queue needs to be longer.
- */
-enum { CS_BATCH_PAIRS = 1 << 20 };
+/* rows.c */
+cs_status CS_VARIANT(cs_scale_rows)(cs_device *device, const cs_row_scaling *rows);
+cs_status CS_VARIANT(cs_profile_templates)(cs_device *device, cs_filter_shape shape,
+                                           const cs_filter_templates *templates, int32_t samples,
+                                           cs_power_profile *profiles);
+cs_status CS_VARIANT(cs_set_all_thresholds)(cs_device *device, const cs_threshold_job *job);
 
-cs_status CS_VARIANT(cs_filter_peaks)(cs_filter_kernel *kernel, const cs_peak_job *job,
-                                      const cs_peak_list *list);
-
-cs_status CS_VARIANT(cs_filter_series)(cs_filter_kernel *kernel, const cs_complex *data,
-                                       int32_t data_count, int32_t first_template,
-                                       int32_t template_count, cs_complex *series);
+/* pairs.c */
+cs_status CS_VARIANT(cs_screen_pairs)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *survivors, cs_peak_counts *counts);
+cs_status CS_VARIANT(cs_refine_pairs)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *pairs, const cs_peak_list *list);
+cs_status CS_VARIANT(cs_write_series)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *pairs, cs_complex *series);
 
 #endif

@@ -7,11 +7,17 @@
 /* Without a screen, this much data stays in cache while the templates stream past. */
 enum { RESIDENT_BYTES = 128 << 10, TASKS_PER_THREAD = 8, FEWEST_TASK_TEMPLATES = 128 };
 
-static cs_pair pair_of(const cs_filter_kernel *kernel, const cs_complex *data, int64_t row,
-                       int64_t templ) {
+/* Leaves the pair's series in the thread's scratch, which it returns; NULL on failure. */
+static const cs_filter_scratch *transform(const cs_filter_kernel *kernel, const cs_complex *data,
+                                          cs_pair pair) {
     const int64_t bins = kernel->transform.shape.bins;
-    return (cs_pair){data + row * bins, kernel->templates.spectra + templ * bins,
-                     kernel->templates.gains ? kernel->templates.gains[templ] : 1};
+    const cs_filter_templates *templates = &kernel->templates;
+    const cs_pair_spectra spectra = {data + pair.row * bins, templates->spectra + pair.templ * bins,
+                                     templates->gains ? templates->gains[pair.templ] : 1};
+    const cs_filter_scratch *scratch = &kernel->scratch[omp_get_thread_num()];
+    const cs_status status = CS_VARIANT(cs_transform_run)(
+        &kernel->transform, spectra, scratch->work, scratch->series, scratch->loudest);
+    return status == CS_OK ? scratch : NULL;
 }
 
 /* Messages stay in the thread that failed. */
@@ -19,14 +25,27 @@ static cs_status status_after(int failures) {
     return failures ? cs_fail(CS_FAILED, "FFTW could not plan the filter's transform") : CS_OK;
 }
 
-/* Visits all pairs by bands of rows, and within a band by template. */
-static cs_queued_pair nth_pair(const cs_filter_kernel *kernel, int64_t rows, int64_t templates,
-                               int64_t n) {
+static int64_t count_pairs(const cs_peak_job *job, const cs_pair_list *pairs) {
+    if (!pairs)
+        return (int64_t)job->data_count * job->template_count;
+    return pairs->count ? *pairs->count : pairs->capacity;
+}
+
+/* Without a list, visits all pairs by bands of rows, and within a band by template. */
+static cs_pair nth_pair(const cs_filter_kernel *kernel, const cs_peak_job *job,
+                        const cs_pair_list *pairs, int64_t n) {
+    if (pairs)
+        return pairs->pairs[n];
     const int64_t row_bytes = kernel->transform.shape.bins * sizeof(cs_complex);
-    const int64_t band_rows = CS_MAX(RESIDENT_BYTES / row_bytes, 1);
+    const int64_t band_rows = CS_MAX(RESIDENT_BYTES / row_bytes, 1),
+                  templates = job->template_count;
     const int64_t first = n / (band_rows * templates) * band_rows, within = n - first * templates;
-    const int64_t height = CS_MIN(band_rows, rows - first);
-    return (cs_queued_pair){first + within % height, within / height};
+    const int64_t height = CS_MIN(band_rows, job->data_count - first);
+    return (cs_pair){first + within % height, job->first_template + within / height};
+}
+
+static int64_t own_place(const cs_peak_job *job, cs_pair pair) {
+    return (int64_t)pair.row * job->template_count + pair.templ - job->first_template;
 }
 
 static int chunk_of(const cs_filter_kernel *kernel, int64_t count) {
@@ -45,126 +64,85 @@ static void write_out(const cs_complex *from, int64_t count, cs_complex *to) {
     memcpy(to + done, from + done, (count - done) * sizeof *to);
 }
 
-cs_status CS_VARIANT(cs_filter_series)(cs_filter_kernel *kernel, const cs_complex *data,
-                                       int32_t data_count, int32_t first_template,
-                                       int32_t template_count, cs_complex *series) {
-    const int64_t count = (int64_t)data_count * template_count,
-                  length = kernel->transform.shape.length;
+cs_status CS_VARIANT(cs_write_series)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *pairs, cs_complex *series) {
+    const int64_t count = count_pairs(job, pairs), length = kernel->transform.shape.length;
     int failures = 0;
 #pragma omp parallel for num_threads(kernel->pool.device->threads) reduction(+ : failures) schedule(dynamic, chunk_of(kernel, count))
     for (int64_t n = 0; n < count; n++) {
-        const cs_queued_pair at = nth_pair(kernel, data_count, template_count, n);
-        const int64_t place = (int64_t)at.row * template_count + at.templ;
-        const cs_filter_scratch *scratch = &kernel->scratch[omp_get_thread_num()];
-        failures +=
-            CS_VARIANT(cs_transform_run)(&kernel->transform,
-                                         pair_of(kernel, data, at.row, first_template + at.templ),
-                                         scratch->work, scratch->series, scratch->loudest) != CS_OK;
-        write_out(scratch->series, length, series + place * length);
+        const cs_pair pair = nth_pair(kernel, job, pairs, n);
+        if (pair.row < 0)
+            continue;
+        const cs_filter_scratch *result = transform(kernel, job->data, pair);
+        if (result)
+            write_out(result->series, length, series + (pairs ? n : own_place(job, pair)) * length);
+        failures += !result;
     }
     return status_after(failures);
 }
 
-typedef struct {
-    const cs_filter_kernel *kernel;
-    const cs_peak_job *job;
-    const cs_peak_list *list;
-    int64_t survivors; /* of the batch */
-    int failures;
-} peak_run;
-
-static void refine(peak_run *run, cs_queued_pair at) {
-    const cs_filter_kernel *kernel = run->kernel;
-    const cs_filter_scratch *scratch = &kernel->scratch[omp_get_thread_num()];
-    const cs_pair pair = pair_of(kernel, run->job->data, at.row, at.templ);
-    if (CS_VARIANT(cs_transform_run)(&kernel->transform, pair, scratch->work, scratch->series,
-                                     scratch->loudest) != CS_OK) {
-        __atomic_fetch_add(&run->failures, 1, __ATOMIC_RELAXED);
-        return;
-    }
-    const cs_series series = {scratch->series, scratch->loudest, kernel->transform.segment};
-    CS_VARIANT(cs_select_peaks)(run->job, at.row, at.templ, &series, run->list);
-}
-
-static void refine_all(peak_run *run) {
-    const cs_peak_job *job = run->job;
-    const int64_t count = (int64_t)job->data_count * job->template_count;
-#pragma omp parallel for num_threads(run->kernel->pool.device->threads)                            \
-    schedule(dynamic, chunk_of(run->kernel, count))
+cs_status CS_VARIANT(cs_refine_pairs)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *pairs, const cs_peak_list *list) {
+    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
+    const int64_t count = count_pairs(job, pairs);
+    int failures = 0;
+#pragma omp parallel for num_threads(kernel->pool.device->threads) reduction(+ : failures) schedule(dynamic, chunk_of(kernel, count))
     for (int64_t n = 0; n < count; n++) {
-        cs_queued_pair at = nth_pair(run->kernel, job->data_count, job->template_count, n);
-        at.templ += job->first_template;
-        refine(run, at);
+        const cs_pair pair = nth_pair(kernel, job, pairs, n);
+        if (pair.row < 0)
+            continue;
+        const cs_filter_scratch *result = transform(kernel, job->data, pair);
+        failures += !result;
+        if (!result)
+            continue;
+        const cs_series series = {result->series, result->loudest, kernel->transform.segment};
+        CS_VARIANT(cs_select_peaks)(job, pair.row, pair.templ, &series, list);
     }
+    list->counts->refined += count;
+    return status_after(failures);
 }
 
-static void refine_queue(peak_run *run) {
-    const int64_t count = CS_MIN(run->survivors, run->kernel->queue_capacity);
-#pragma omp parallel for num_threads(run->kernel->pool.device->threads)                            \
-    schedule(dynamic, chunk_of(run->kernel, count))
-    for (int64_t n = 0; n < count; n++)
-        refine(run, run->kernel->queue[n]);
-    run->list->counts->overflowed += run->survivors - count;
-    run->survivors = 0;
-}
-
-/* A survivor that the queue has no room for is refined at once. */
-static void screen_tile(peak_run *run, int32_t first_row, int32_t first_template, int32_t end) {
-    const cs_filter_kernel *kernel = run->kernel;
+static void screen_tile(const cs_filter_kernel *kernel, const cs_peak_job *job, cs_pair corner,
+                        int32_t end_template, const cs_pair_list *survivors,
+                        cs_peak_counts *counts) {
     cs_screen_tile *tile = kernel->scratch[omp_get_thread_num()].tile;
-    CS_VARIANT(cs_screen_fill_tile)(kernel->screen, run->job, first_row, tile);
-    for (int32_t templ = first_template; templ < end; templ++) {
-        for (uint32_t rows = CS_VARIANT(cs_screen_survivors)(kernel->screen, tile, templ); rows;
-             rows &= rows - 1) {
-            const cs_queued_pair at = {first_row + __builtin_ctz(rows), templ};
-            const int64_t slot = __atomic_fetch_add(&run->survivors, 1, __ATOMIC_RELAXED);
-            if (slot < kernel->queue_capacity)
-                kernel->queue[slot] = at;
-            else
-                refine(run, at);
+    CS_VARIANT(cs_screen_fill_tile)(kernel->screen, job, corner.row, tile);
+    for (int32_t templ = corner.templ; templ < end_template; templ++) {
+        uint32_t rows = CS_VARIANT(cs_screen_survivors)(kernel->screen, tile, templ);
+        for (; rows; rows &= rows - 1) {
+            const cs_pair pair = {corner.row + __builtin_ctz(rows), templ};
+            const int64_t place = survivors->count
+                                      ? __atomic_fetch_add(survivors->count, 1, __ATOMIC_RELAXED)
+                                      : own_place(job, pair);
+            survivors->pairs[place] = pair;
         }
     }
     for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++) {
-        __atomic_fetch_add(&run->list->counts->passed[stage], tile->passed[stage],
-                           __ATOMIC_RELAXED);
+        __atomic_fetch_add(&counts->passed[stage], tile->passed[stage], __ATOMIC_RELAXED);
         tile->passed[stage] = 0;
     }
 }
 
-/* A task is one tile of rows with a slice of the templates: all of them, if there are tiles enough.
- */
-static cs_status screen_and_refine(peak_run *run) {
-    const cs_peak_job *job = run->job;
-    const int threads = run->kernel->pool.device->threads;
+/* A task is one tile of rows with a slice of the templates: all, if there are tiles enough. */
+cs_status CS_VARIANT(cs_screen_pairs)(cs_filter_kernel *kernel, const cs_peak_job *job,
+                                      const cs_pair_list *survivors, cs_peak_counts *counts) {
+    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_SCREEN));
+    if (survivors->count)
+        *survivors->count = 0;
+    else
+        memset(survivors->pairs, -1, survivors->capacity * sizeof(cs_pair));
+    const int threads = kernel->pool.device->threads;
     const int64_t tiles = cs_divide_up(job->data_count, CS_TILE_ROWS);
-    const int64_t tasks_wanted = TASKS_PER_THREAD * threads;
-    const int64_t even = cs_divide_up(job->template_count, cs_divide_up(tasks_wanted, tiles));
+    const int64_t slices_wanted = cs_divide_up(TASKS_PER_THREAD * threads, tiles);
     const int64_t slice =
-        CS_MAX(CS_MIN(even, CS_BATCH_PAIRS / CS_TILE_ROWS / tasks_wanted), FEWEST_TASK_TEMPLATES);
+        CS_MAX(cs_divide_up(job->template_count, slices_wanted), FEWEST_TASK_TEMPLATES);
     const int64_t tasks = tiles * cs_divide_up(job->template_count, slice);
-    const int64_t batch = CS_BATCH_PAIRS / CS_TILE_ROWS / slice;
-    for (int64_t first = 0; first < tasks; first += batch) {
-        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_SCREEN));
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-        for (int64_t task = first; task < CS_MIN(first + batch, tasks); task++) {
-            const int64_t begin = task / tiles * slice;
-            screen_tile(run, task % tiles * CS_TILE_ROWS, job->first_template + begin,
-                        job->first_template + CS_MIN(begin + slice, job->template_count));
-        }
-        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
-        refine_queue(run);
+    for (int64_t task = 0; task < tasks; task++) {
+        const int64_t begin = task / tiles * slice;
+        screen_tile(
+            kernel, job, (cs_pair){task % tiles * CS_TILE_ROWS, job->first_template + begin},
+            job->first_template + CS_MIN(begin + slice, job->template_count), survivors, counts);
     }
     return CS_OK;
-}
-
-cs_status CS_VARIANT(cs_filter_peaks)(cs_filter_kernel *kernel, const cs_peak_job *job,
-                                      const cs_peak_list *list) {
-    peak_run run = {.kernel = kernel, .job = job, .list = list};
-    if (kernel->screen->cascade.stage_count > 0) {
-        CS_TRY(screen_and_refine(&run));
-    } else {
-        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
-        refine_all(&run);
-    }
-    return status_after(run.failures);
 }

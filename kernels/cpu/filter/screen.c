@@ -19,13 +19,13 @@ static void add_offer(cs_filter_shape shape, cs_screen_stage stage, bool first, 
 }
 
 void CS_VARIANT(cs_screen_offer)(cs_filter_shape shape, cs_screen_menu *menu) {
-    menu->zooms = true;
+    menu->follows_up = true;
 #define ADD_SWEEP(BINS, LENGTH, NS)                                                                \
     add_offer(shape, (cs_screen_stage){BINS, LENGTH}, true, NS, menu);
-#define ADD_ZOOM(BINS, LENGTH, NS)                                                                 \
+#define ADD_FOLLOW_UP(BINS, LENGTH, NS)                                                            \
     add_offer(shape, (cs_screen_stage){BINS, LENGTH}, false, NS, menu);
     CS_SWEEP_STAGES(ADD_SWEEP)
-    CS_ZOOM_STAGES(ADD_ZOOM)
+    CS_FOLLOW_UP_STAGES(ADD_FOLLOW_UP)
 }
 
 /* The two sides' weights cancel in the product; the templates' also conjugate. */
@@ -50,9 +50,10 @@ static void pack_template(cs_screen *screen, const cs_filter_templates *template
               templates->gains ? templates->gains[templ] : 1, screen->widest, &band);
     screen->thresholds[templ * stages] *= CS_VARIANT(cs_sweep_pack_template)(
         &screen->sweep, &band, screen->sweep_templates + templ * 2 * screen->sweep.stage.bins);
-    for (int zoom = 0; zoom < stages - 1; zoom++)
-        CS_VARIANT(cs_zoom_pack)
-    (&screen->zooms[zoom], &band, &screen->zoom_templates[templ * (stages - 1) + zoom]);
+    for (int follow_up = 0; follow_up < stages - 1; follow_up++)
+        CS_VARIANT(cs_follow_up_pack)
+    (&screen->follow_ups[follow_up], &band,
+     &screen->follow_up_templates[templ * (stages - 1) + follow_up]);
 }
 
 cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
@@ -65,14 +66,14 @@ cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
         return CS_OK;
     const cs_screen_stage first = cascade->stages[0];
     CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->sweep_templates, count * 2 * first.bins));
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->zoom_templates, count * (stages - 1)));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->follow_up_templates, count * (stages - 1)));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->thresholds, count * stages));
     memcpy(screen->thresholds, thresholds, count * stages * sizeof *thresholds);
     CS_VARIANT(cs_sweep_prepare)(first, &screen->sweep);
     screen->widest = first.bins;
     for (size_t stage = 1; stage < stages; stage++) {
-        CS_VARIANT(cs_zoom_prepare)
-        (cascade->stages[stage], first.length, &screen->zooms[stage - 1]);
+        CS_VARIANT(cs_follow_up_prepare)
+        (cascade->stages[stage], first.length, &screen->follow_ups[stage - 1]);
         screen->widest = CS_MAX(screen->widest, cascade->stages[stage].bins);
     }
     float weights[2 * CS_MAX_SCREEN_BINS];
@@ -95,8 +96,9 @@ void CS_VARIANT(cs_screen_fill_tile)(const cs_screen *screen, const cs_peak_job 
                       screen->cascade.first_bin,
                   screen->data_weights, 1, screen->widest, &band);
         CS_VARIANT(cs_sweep_pack_row)(&screen->sweep, &band, row, &tile->sweep);
-        for (int zoom = 0; zoom < screen->cascade.stage_count - 1; zoom++)
-            CS_VARIANT(cs_zoom_pack)(&screen->zooms[zoom], &band, &tile->zoom_rows[zoom][row]);
+        for (int follow_up = 0; follow_up < screen->cascade.stage_count - 1; follow_up++)
+            CS_VARIANT(cs_follow_up_pack)
+        (&screen->follow_ups[follow_up], &band, &tile->follow_up_rows[follow_up][row]);
     }
 }
 
@@ -108,14 +110,14 @@ static int follow_hits(const cs_screen *screen, const cs_screen_tile *tile, int 
         return stages;
     int deepest = 1;
     for (int hit = 0; hit < hits->counts[row] && deepest < stages; hit++) {
-        int zoom = 0;
-        while (zoom < stages - 1 &&
-               CS_VARIANT(cs_zoom_passes)(&screen->zooms[zoom], &tile->zoom_rows[zoom][row],
-                                          &screen->zoom_templates[templ * (stages - 1) + zoom],
-                                          hits->samples[row][hit],
-                                          screen->thresholds[templ * stages + 1 + zoom]))
-            zoom++;
-        deepest = CS_MAX(deepest, 1 + zoom);
+        int follow_up = 0;
+        while (follow_up < stages - 1 &&
+               CS_VARIANT(cs_follow_up_passes)(
+                   &screen->follow_ups[follow_up], &tile->follow_up_rows[follow_up][row],
+                   &screen->follow_up_templates[templ * (stages - 1) + follow_up],
+                   hits->samples[row][hit], screen->thresholds[templ * stages + 1 + follow_up]))
+            follow_up++;
+        deepest = CS_MAX(deepest, 1 + follow_up);
     }
     return deepest;
 }
@@ -124,9 +126,10 @@ uint32_t CS_VARIANT(cs_screen_survivors)(const cs_screen *screen, cs_screen_tile
                                          int64_t templ) {
     const int stages = screen->cascade.stage_count;
     /* The sweep is long enough to hide the fetch of what its hits will need. */
-    for (size_t at = 0; stages > 1 && at < screen->zooms[0].stage.bins * 2 * sizeof(int16_t);
+    for (size_t at = 0; stages > 1 && at < screen->follow_ups[0].stage.bins * 2 * sizeof(int16_t);
          at += 64)
-        __builtin_prefetch((const char *)&screen->zoom_templates[templ * (stages - 1)] + at, 0, 2);
+        __builtin_prefetch((const char *)&screen->follow_up_templates[templ * (stages - 1)] + at, 0,
+                           2);
     cs_sweep_hits hits;
     CS_VARIANT(cs_sweep_run)
     (&screen->sweep, &tile->sweep, tile->rows,

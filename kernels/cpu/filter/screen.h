@@ -1,30 +1,31 @@
-/* The CPU's screen: a sweep over all pairs, then zooms on its hits, a tile of data rows at a time.
+/* The CPU's screen: a sweep over all pairs, then follow-ups of its hits, a tile of data rows at a
+ * time.
  */
 #ifndef CS_KERNELS_CPU_FILTER_SCREEN_H
 #define CS_KERNELS_CPU_FILTER_SCREEN_H
 
-#include "kernels/cpu/filter/zoom.h"
+#include "kernels/cpu/filter/follow_up.h"
 
-enum { CS_MAX_ZOOMS = CS_MAX_SCREEN_STAGES - 1 };
+enum { CS_MAX_FOLLOW_UPS = CS_MAX_SCREEN_STAGES - 1 };
 
 /* Starts as zeros, with the pool's device set. */
 typedef struct {
-    cs_zoom zooms[CS_MAX_ZOOMS];
+    cs_follow_up follow_ups[CS_MAX_FOLLOW_UPS];
     cs_sweep sweep;
     float data_weights[2 * CS_MAX_SCREEN_BINS];
     cs_pool pool;
     cs_filter_shape shape;
     cs_cascade cascade;
-    int widest;                  /* of the stages' bands */
-    int32_t *sweep_templates;    /* count x 2 x the first stage's bins */
-    cs_zoom_row *zoom_templates; /* count x the later stages */
-    float *thresholds;           /* count x stages; the first stage's are scaled */
+    int widest;                            /* of the stages' bands */
+    int32_t *sweep_templates;              /* count x 2 x the first stage's bins */
+    cs_follow_up_row *follow_up_templates; /* count x the later stages */
+    float *thresholds;                     /* count x stages; the first stage's are scaled */
 } cs_screen;
 
 /* One thread's. Starts as zeros. */
 typedef struct {
     cs_sweep_tile sweep;
-    cs_zoom_row zoom_rows[CS_MAX_ZOOMS][CS_TILE_ROWS];
+    cs_follow_up_row follow_up_rows[CS_MAX_FOLLOW_UPS][CS_TILE_ROWS];
     int rows;
     cs_sample_window window;
     unsigned long long passed[CS_MAX_SCREEN_STAGES]; /* the caller clears them */

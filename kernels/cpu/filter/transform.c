@@ -36,7 +36,7 @@ CS_INLINE point load_point(const cs_complex *from) {
     return (point){cs_unzip(low, high, 0), cs_unzip(low, high, 1)};
 }
 
-CS_INLINE void multiply_and_begin(cs_pair pair, int radix, int live, point *work) {
+CS_INLINE void multiply_and_begin(cs_pair_spectra pair, int radix, int live, point *work) {
     for (int low = 0; low < LEGS * STRANDS; low++) {
         point x[MAX_RADIX];
         CS_UNROLL
@@ -98,7 +98,7 @@ CS_INLINE void finish(const cs_transform *transform, const point *work, float ga
     }
 }
 
-CS_INLINE void begin(const cs_transform *transform, cs_pair pair, int radix, point *work) {
+CS_INLINE void begin(const cs_transform *transform, cs_pair_spectra pair, int radix, point *work) {
     if (transform->shape.bins == transform->shape.length)
         multiply_and_begin(pair, radix, radix, work);
     else
@@ -107,8 +107,8 @@ CS_INLINE void begin(const cs_transform *transform, cs_pair pair, int radix, poi
         transform_strand(work + strand * strand_stride(radix), radix, transform->twiddles);
 }
 
-static void run_fused(const cs_transform *transform, cs_pair pair, point *work, cs_complex *series,
-                      float *loudest) {
+static void run_fused(const cs_transform *transform, cs_pair_spectra pair, point *work,
+                      cs_complex *series, float *loudest) {
     switch (transform->radix) {
     case 2:
         begin(transform, pair, 2, work);
@@ -133,8 +133,8 @@ static void run_fused(const cs_transform *transform, cs_pair pair, point *work, 
     }
 }
 
-static cs_status run_library(const cs_transform *transform, cs_pair pair, cs_complex *product,
-                             cs_complex *series, float *loudest) {
+static cs_status run_library(const cs_transform *transform, cs_pair_spectra pair,
+                             cs_complex *product, cs_complex *series, float *loudest) {
     const cs_filter_shape shape = transform->shape;
     for (int k = 0; k < shape.bins; k++)
         product[k] = cs_multiply_conjugate(pair.data[k], cs_scale(pair.spectrum[k], pair.gain));
@@ -154,8 +154,8 @@ static cs_status run_library(const cs_transform *transform, cs_pair pair, cs_com
     return CS_OK;
 }
 
-cs_status CS_VARIANT(cs_transform_run)(const cs_transform *transform, cs_pair pair, void *work,
-                                       cs_complex *series, float *loudest) {
+cs_status CS_VARIANT(cs_transform_run)(const cs_transform *transform, cs_pair_spectra pair,
+                                       void *work, cs_complex *series, float *loudest) {
     if (transform->radix == 0)
         return run_library(transform, pair, work, series, loudest);
     run_fused(transform, pair, work, series, loudest);

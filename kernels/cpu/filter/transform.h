@@ -8,7 +8,7 @@
 typedef struct {
     const cs_complex *data, *spectrum;
     float gain;
-} cs_pair;
+} cs_pair_spectra;
 
 typedef struct {
     cs_filter_shape shape;
@@ -22,7 +22,7 @@ cs_status CS_VARIANT(cs_transform_prepare)(cs_pool *pool, cs_filter_shape shape,
                                            cs_transform *transform);
 
 /* `work` is aligned to 64 bytes. `loudest` receives each segment's largest |z|^2. */
-cs_status CS_VARIANT(cs_transform_run)(const cs_transform *transform, cs_pair pair, void *work,
-                                       cs_complex *series, float *loudest);
+cs_status CS_VARIANT(cs_transform_run)(const cs_transform *transform, cs_pair_spectra pair,
+                                       void *work, cs_complex *series, float *loudest);
 
 #endif

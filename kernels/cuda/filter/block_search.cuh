@@ -64,7 +64,7 @@ __device__ __forceinline__ unsigned cs_lags_reaching(const cs_complex (&z)[CS_PO
     return lags;
 }
 
-/* Calls visit(lag, value) for each marked lag. Selecting keeps z in registers. */
+/* Calls visit(lag, value) for each of the lags. Selecting keeps z in registers. */
 template <typename Transform, typename Visit>
 __device__ __forceinline__ void cs_for_each_lag(const cs_complex (&z)[CS_POINTS], unsigned lags,
                                                 Visit visit) {
@@ -227,8 +227,7 @@ template <typename Transform> class cs_loudest_search {
             found.re != NONE && cs_fused_power(value) >= cs_floor_power(job.threshold);
         const unsigned long long index = cs_claim_places(&list.counts->found, counts);
         if (counts && index < (unsigned long long)list.capacity)
-            list.peaks[index] = {job.data_base + found.pair.row,
-                                 job.first_template + found.pair.templ,
+            list.peaks[index] = {job.data_base + found.pair.row, found.pair.templ,
                                  (int)(found.re >> 32) - job.lag_begin, 0, value};
     }
 };

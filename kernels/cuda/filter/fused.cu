@@ -13,14 +13,6 @@ constexpr int resident_blocks(int length) {
     return 512 * CS_POINTS / length;
 }
 
-/* One thread adds the screen's counts to the caller's, which may lie in slow host memory. */
-__device__ void add_screen_counts(const cs_pair_set &pairs, cs_peak_counts *counts) {
-    for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++)
-        counts->passed[stage] += pairs.screen->passed[stage];
-    if (pairs.screen->survivors > pairs.capacity)
-        counts->overflowed += pairs.screen->survivors - pairs.capacity;
-}
-
 template <int Length, bool Half, template <typename> class Search>
 __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     fused_peaks(cs_peak_job job, cs_filter_templates templates, cs_pair_set pairs,
@@ -28,16 +20,16 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
     Search<Transform> peaks(cs_fused_shared);
-    cs_for_each_pair(pairs, [&](cs_pair pair) {
-        const int templ = job.first_template + pair.templ;
+    cs_for_each_pair(job, pairs, [&](cs_pair pair, int) {
+        const int templ = pair.templ;
         const float gain = cs_gain(templates, templ), margin = cs_pair_margin(job, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
         peaks.search(z, gain, margin, job, pair, list);
     });
     peaks.finish(job, list);
-    if (pairs.screen && blockIdx.x == 0 && threadIdx.x == 0)
-        add_screen_counts(pairs, list.counts);
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        list.counts->refined += pairs.size();
 }
 
 template <int Length, bool Half>
@@ -46,14 +38,13 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
                  const cs_complex *roots, int pitch, cs_complex *series) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
-    cs_for_each_pair(pairs, [&](cs_pair pair) {
-        const int templ = job.first_template + pair.templ;
+    cs_for_each_pair(job, pairs, [&](cs_pair pair, int place) {
+        const int templ = pair.templ;
         const float gain = cs_gain(templates, templ);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
-        float2 *row = reinterpret_cast<float2 *>(series) +
-                      ((size_t)pair.row * job.template_count + pair.templ) * Length +
-                      Transform::lag(0);
+        float2 *row =
+            reinterpret_cast<float2 *>(series) + (size_t)place * Length + Transform::lag(0);
         /* Streamed, so that the output does not push the spectra out of the cache. */
 #pragma unroll
         for (int i = 0; i < CS_POINTS; i++)
@@ -135,10 +126,15 @@ template <typename Function> cs_status fit(cs_filter_kernel *kernel, Function fu
 
 template <typename Function, typename Output>
 cs_status launch(cs_filter_kernel *kernel, Function function, const cs_peak_job &job,
-                 const cs_pair_set &pairs, Output output) {
+                 const cs_pair_list *list, Output output) {
     const int length = kernel->shape.length;
-    const int64_t blocks =
-        CS_MIN(kernel->fused.blocks, (int64_t)job.data_count * job.template_count);
+    cs_pair_set pairs = {};
+    if (list)
+        pairs.list = *list;
+    else
+        pairs.tiling = cs_tiling::of(job, TILES_A_BLOCK * kernel->fused.blocks);
+    const int64_t most = list ? list->capacity : (int64_t)job.data_count * job.template_count;
+    const int64_t blocks = CS_MIN(kernel->fused.blocks, most);
     return cs_launch(kernel->device, function, blocks, length / CS_POINTS,
                      cs_transform_bytes(length), job, kernel->templates, pairs, kernel->fused.roots,
                      kernel->shape.bins, output);
@@ -172,20 +168,15 @@ cs_status cs_fused_load(cs_filter_kernel *kernel) {
     return fit(kernel, kernels.series);
 }
 
-cs_pair_set cs_fused_all_pairs(const cs_filter_kernel *kernel, const cs_peak_job &job) {
-    cs_pair_set pairs = {};
-    pairs.tiling = cs_tiling::of(job, TILES_A_BLOCK * kernel->fused.blocks);
-    return pairs;
-}
-
-cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_pair_set &pairs,
-                         const cs_peak_list &list) {
+cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
+                         const cs_pair_list *pairs, const cs_peak_list &list) {
     const fused_kernels kernels = kernels_for(kernel->shape.length, kernel->fused.one_sided);
     const bool one_bin = !job.data_placements && job.bin_size >= job.lag_end - job.lag_begin;
     return launch(kernel, one_bin ? kernels.loudest : kernels.binned, job, pairs, list);
 }
 
-cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series) {
+cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job,
+                          const cs_pair_list *pairs, cs_complex *series) {
     return launch(kernel, kernels_for(kernel->shape.length, kernel->fused.one_sided).series, job,
-                  cs_fused_all_pairs(kernel, job), series);
+                  pairs, series);
 }

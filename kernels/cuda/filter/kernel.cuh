@@ -14,7 +14,7 @@ struct cs_fused_plan {
     int *two_sided;    /* on the device, while that is found out */
 };
 
-struct cs_library_scratch {
+struct cs_unfused_scratch {
     cs_complex *series;
     unsigned long long *loudest; /* by pair and bin */
     float *chunk_powers;
@@ -24,21 +24,19 @@ struct cs_screen_state {
     cs_cascade cascade;
     int folds; /* in a packed row */
     struct cs_screen_tables *tables;
-    float *bin_scales, *thresholds;
+    float *bin_scales;
+    const float *thresholds;
     struct cs_quad *templates, *data;
-    cs_pair *queue;
-    unsigned *turned_away;
-    cs_screen_counts *counts;
 };
 
 struct cs_filter_kernel {
     cs_device *device;
     cs_pool pool;
     cs_filter_shape shape;
-    cs_filter_tuning tuning;
+
     cs_filter_templates templates;
     cs_fused_plan fused;
-    cs_library_scratch library;
+    cs_unfused_scratch unfused;
     cs_screen_state screen;
 };
 
@@ -64,23 +62,29 @@ inline int64_t cs_scratch_room(const cs_filter_kernel *kernel, size_t item_bytes
 bool cs_fused_supports(const cs_device *device, cs_filter_shape shape);
 cs_status cs_fused_prepare(cs_filter_kernel *kernel);
 cs_status cs_fused_load(cs_filter_kernel *kernel);
-cs_pair_set cs_fused_all_pairs(const cs_filter_kernel *kernel, const cs_peak_job &job);
-cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_pair_set &pairs,
-                         const cs_peak_list &list);
-cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series);
+cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
+                         const cs_pair_list *pairs, const cs_peak_list &list);
+cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job,
+                          const cs_pair_list *pairs, cs_complex *series);
 
-/* library.cu: the same round cuFFT, for any length. */
-cs_status cs_library_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
-                           const cs_peak_list &list);
-cs_status cs_library_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series);
+/* unfused.cu: the same round cuFFT, for any length. These wait to learn a list's count. */
+cs_status cs_unfused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
+                           const cs_pair_list *pairs, const cs_peak_list &list);
+cs_status cs_unfused_series(cs_filter_kernel *kernel, const cs_peak_job &job,
+                            const cs_pair_list *pairs, cs_complex *series);
 
 /* screen_pack.cu and screen.cu */
-cs_status cs_screen_load(cs_filter_kernel *kernel, const float *thresholds);
-cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job);
-cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job &job, cs_pair_set *survivors);
+cs_status cs_screen_load(cs_filter_kernel *kernel);
+cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
+                              int32_t *count_to_clear);
+cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job *job,
+                          const cs_pair_list *survivors, cs_peak_counts *counts);
 
-/* profile.cu */
-cs_status cs_cuda_profile(cs_filter_kernel *kernel, const cs_filter_templates *templates,
-                          float *band_powers);
+/* rows.cu */
+cs_status cs_cuda_scale_rows(cs_device *device, const cs_row_scaling *rows);
+cs_status cs_cuda_profile(cs_device *device, cs_filter_shape shape,
+                          const cs_filter_templates *templates, int32_t samples,
+                          cs_power_profile *profiles);
+cs_status cs_cuda_set_thresholds(cs_device *device, const cs_threshold_job *job);
 
 #endif

@@ -6,9 +6,6 @@
 
 namespace {
 
-/* Jobs run in batches of rows, which bounds the screen's memory and keeps counts in 32 bits. */
-constexpr int64_t BATCH_ROWS = 1 << 14, BATCH_PAIRS = 1 << 27;
-
 /* In ns a pair on an H100. A stage on survivors is costed after the one that it usually follows. */
 constexpr struct {
     cs_screen_stage stage;
@@ -41,14 +38,13 @@ void destroy(cs_filter_kernel *kernel) {
     free(kernel);
 }
 
-cs_status create(cs_device *device, cs_filter_shape shape, const cs_filter_tuning *tuning,
-                 cs_filter_kernel **created) {
+cs_status create(cs_device *device, cs_filter_shape shape, cs_filter_kernel **created) {
     cs_filter_kernel *kernel = static_cast<cs_filter_kernel *>(calloc(1, sizeof *kernel));
     if (!kernel)
         return cs_fail(CS_FAILED, "out of memory");
     kernel->device = kernel->pool.device = device;
     kernel->shape = shape;
-    kernel->tuning = *tuning;
+
     const cs_status status = cs_fused_supports(device, shape) ? cs_fused_prepare(kernel) : CS_OK;
     if (status == CS_OK)
         *created = kernel;
@@ -73,70 +69,26 @@ cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
         CS_TRY(check_stage(kernel, cascade->stages[stage]));
     kernel->templates = *templates;
     kernel->screen.cascade = *cascade;
+    kernel->screen.thresholds = thresholds;
     if (kernel->fused.roots)
         CS_TRY(cs_fused_load(kernel));
-    return cascade->stage_count > 0 ? cs_screen_load(kernel, thresholds) : CS_OK;
+    return cascade->stage_count > 0 ? cs_screen_load(kernel) : CS_OK;
 }
 
-/* Calls run(batch, its first row) until the job is done. */
-template <typename Run>
-cs_status for_each_batch(const cs_filter_kernel *kernel, const cs_peak_job &job, Run run) {
-    if (job.template_count == 0)
-        return CS_OK;
-    const int64_t room =
-        CS_MIN(BATCH_ROWS, cs_scratch_room(kernel, CS_ROW_QUADS * sizeof(cs_quad)));
-    const int64_t rows = CS_MAX(1, CS_MIN(room, BATCH_PAIRS / job.template_count));
-    for (int64_t row = 0; row < job.data_count; row += rows) {
-        cs_peak_job batch = job;
-        batch.data += row * kernel->shape.bins;
-        batch.data_count = (int32_t)CS_MIN(rows, job.data_count - row);
-        batch.data_base += (int32_t)row;
-        if (job.data_placements)
-            batch.data_placements += row;
-        CS_TRY(run(batch, row));
-    }
-    return CS_OK;
+cs_status refine(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
+                 const cs_peak_list *list) {
+    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_REFINE));
+    return (kernel->fused.roots ? cs_fused_peaks : cs_unfused_peaks)(kernel, *job, pairs, *list);
 }
 
-cs_status batch_peaks(cs_filter_kernel *kernel, const cs_peak_job &job, const cs_peak_list &list) {
-    cs_pair_set pairs = {};
-    if (kernel->screen.cascade.stage_count > 0) {
-        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_EXPAND));
-        CS_TRY(cs_screen_pack_data(kernel, job));
-        CS_TRY(cs_stage_enter(job.clock, CS_STAGE_SCREEN));
-        CS_TRY(cs_screen_pairs(kernel, job, &pairs));
-    }
-    CS_TRY(cs_stage_enter(job.clock, CS_STAGE_REFINE));
-    if (!kernel->fused.roots)
-        return cs_library_peaks(kernel, job, list);
-    return cs_fused_peaks(kernel, job, pairs.screen ? pairs : cs_fused_all_pairs(kernel, job),
-                          list);
-}
-
-cs_status find_peaks(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_peak_list *list) {
-    if (job->lag_begin >= job->lag_end)
-        return CS_OK;
-    return for_each_batch(kernel, *job, [&](const cs_peak_job &batch, int64_t) {
-        return batch_peaks(kernel, batch, *list);
-    });
-}
-
-cs_status write_series(cs_filter_kernel *kernel, const cs_complex *data, int32_t data_count,
-                       int32_t first_template, int32_t template_count, cs_complex *series) {
-    cs_peak_job job = {};
-    job.data = data;
-    job.data_count = data_count;
-    job.first_template = first_template;
-    job.template_count = template_count;
-    return for_each_batch(kernel, job, [&](const cs_peak_job &batch, int64_t row) {
-        cs_complex *rows = series + row * template_count * kernel->shape.length;
-        return kernel->fused.roots ? cs_fused_series(kernel, batch, rows)
-                                   : cs_library_series(kernel, batch, rows);
-    });
+cs_status write_series(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
+                       cs_complex *series) {
+    return (kernel->fused.roots ? cs_fused_series : cs_unfused_series)(kernel, *job, pairs, series);
 }
 
 } // namespace
 
 const struct cs_filter_ops cs_cuda_filter_ops = {
-    fill_menu, create, destroy, cs_cuda_profile, load, find_peaks, write_series,
+    fill_menu, cs_cuda_scale_rows, cs_cuda_profile, cs_cuda_set_thresholds, create, destroy,
+    load,      cs_screen_pairs,    refine,          write_series,
 };

@@ -1,17 +1,12 @@
-/* Which pairs of a job a kernel works on: all of them, or the screen's survivors. */
+/* Which pairs of a job a kernel works on: all of them, or those of a list. */
 #ifndef CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 #define CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 
 #include "kernels/cuda/warp.cuh"
 #include "kernels/filter.h"
 
-/* Both count from the job's first. */
-struct __align__(8) cs_pair {
-    int row, templ;
-};
-
-/* A tile is one data row with up to 32 neighbouring templates, so that a word can mark any of its
- * pairs. Tiles are numbered row by row within a column of templates: those that run at the same
+/* A tile is one data row with up to 32 neighbouring templates, so that a word has a bit for each of
+ * its pairs. Tiles are numbered row by row within a column of templates: those that run at the same
  * time then share their templates in the cache. */
 struct cs_tiling {
     int rows, templates;
@@ -35,41 +30,44 @@ struct cs_tiling {
     }
 };
 
-struct cs_screen_counts {
-    unsigned survivors; /* those that the queue turned away included */
-    unsigned passed[CS_MAX_SCREEN_STAGES];
-};
-
 struct cs_pair_set {
-    cs_tiling tiling;
-    const cs_screen_counts *screen; /* NULL: every pair */
-    const cs_pair *queue;
-    unsigned capacity;
-    const unsigned *turned_away; /* a word a tile; read only if the queue overflowed */
+    cs_pair_list list; /* empty where the tiling holds the pairs */
+    cs_tiling tiling;  /* empty where the list does */
+
+    __device__ int listed() const {
+        return list.count ? *list.count : list.capacity;
+    }
+
+    __device__ int64_t size() const {
+        return listed() + (int64_t)tiling.rows * tiling.templates;
+    }
 };
 
-/* Calls visit(pair) for one block's share of a set: a stretch of the queue, then every so many
- * tiles. A queued pair counts as a tile of one, so that visit is compiled only once. */
+/* Calls visit(pair, its place) for one block's share of a set: a run of the list, or every so many
+ * tiles. A listed pair counts as a tile of one, so that visit is compiled only once. */
 template <typename Visit>
-__device__ __forceinline__ void cs_for_each_pair(const cs_pair_set &set, Visit visit) {
-    const unsigned survivors = set.screen ? set.screen->survivors : 0;
-    const unsigned long long queued = min(survivors, set.capacity);
-    unsigned entry = (unsigned)(queued * blockIdx.x / gridDim.x);
-    const unsigned end = (unsigned)(queued * (blockIdx.x + 1) / gridDim.x);
-    int tile = set.screen && survivors <= set.capacity ? set.tiling.count() : blockIdx.x;
+__device__ __forceinline__ void cs_for_each_pair(const cs_peak_job &job, const cs_pair_set &set,
+                                                 Visit visit) {
+    const unsigned long long listed = set.listed();
+    int entry = (int)(listed * blockIdx.x / gridDim.x);
+    const int end = (int)(listed * (blockIdx.x + 1) / gridDim.x);
+    int tile = blockIdx.x;
     while (entry < end || tile < set.tiling.count()) {
         cs_pair corner;
-        unsigned marked = 1;
+        int place, width;
         if (entry < end) {
-            corner = set.queue[entry++];
+            place = entry++;
+            corner = set.list.pairs[place];
+            width = corner.row >= 0;
         } else {
-            const int column = tile / set.tiling.rows;
-            corner = {tile - column * set.tiling.rows, column * set.tiling.width};
-            marked = set.screen ? set.turned_away[tile] : set.tiling.whole_tile(column);
+            const int column = tile / set.tiling.rows, first = column * set.tiling.width;
+            corner = {tile - column * set.tiling.rows, job.first_template + first};
+            place = corner.row * set.tiling.templates + first;
+            width = min(set.tiling.width, set.tiling.templates - first);
             tile += gridDim.x;
         }
-        while (marked)
-            visit(cs_pair{corner.row, corner.templ + (int)cs_take_mark(marked)});
+        while (width-- > 0)
+            visit(cs_pair{corner.row, corner.templ + width}, place + width);
     }
 }
 

@@ -15,8 +15,7 @@ __device__ __forceinline__ float cs_gain(const cs_filter_templates &templates, i
 __device__ __forceinline__ float cs_pair_margin(const cs_peak_job &job, cs_pair pair) {
     if (!job.data_placements)
         return 0;
-    return job.data_placements[pair.row].margin *
-           job.template_placements[job.first_template + pair.templ].margin;
+    return job.data_placements[pair.row].margin * job.template_placements[pair.templ].margin;
 }
 
 /* The power of a magnitude that may have been lowered past zero. */
@@ -34,7 +33,7 @@ struct cs_lag_range {
         if (!job.data_placements)
             return;
         const cs_data_placement data = job.data_placements[pair.row];
-        offset = data.origin + job.template_placements[job.first_template + pair.templ].shift;
+        offset = data.origin + job.template_placements[pair.templ].shift;
         begin = max(begin, -offset);
         end = (int)CS_MIN((int64_t)end, (int64_t)data.span - offset);
     }
@@ -72,8 +71,7 @@ struct cs_peak_rule : cs_lag_range {
                            const cs_peak_list &list) const {
         const unsigned long long index = atomicAdd(&list.counts->found, 1ULL);
         if (index < (unsigned long long)list.capacity)
-            list.peaks[index] = {job.data_base + pair.row, job.first_template + pair.templ,
-                                 lag + offset, margin, value};
+            list.peaks[index] = {job.data_base + pair.row, pair.templ, lag + offset, margin, value};
     }
 };
 

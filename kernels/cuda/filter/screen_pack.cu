@@ -114,20 +114,20 @@ __global__ void pack_templates(cs_filter_templates templates, band bins, const f
     packed[packed_index()] = make_quad(balanced, turn(0.5F * k2 / 16));
 }
 
-/* Also clears the counts for the screen that follows. */
+/* Also clears the count of survivors for the screen that follows. */
 __global__ void pack_data(const cs_complex *data, band bins, const float *scales, cs_quad *packed,
-                          cs_screen_counts *counts) {
+                          int32_t *count) {
     const cs_complex *spectrum = bins.fold_of(data, blockIdx.x);
     packed[packed_index()] = make_quad([&](int bin) {
         return cs_scale(spectrum[bin], CS_SCREEN_SCALE * scales[blockIdx.y * CS_FOLD_BINS + bin]);
     });
-    if (packed_index() == 0)
-        *counts = {};
+    if (count && packed_index() == 0)
+        *count = 0;
 }
 
 cs_status make_tables(cs_filter_kernel *kernel) {
     cs_screen_state &screen = kernel->screen;
-    CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.counts, 1));
+
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.bin_scales, CS_MAX_FOLDS * CS_FOLD_BINS));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.tables, 1));
     CS_TRY(cs_launch(kernel->device, fill_matrices, 1, CS_WARP, 0, screen.tables));
@@ -141,7 +141,7 @@ band band_of(const cs_filter_kernel *kernel) {
 
 } // namespace
 
-cs_status cs_screen_load(cs_filter_kernel *kernel, const float *thresholds) {
+cs_status cs_screen_load(cs_filter_kernel *kernel) {
     cs_screen_state &screen = kernel->screen;
     cs_device *device = kernel->device;
     const int count = kernel->templates.count;
@@ -151,9 +151,6 @@ cs_status cs_screen_load(cs_filter_kernel *kernel, const float *thresholds) {
     for (int stage = 0; stage < screen.cascade.stage_count; stage++)
         screen.folds = CS_MAX(screen.folds, screen.cascade.stages[stage].bins / CS_FOLD_BINS);
     CS_TRY(cs_reserve(kernel, screen.templates, (size_t)count * CS_ROW_QUADS));
-    CS_TRY(cs_reserve(kernel, screen.thresholds, (size_t)count * CS_MAX_SCREEN_STAGES));
-    CS_TRY(cs_upload(device, screen.thresholds, thresholds,
-                     sizeof(float) * count * screen.cascade.stage_count));
     CS_TRY(cs_clear(device, screen.bin_scales, sizeof(float) * screen.folds * CS_FOLD_BINS));
     CS_TRY(cs_launch(device, find_bin_scales,
                      dim3(cs_divide_up(count, TEMPLATES_A_BLOCK), screen.folds), CS_FOLD_BINS, 0,
@@ -162,9 +159,10 @@ cs_status cs_screen_load(cs_filter_kernel *kernel, const float *thresholds) {
                      kernel->templates, band_of(kernel), screen.bin_scales, screen.templates);
 }
 
-cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job) {
+cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
+                              int32_t *count_to_clear) {
     cs_screen_state &screen = kernel->screen;
     CS_TRY(cs_reserve(kernel, screen.data, (size_t)job.data_count * CS_ROW_QUADS));
     return cs_launch(kernel->device, pack_data, dim3(job.data_count, screen.folds), CS_FOLD_QUADS,
-                     0, job.data, band_of(kernel), screen.bin_scales, screen.data, screen.counts);
+                     0, job.data, band_of(kernel), screen.bin_scales, screen.data, count_to_clear);
 }

@@ -8,14 +8,16 @@ constexpr int THREADS = 256;
 constexpr int CHUNK = 512; /* lags that one warp searches */
 constexpr int64_t BATCH_SAMPLES = 1 << 22;
 
-/* Pairs first .. first + count of a job, row by row. */
+/* Pairs first .. first + count of a list, or without one of the job, row by row. */
 struct batch {
-    int64_t first;
-    int count, length;
+    const cs_pair *listed;
+    int first, count, length;
 
     __device__ cs_pair pair(const cs_peak_job &job, int index) const {
-        return {(int)((first + index) / job.template_count),
-                (int)((first + index) % job.template_count)};
+        const int place = first + index;
+        return listed ? listed[place]
+                      : cs_pair{place / job.template_count,
+                                job.first_template + place % job.template_count};
     }
 };
 
@@ -50,7 +52,9 @@ __global__ void multiply(cs_peak_job job, cs_filter_templates templates, int bin
     if (part.pair >= pairs.count)
         return;
     const cs_pair pair = pairs.pair(job, part.pair);
-    const int templ = job.first_template + pair.templ;
+    if (pair.row < 0)
+        return;
+    const int templ = pair.templ;
     const float gain = cs_gain(templates, templ);
     const cs_complex *__restrict__ data = job.data + (size_t)pair.row * bins;
     const cs_complex *__restrict__ spectrum = templates.spectra + (size_t)templ * bins;
@@ -63,7 +67,7 @@ __global__ void multiply(cs_peak_job job, cs_filter_templates templates, int bin
 
 __global__ void find_loudest(cs_peak_job job, batch pairs, search_arrays arrays) {
     const chunk part(pairs);
-    if (part.pair >= pairs.count)
+    if (part.pair >= pairs.count || pairs.pair(job, part.pair).row < 0)
         return;
     const cs_peak_rule rule(job, pairs.pair(job, part.pair));
     const cs_complex *series = arrays.series + (size_t)part.pair * pairs.length;
@@ -95,7 +99,10 @@ __global__ void find_loudest(cs_peak_job job, batch pairs, search_arrays arrays)
 __global__ void report_chunks(cs_peak_job job, batch pairs, search_arrays arrays,
                               cs_peak_list list) {
     const chunk part(pairs);
-    if (part.pair >= pairs.count || arrays.chunk_powers[part.index] < 0)
+    if (cs_thread_index() == 0)
+        list.counts->refined += pairs.count;
+    if (part.pair >= pairs.count || pairs.pair(job, part.pair).row < 0 ||
+        arrays.chunk_powers[part.index] < 0)
         return;
     const cs_pair pair = pairs.pair(job, part.pair);
     const cs_peak_rule rule(job, pair);
@@ -124,13 +131,20 @@ cs_status launch(cs_filter_kernel *kernel, const batch &pairs, Function function
 }
 
 /* Batches are powers of two, so that jobs of any size share a few cuFFT plans. */
-batch batch_from(const cs_filter_kernel *kernel, const cs_peak_job &job, int64_t first) {
-    const int64_t left = (int64_t)job.data_count * job.template_count - first;
+template <typename Run>
+cs_status for_each_batch(cs_filter_kernel *kernel, const cs_peak_job &job,
+                         const cs_pair_list *pairs, Run run) {
+    int32_t total = pairs ? pairs->capacity : job.data_count * job.template_count;
+    if (pairs && pairs->count)
+        CS_TRY(cs_download(kernel->device, &total, pairs->count, sizeof total));
     const int64_t samples = CS_MIN(BATCH_SAMPLES, cs_scratch_room(kernel, sizeof(cs_complex)));
-    int64_t count = CS_MAX(1, samples / kernel->shape.length);
-    while (count > left)
-        count /= 2;
-    return {first, (int)count, kernel->shape.length};
+    int count = (int)CS_MAX(1, samples / kernel->shape.length);
+    for (int first = 0; first < total; first += count) {
+        while (count > total - first)
+            count /= 2;
+        CS_TRY(run(batch{pairs ? pairs->pairs : nullptr, first, count, kernel->shape.length}));
+    }
+    return CS_OK;
 }
 
 cs_status transform(cs_filter_kernel *kernel, const cs_peak_job &job, const batch &pairs,
@@ -142,7 +156,7 @@ cs_status transform(cs_filter_kernel *kernel, const cs_peak_job &job, const batc
 
 cs_status search(cs_filter_kernel *kernel, const cs_peak_job &job, const batch &pairs,
                  const cs_peak_list &list) {
-    cs_library_scratch &scratch = kernel->library;
+    cs_unfused_scratch &scratch = kernel->unfused;
     /* A placement can put the window across one more bin. */
     const int lags = job.lag_end - job.lag_begin;
     const int bin_count = (int)CS_MIN(lags, cs_divide_up(lags, job.bin_size) + 1);
@@ -159,17 +173,15 @@ cs_status search(cs_filter_kernel *kernel, const cs_peak_job &job, const batch &
 
 } // namespace
 
-cs_status cs_library_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
-                           const cs_peak_list &list) {
-    for (batch pairs = batch_from(kernel, job, 0); pairs.count > 0;
-         pairs = batch_from(kernel, job, pairs.first + pairs.count))
-        CS_TRY(search(kernel, job, pairs, list));
-    return CS_OK;
+cs_status cs_unfused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
+                           const cs_pair_list *pairs, const cs_peak_list &list) {
+    return for_each_batch(kernel, job, pairs,
+                          [&](const batch &some) { return search(kernel, job, some, list); });
 }
 
-cs_status cs_library_series(cs_filter_kernel *kernel, const cs_peak_job &job, cs_complex *series) {
-    for (batch pairs = batch_from(kernel, job, 0); pairs.count > 0;
-         pairs = batch_from(kernel, job, pairs.first + pairs.count))
-        CS_TRY(transform(kernel, job, pairs, series + pairs.first * pairs.length));
-    return CS_OK;
+cs_status cs_unfused_series(cs_filter_kernel *kernel, const cs_peak_job &job,
+                            const cs_pair_list *pairs, cs_complex *series) {
+    return for_each_batch(kernel, job, pairs, [&](const batch &some) {
+        return transform(kernel, job, some, series + (int64_t)some.first * some.length);
+    });
 }

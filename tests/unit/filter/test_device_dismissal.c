@@ -159,7 +159,7 @@ static int measure_profile(experiment *e, int profile) {
 
 static int measure_snr(experiment *e) {
     for (int i = 0; i <= e->budget_count; i++) {
-        const cs_engine_settings settings = {{LENGTH, BINS}, e->snr, i ? budgets[i - 1] : 0, {-1}};
+        const cs_engine_settings settings = {{LENGTH, BINS}, e->snr, i ? budgets[i - 1] : 0};
         assert_ok(cs_engine_create(e->pool.device, &settings, &e->engines[i]));
         assert_ok(cs_engine_load(e->engines[i], &e->templates));
         const cs_cascade *cascade = cs_engine_cascade(e->engines[i]);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "kernels/backend.h"
-#include "lib/filter/engine.h"
+#include "lib/filter/peak_reader.h"
 #include "tests/support/filter_case.h"
 
 enum { ROOM = 20000, ROWS = 37, TEMPLATES = 40 };
@@ -10,7 +10,7 @@ static const filter_layout layout = {{4096, 2048}, ROWS, TEMPLATES, true, false}
 static const double snr_threshold = 5.5;
 
 static cs_engine *create(cs_device *device, double snr, double budget) {
-    const cs_engine_settings settings = {layout.shape, snr, budget, {-1}};
+    const cs_engine_settings settings = {layout.shape, snr, budget};
     cs_engine *engine = NULL;
     assert_ok(cs_engine_create(device, &settings, &engine));
     return engine;
@@ -25,7 +25,7 @@ static void open_with_signals(filter_case *c, cs_device *device) {
 }
 
 static filter_result run(filter_case *c, cs_engine *engine) {
-    filter_case_load(c, NULL, NULL, -1);
+    filter_case_load(c, NULL, NULL);
     assert_ok(cs_engine_load(engine, &c->templates));
     c->engine = engine;
     const filter_result result = filter_case_run(c, ROOM);
@@ -136,7 +136,7 @@ static void missing_power_opens_the_screen(void **state) {
     float missing[TEMPLATES];
     for (int templ = 0; templ < TEMPLATES; templ++)
         missing[templ] = 20;
-    c.templates.missing_power = missing;
+    assert_ok(CS_UPLOAD_ARRAY(&c.pool, c.templates.missing_power, missing, TEMPLATES));
     cs_engine *engine = create(test_device(0), snr_threshold, 1e-2);
     assert_ok(cs_engine_load(engine, &c.templates));
     require(exact.counts.passed[0] > 0, "there was no screen to begin with");
@@ -156,6 +156,63 @@ static void there_is_no_screen_at_low_snr(void **state) {
     filter_case_close(&c);
 }
 
+static void check_listed_series(filter_case *c, cs_engine *engine, const cs_pair_list *list,
+                                const cs_pair *pairs, int count) {
+    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
+    cs_complex *series = NULL;
+    double complex *expected = NULL;
+    assert_ok(CS_MAPPED_ARRAY(&c->pool, series, (size_t)list->capacity * whole.length));
+    assert_ok(CS_HOST_ARRAY(&c->pool, expected, whole.length));
+    assert_ok(cs_engine_pair_series(engine, c->job.data, list, series));
+    assert_ok(cs_device_wait(c->pool.device));
+    for (int i = 0; i < count; i++, series += whole.length) {
+        if (pairs[i].row < 0)
+            continue;
+        filter_case_reference(c, pairs[i].row, pairs[i].templ, 0, whole, expected);
+        for (int lag = 0; lag < whole.length; lag++)
+            assert_close(cabs(series[lag].re + series[lag].im * I - expected[lag]), 0, 1e-4);
+    }
+}
+
+/* The list is out of order, has a hole, and ends with a pair beyond its count. */
+static void check_list(cs_filter_shape shape) {
+    static const cs_pair pairs[] = {{2, 4}, {0, 1}, {-1, 0}, {2, 0}, {1, 3}};
+    const int32_t count = CS_COUNT_OF(pairs) - 1;
+    filter_case c;
+    filter_case_open(&c, test_device(0), (filter_layout){shape, 3, 5, true, false});
+    cs_engine *engine = NULL;
+    assert_ok(cs_engine_create(c.pool.device, &(cs_engine_settings){shape, 6, 1e-3}, &engine));
+    filter_case_load(&c, NULL, NULL);
+    assert_ok(cs_engine_load(engine, &c.templates));
+    const filter_result all = filter_case_run(&c, ROOM);
+    cs_pair_list list = {.capacity = CS_COUNT_OF(pairs)};
+    assert_ok(CS_UPLOAD_ARRAY(&c.pool, list.pairs, pairs, list.capacity));
+    assert_ok(CS_UPLOAD_ARRAY(&c.pool, list.count, &count, 1));
+    check_listed_series(&c, engine, &list, pairs, count);
+
+    cs_peak_reader reader = {.pool = &c.pool, .route = CS_PEAKS_SHARED};
+    assert_ok(cs_peak_reader_clear(&reader));
+    assert_ok(cs_engine_refine(engine, &c.job, &list, &reader.list));
+    assert_ok(cs_download(c.pool.device, reader.counts, reader.list.counts, sizeof *reader.counts));
+    assert_int_equal(reader.counts->found, count - 1);
+    int places = 0;
+    for (const cs_peak *peak = reader.peaks; peak < reader.peaks + count - 1; peak++) {
+        const int place = peak->data * c.layout.template_count + peak->templ;
+        assert_int_equal(peak->position, all.peaks[place].position);
+        assert_close(peak->value.re, all.peaks[place].value.re, 1e-5);
+        places |= 1 << place;
+    }
+    assert_int_equal(places, 1 << 14 | 1 << 1 | 1 << 10);
+    cs_engine_destroy(engine);
+    filter_case_close(&c);
+}
+
+static void listed_pairs_skip_the_screen(void **state) {
+    (void)state;
+    check_list((cs_filter_shape){4096, 2048});
+    check_list((cs_filter_shape){256, 256});
+}
+
 static void bad_requests_are_refused(void **state) {
     (void)state;
     cs_device *device = test_device(0);
@@ -164,9 +221,8 @@ static void bad_requests_are_refused(void **state) {
                    "power of two");
     assert_refused(cs_engine_create(device, &(cs_engine_settings){.shape = {4096, 1024}}, &engine),
                    "all or half");
-    assert_refused(
-        cs_engine_create(device, &(cs_engine_settings){layout.shape, 5, NAN, {-1}}, &engine),
-        "budget");
+    assert_refused(cs_engine_create(device, &(cs_engine_settings){layout.shape, 5, NAN}, &engine),
+                   "budget");
     filter_case c;
     open_with_signals(&c, device);
     engine = create(device, snr_threshold, 1e-3);
@@ -189,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_glitch_overflows_nothing),
         cmocka_unit_test(missing_power_opens_the_screen),
         cmocka_unit_test(there_is_no_screen_at_low_snr),
+        cmocka_unit_test(listed_pairs_skip_the_screen),
         cmocka_unit_test(bad_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

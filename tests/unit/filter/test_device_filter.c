@@ -22,7 +22,7 @@ static void for_each_case(void (*check)(filter_case *c)) {
             filter_case_open(&c, test_device(device), layouts[i]);
             filter_case_inject(&c, 0, layouts[i].template_count - 1,
                                0.7 * layouts[i].shape.length + 0.3, 9);
-            filter_case_load(&c, NULL, NULL, -1);
+            filter_case_load(&c, NULL, NULL);
             check(&c);
             filter_case_close(&c);
         }
@@ -44,8 +44,9 @@ static void check_series(filter_case *c) {
     assert_ok(CS_DEVICE_ARRAY(&c->pool, on_device, size));
     assert_ok(CS_HOST_ARRAY(&c->pool, series, size));
     assert_ok(CS_HOST_ARRAY(&c->pool, expected, whole.length));
-    assert_ok(device->filter->series(c->kernel, c->job.data, c->layout.data_count, first, count,
-                                     on_device));
+    c->job.first_template = first;
+    c->job.template_count = count;
+    assert_ok(device->filter->series(c->kernel, &c->job, NULL, on_device));
     assert_ok(cs_download(device, series, on_device, size * sizeof *series));
     for (int pair = 0; pair < c->layout.data_count * count; pair++, series += whole.length) {
         filter_case_reference(c, pair / count, first + pair % count, 0, whole, expected);
@@ -62,22 +63,23 @@ static void check_series(filter_case *c) {
 static void check_profile(filter_case *c) {
     cs_device *device = c->pool.device;
     const int width = c->layout.shape.bins / CS_PROFILE_BANDS;
-    const int count = c->layout.template_count * CS_PROFILE_BANDS;
+    const int count = c->layout.template_count;
     if (width == 0)
         return;
-    float *on_device = NULL, *powers = NULL;
+    cs_power_profile *on_device = NULL, *powers = NULL;
     assert_ok(CS_DEVICE_ARRAY(&c->pool, on_device, count));
     assert_ok(CS_HOST_ARRAY(&c->pool, powers, count));
-    assert_ok(device->filter->profile(c->kernel, &c->templates, on_device));
+    assert_ok(device->filter->profile(device, c->layout.shape, &c->templates, count, on_device));
     assert_ok(cs_download(device, powers, on_device, count * sizeof *powers));
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count * CS_PROFILE_BANDS; i++) {
         const int templ = i / CS_PROFILE_BANDS, band = i % CS_PROFILE_BANDS;
         double sum = 0;
         for (int k = 0; k < width; k++)
             sum += cs_power(c->spectra[i * width + k]) * c->noise_power[band * width + k];
         sum *= c->gains[templ] * c->gains[templ];
-        require(fabs(powers[i] - sum) <= 1e-5 * sum, "%s: template %d, band %d: %g, not %g",
-                c->label, templ, band, powers[i], sum);
+        require(fabs(powers[templ].bands[band] - sum) <= 1e-5 * sum,
+                "%s: template %d, band %d: %g, not %g", c->label, templ, band,
+                powers[templ].bands[band], sum);
     }
 }
 
@@ -132,7 +134,7 @@ static void check_full_list(filter_case *c) {
 static void check_ties(filter_case *c) {
     const cs_filter_shape shape = c->layout.shape;
     memset(c->data, 0, shape.bins * sizeof *c->data);
-    filter_case_load(c, NULL, NULL, -1);
+    filter_case_load(c, NULL, NULL);
     c->job = (cs_peak_job){.data = c->job.data,
                            .data_count = 1,
                            .template_count = 1,

@@ -1,4 +1,4 @@
-/* Each screen stage that a back end offers, and the queues between them, against double precision.
+/* Each screen stage that a back end offers, and the list of survivors, against double precision.
  */
 #include <stdio.h>
 #include <string.h>
@@ -62,10 +62,11 @@ static double power_of(double complex z) {
     return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-/* A back end that zooms need look no further than this from the first stage's loudest sample. */
+/* A back end that follows up need look no further than this from the first stage's loudest sample.
+ */
 static bool within_reach(int s, int row, int templ, double lag) {
     const double length = g.c.layout.shape.length, apart = fabs(lag - g.first_lag[row][templ]);
-    return s == 0 || !g.menu.zooms ||
+    return s == 0 || !g.menu.follows_up ||
            CS_MIN(apart, length - apart) <= length / g.cascade.stages[0].length;
 }
 
@@ -89,7 +90,7 @@ static void measure_pair(int s, int row, int templ) {
     g.anywhere[s][row][templ] = sqrt(anywhere);
 }
 
-/* A back end that zooms lets a pair with many first-stage hits skip the later stages. */
+/* A back end that follows up lets a pair with many first-stage hits skip the later stages. */
 static bool crowded(int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
     const double level = 0.98 * g.thresholds[templ * g.cascade.stage_count];
@@ -136,13 +137,13 @@ static void check_survivors(const filter_result *result) {
         bool must = true, may = true;
         for (int s = 0; s < stages; s++) {
             const double threshold = g.thresholds[templ * stages + s];
-            const bool zoomed = s > 0 && g.menu.zooms;
-            /* A zoom's allowance grows with the distance from the hit. */
+            const bool local = s > 0 && g.menu.follows_up;
+            /* A follow-up's allowance grows with the distance from the hit. */
             const double lowest = threshold * (0.99 - 2 * rounding_of(g.cascade.stages[s])) -
-                                  (zoomed ? 70.0 / g.cascade.stages[0].length : 0);
+                                  (local ? 70.0 / g.cascade.stages[0].length : 0);
             fewest[s] += must = must && g.inside[s][row][templ] >= threshold;
             most[s] += may =
-                may && (g.anywhere[s][row][templ] >= lowest || (zoomed && crowded(row, templ)));
+                may && (g.anywhere[s][row][templ] >= lowest || (local && crowded(row, templ)));
         }
         require(reported[row][templ] ? may : !must,
                 "%s from bin %d, lags %d to %d: row %d, template %d wrongly %s; its last stage has "
@@ -151,7 +152,7 @@ static void check_survivors(const filter_result *result) {
                 must ? "dismissed" : "passed", g.inside[stages - 1][row][templ],
                 g.anywhere[stages - 1][row][templ], g.thresholds[templ * stages + stages - 1]);
     }
-    for (int s = 0; s < stages && result->counts.overflowed == 0; s++)
+    for (int s = 0; s < stages; s++)
         require(result->counts.passed[s] >= fewest[s] && result->counts.passed[s] <= most[s],
                 "%s: stage %d counts %llu survivors, not %llu to %llu", g.c.label, s,
                 result->counts.passed[s], fewest[s], most[s]);
@@ -159,7 +160,7 @@ static void check_survivors(const filter_result *result) {
 
 static void run_and_check(void) {
     set_close_thresholds();
-    filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
+    filter_case_load(&g.c, &g.cascade, g.thresholds);
     const filter_result result = filter_case_run(&g.c, ROOM);
     check_survivors(&result);
 }
@@ -237,33 +238,23 @@ static void for_each_cascade(filter_layout layout, int stride, void (*check)(voi
     }
 }
 
-static void check_capacities(void) {
+static void check_holes(void) {
     set_close_thresholds();
-    filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
-    const filter_result roomy = filter_case_run(&g.c, ROOM);
-    check_survivors(&roomy);
-
-    const int64_t full = (int64_t)roomy.counts.passed[g.cascade.stage_count - 1],
-                  capacities[] = {0, 1, full - 1, full};
-    for (int i = 0; i < CS_COUNT_OF(capacities); i++) {
-        filter_case_load(&g.c, &g.cascade, g.thresholds, capacities[i]);
-        for (int call = 0; call < 2; call++) {
-            const filter_result result = filter_case_run(&g.c, ROOM);
-            require((int64_t)result.counts.overflowed >= full - capacities[i] &&
-                        (capacities[i] < full || result.counts.overflowed == 0),
-                    "%s: call %d: %llu of %d survivors overflowed a queue of %d", g.c.label, call,
-                    result.counts.overflowed, (int)full, (int)capacities[i]);
-            require(result.count == roomy.count &&
-                        memcmp(result.peaks, roomy.peaks, roomy.count * sizeof(cs_peak)) == 0,
-                    "%s: call %d: a queue of %d changes the peaks: %d, against %d", g.c.label, call,
-                    (int)capacities[i], (int)result.count, (int)roomy.count);
-        }
-    }
+    filter_case_load(&g.c, &g.cascade, g.thresholds);
+    g.c.job.first_template = 2;
+    g.c.job.template_count -= 2;
+    const filter_result compact = filter_case_run(&g.c, ROOM);
+    check_survivors(&compact);
+    assert_int_equal(compact.counts.refined, compact.counts.passed[g.cascade.stage_count - 1]);
+    g.c.holes = true;
+    const filter_result result = filter_case_run(&g.c, ROOM);
+    assert_int_equal(result.count, compact.count);
+    assert_memory_equal(result.peaks, compact.peaks, compact.count * sizeof(cs_peak));
 }
 
-static void a_full_queue_loses_nothing(void **state) {
+static void a_list_with_holes_gives_the_same_peaks(void **state) {
     (void)state;
-    for_each_cascade((filter_layout){{4096, 2048}, 9, 21, true, false}, 4, check_capacities);
+    for_each_cascade((filter_layout){{4096, 2048}, 9, 21, true, false}, 4, check_holes);
 }
 
 static void check_many_tiles(void) {
@@ -288,7 +279,7 @@ static void check_placed(void) {
     g.c.job.lag_end = 3600;
     g.c.job.bin_size = 2048;
     g.c.job.threshold = 3;
-    filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
+    filter_case_load(&g.c, &g.cascade, g.thresholds);
     const filter_result result = filter_case_run(&g.c, ROOM);
     filter_case_check(&g.c, &result, false);
 }
@@ -308,7 +299,7 @@ static void check_loud_rows(void) {
     memset(g.c.data + rows * bins, 0, bins * sizeof *g.c.data);
     g.c.data[(rows + 1) * bins + 100].im = NAN;
     set_thresholds(5);
-    filter_case_load(&g.c, &g.cascade, g.thresholds, -1);
+    filter_case_load(&g.c, &g.cascade, g.thresholds);
     g.c.job.data_count = rows + 1;
     const filter_result result = filter_case_run(&g.c, ROOM);
     filter_case_check(&g.c, &result, true);
@@ -344,7 +335,7 @@ int main(void) {
         cmocka_unit_test(each_offer_works_as_the_first_stage),
         cmocka_unit_test(each_offer_works_as_the_second_stage),
         cmocka_unit_test(each_offer_works_as_the_third_stage),
-        cmocka_unit_test(a_full_queue_loses_nothing),
+        cmocka_unit_test(a_list_with_holes_gives_the_same_peaks),
         cmocka_unit_test(jobs_may_span_several_tiles),
         cmocka_unit_test(survivors_are_placed),
         cmocka_unit_test(loud_and_broken_rows_pass),

@@ -20,7 +20,7 @@ static void one_negative_frequency_counts(void **state) {
         filter_case_open(&c, device, (filter_layout){{length, length}, 2, TEMPLATES, false, false});
         for (size_t templ = 0; templ < TEMPLATES; templ++)
             memset(c.spectra + templ * length + length / 2, 0, length / 2 * sizeof(cs_complex));
-        filter_case_load(&c, NULL, NULL, -1);
+        filter_case_load(&c, NULL, NULL);
         run_and_check(&c, 100);
 
         c.spectra[TEMPLATES * length - length / 2].im = 0.1F;
@@ -38,27 +38,28 @@ static void every_pair_of_a_large_job_has_its_peak(void **state) {
     enum { SIDE = 200 };
     filter_case c;
     filter_case_open(&c, test_device(0), (filter_layout){{1024, 512}, SIDE, SIDE, true, false});
-    filter_case_load(&c, NULL, NULL, -1);
+    filter_case_load(&c, NULL, NULL);
     run_and_check(&c, (int64_t)SIDE * SIDE);
     filter_case_close(&c);
 }
 
-/* Where there is a screen, it passes every pair. */
+/* Every pair has a peak so loud that no screen can dismiss it. */
 static void check_in_little_memory(filter_layout layout) {
-    static const float thresholds[100];
     cs_device *device = test_device(0);
-    const size_t limit = device->memory_limit;
-    device->memory_limit = 4 << 20;
-    cs_screen_menu menu;
-    device->filter->menu(device, layout.shape, &menu);
-    const bool screened = menu.offer_count > 0 && menu.offers[0].first_ns > 0;
-    const cs_cascade cascade = {.stage_count = screened, .stages = {menu.offers[0].stage}};
     filter_case c;
     filter_case_open(&c, device, layout);
-    c.job.threshold = 3;
+    for (int pair = 0; pair < layout.data_count * layout.template_count; pair++)
+        filter_case_inject(&c, pair / layout.template_count, pair % layout.template_count,
+                           layout.shape.length / 2.0 + pair % 100, 12);
+    c.job.threshold = 9;
     c.job.data_base = 5;
-    filter_case_load(&c, &cascade, thresholds, -1);
+    filter_case_load(&c, NULL, NULL);
+    const size_t limit = device->memory_limit;
+    device->memory_limit = 4 << 20;
+    assert_ok(cs_engine_create(device, &(cs_engine_settings){layout.shape, 6, 1e-3}, &c.engine));
+    assert_ok(cs_engine_load(c.engine, &c.templates));
     run_and_check(&c, 20000);
+    cs_engine_destroy(c.engine);
     filter_case_close(&c);
     device->memory_limit = limit;
 }

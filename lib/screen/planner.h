@@ -1,0 +1,18 @@
+/* Plans the screen for a set of templates: its cascade, and each template's thresholds. Only a
+ * sample of the profiles, and classes that are new, leave the device. */
+#ifndef CS_LIB_SCREEN_PLANNER_H
+#define CS_LIB_SCREEN_PLANNER_H
+
+#include "kernels/filter.h"
+
+typedef struct cs_screen_planner cs_screen_planner;
+
+/* The pool owns the result, which is NULL where there can never be a screen. */
+cs_status cs_screen_planner_create(cs_pool *pool, cs_filter_shape shape, double snr, double budget,
+                                   cs_screen_planner **planner);
+
+/* The thresholds are as cs_filter_ops.load takes them, and valid until the next call. */
+cs_status cs_screen_planner_run(cs_screen_planner *planner, const cs_filter_templates *templates,
+                                cs_cascade *cascade, const float **thresholds);
+
+#endif
