@@ -8,7 +8,7 @@
 #define GPS .value_name = "GPS", CS_BETWEEN(0, 1e10)
 /* A checkpoint is tied to the contents of files, not to their names. */
 #define FILE_NAME .value_name = "FILE", .flags = CS_PATH | CS_INCIDENTAL
-#define COMMAND_ONLY .flags = CS_COMMAND_ONLY | CS_INCIDENTAL
+#define COMMAND_ONLY (CS_COMMAND_ONLY | CS_INCIDENTAL)
 #define IGNORED(option, kind)                                                                      \
     { .name = (option), .type = CS_OPTION_##kind, .flags = CS_IGNORED }
 /* Accepted with the one value that changes nothing. */
@@ -34,7 +34,7 @@ static const cs_option table[] = {
     {.name = "csv", FIELD(csv), FILE_NAME, .help = "the triggers, also as CSV"},
     {.name = "timing-csv", FIELD(timing_csv), FILE_NAME, .help = "the timing table, also as CSV"},
     {.name = "psd-output", FIELD(strain.psd_output), FILE_NAME, .help = "the last PSD, as text"},
-    {.name = "dry-run", FIELD(dry_run), COMMAND_ONLY,
+    {.name = "dry-run", FIELD(dry_run), .flags = COMMAND_ONLY,
      .help = "check the inputs, and print the plan and its memory"},
 
     {.heading = "Strain"},
@@ -42,7 +42,7 @@ static const cs_option table[] = {
      .help = ".gwf frames, or HDF5 from GWOSC or gwpy, in any order"},
     {.name = "frame-cache", FIELD(strain.frame_caches), FILE_NAME, .help = "lists of strain files"},
     {.name = "frame-sieve", FIELD(strain.frame_sieve), .value_name = "REGEX",
-     COMMAND_ONLY, .help = "use only the files of a cache whose names match"},
+     .flags = COMMAND_ONLY, .help = "use only the files of a cache whose names match"},
     {.name = "channel-name", FIELD(strain.channel_name), .value_name = "IFO:NAME",
      .help = "the channel; by default the one that the files hold"},
     {.name = "gps-start-time", FIELD(strain.gps_start_time), GPS,
@@ -210,14 +210,14 @@ static const cs_option table[] = {
     {.name = "checkpoint-dir", FIELD(checkpoint_dir), .value_name = "FOLDER",
      .flags = CS_PATH | CS_INCIDENTAL, .help = "keep finished work here; the same command resumes"},
     {.name = "checkpoint-interval", FIELD(checkpoint_interval), SECONDS, .preset = "30",
-     COMMAND_ONLY, CS_AT_LEAST(0),
+     .flags = COMMAND_ONLY, CS_AT_LEAST(0),
      .help = "how often it is forced to the disk; given alone, the folder is OUTPUT.checkpoint"},
     {.name = "checkpoint-exit-maxtime", FIELD(checkpoint_exit_maxtime), SECONDS,
-     COMMAND_ONLY, CS_ABOVE(0), .help = "stop after this long, with status 75"},
+     .flags = COMMAND_ONLY, CS_ABOVE(0), .help = "stop after this long, with status 75"},
     {.name = "slice-size", FIELD(slice_size), CS_ABOVE(0),
      .help = "about how many templates a unit of work has; chosen from the job unless given"},
     {.name = "exchange", FIELD(exchange), .choices = CS_TRANSPORT_CHOICES, .preset = "auto",
-     COMMAND_ONLY, .help = "how ranks pass each other the bank's set-up"},
+     .flags = COMMAND_ONLY, .help = "how ranks pass each other the bank's set-up"},
 
     {.name = "verbose", .alias = "v", .type = CS_OPTION_FLAG, .flags = CS_IGNORED},
     IGNORED("user-tag", TEXT),
