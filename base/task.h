@@ -6,11 +6,13 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/log.h"
 
 /* Starts as {0}. */
 typedef struct {
     cs_status (*work)(void *context);
     void *context;
+    cs_logger logger;
     pthread_t thread;
     bool running;
     cs_status status;

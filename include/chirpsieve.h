@@ -1,15 +1,5 @@
-/* chirpsieve's matched-filter engine as a C library: plan, execute, destroy.
- *
- * Spectra are rows of `length` complex floats (real part first; float complex, numpy's complex64
- * or cufftComplex), packed, aligned to 8 bytes, in FFT order. For each data row and template,
- *
- *     z[lag] = sum over k of data[k] conj(template[k]) exp(2 pi i k lag / length).
- *
- * Each template has unit norm: the sum of |template[k]|^2 is 1. The data's noise has a variance of
- * noise_sigma^2 in each real and each imaginary part, so |z| / noise_sigma is the SNR.
- *
- * Every call returns when its work is done, and the same call gives the same result on every run.
- * One thread at a time may use a plan; different plans are independent. */
+/* chirpsieve as a C library: whole searches of strain in memory, and the matched-filter engine
+ * alone. It prints nothing, opens no file and needs no MPI. docs/library.md is the guide. */
 #ifndef CHIRPSIEVE_H
 #define CHIRPSIEVE_H
 
@@ -22,9 +12,92 @@ extern "C" {
 
 typedef enum {
     CHIRPSIEVE_OK = 0,
-    CHIRPSIEVE_FAILED = 1,   /* out of memory, or a fault of the device */
-    CHIRPSIEVE_BAD_INPUT = 2 /* an option, a NaN, a template's norm; the plan stays usable */
+    CHIRPSIEVE_FAILED = 1,    /* out of memory, or a fault of the device */
+    CHIRPSIEVE_BAD_INPUT = 2, /* an option, a NaN, a template; the job or plan stays usable */
+    CHIRPSIEVE_STOPPED = 75   /* by the job's callback */
 } chirpsieve_status;
+
+/* Why this thread's last failed call failed, and what to do about it. */
+const char *chirpsieve_error_message(void);
+
+/* A table: arrays by name. Banks go in as tables, and results come out as tables. Columns are
+ * equally long where their names agree up to the last slash. */
+typedef struct chirpsieve_table chirpsieve_table;
+
+typedef enum {
+    CHIRPSIEVE_FLOAT64,
+    CHIRPSIEVE_FLOAT32,
+    CHIRPSIEVE_INT64,
+    CHIRPSIEVE_TEXT /* const char * */
+} chirpsieve_type;
+
+/* NULL if memory is short. */
+chirpsieve_table *chirpsieve_table_create(void);
+
+/* NULL is ignored. */
+void chirpsieve_table_destroy(chirpsieve_table *table);
+
+/* Copies the values into a new column. */
+chirpsieve_status chirpsieve_table_add(chirpsieve_table *table, const char *name,
+                                       chirpsieve_type type, const void *values, int64_t count);
+
+/* The columns' names, in order from index 0; NULL after the last. */
+const char *chirpsieve_table_name(const chirpsieve_table *table, int index);
+
+/* The values, which last as long as the table; NULL if there is no such column. `type` and `count`
+ * may be NULL. */
+const void *chirpsieve_table_column(const chirpsieve_table *table, const char *name,
+                                    chirpsieve_type *type, int64_t *count);
+
+/* A job: options, strain and callbacks. It can be run many times, and changed between runs. One
+ * thread at a time may use it; different jobs are independent. */
+typedef struct chirpsieve_job chirpsieve_job;
+
+/* NULL if memory is short. */
+chirpsieve_job *chirpsieve_job_create(void);
+
+/* NULL is ignored. */
+void chirpsieve_job_destroy(chirpsieve_job *job);
+
+/* An option of the command, by its flag's name and as it would be typed: ("snr-threshold", "5.5").
+ * NULL stands for a flag without a value. Names and values are checked when the job runs. */
+chirpsieve_status chirpsieve_job_set(chirpsieve_job *job, const char *name, const char *value);
+
+/* One detector's strain, such as "H1", from a GPS time, as FLOAT64 or FLOAT32. NaN marks missing
+ * data. The samples are not copied, and must stay valid while the job runs. */
+chirpsieve_status chirpsieve_job_add_strain(chirpsieve_job *job, const char *detector, double start,
+                                            double sample_rate, chirpsieve_type type,
+                                            const void *samples, int64_t count);
+
+/* Each line that the command would log. It may come from another thread, but one at a time. */
+void chirpsieve_job_on_log(chirpsieve_job *job, void (*log)(void *context, const char *line),
+                           void *context);
+
+/* The share of the work that is done, from 0 to 1, on the calling thread. */
+void chirpsieve_job_on_progress(chirpsieve_job *job, void (*progress)(void *context, double share),
+                                void *context);
+
+/* Polled often, on the calling thread. Anything but 0 ends the run with CHIRPSIEVE_STOPPED. */
+void chirpsieve_job_stop_when(chirpsieve_job *job, int (*should_stop)(void *context),
+                              void *context);
+
+/* `chirpsieve search`, for a job with one detector. The bank has the columns of a bank file. The
+ * caller destroys *triggers, which is NULL after a failure. */
+chirpsieve_status chirpsieve_search(const chirpsieve_job *job, const chirpsieve_table *bank,
+                                    chirpsieve_table **triggers);
+
+/* The filter engine: plan, execute, destroy.
+ *
+ * Spectra are rows of `length` complex floats (real part first; float complex, numpy's complex64
+ * or cufftComplex), packed, aligned to 8 bytes, in FFT order. For each data row and template,
+ *
+ *     z[lag] = sum over k of data[k] conj(template[k]) exp(2 pi i k lag / length).
+ *
+ * Each template has unit norm: the sum of |template[k]|^2 is 1. The data's noise has a variance of
+ * noise_sigma^2 in each real and each imaginary part, so |z| / noise_sigma is the SNR.
+ *
+ * Every call returns when its work is done, and the same call gives the same result on every run.
+ * One thread at a time may use a plan; different plans are independent. */
 
 typedef enum {
     CHIRPSIEVE_FULL,        /* every lag of every pair */
@@ -89,9 +162,6 @@ chirpsieve_status chirpsieve_execute_series(chirpsieve_plan *plan, const void *d
 
 /* NULL is ignored. */
 void chirpsieve_plan_destroy(chirpsieve_plan *plan);
-
-/* Why this thread's last failed call failed, and what to do about it. */
-const char *chirpsieve_error_message(void);
 
 #ifdef __cplusplus
 }

@@ -2,12 +2,15 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)
 find_library(FFTW_SINGLE_LIBRARY fftw3f REQUIRED)
+find_library(FFTW_DOUBLE_THREADS_LIBRARY fftw3_threads REQUIRED)
+find_library(FFTW_SINGLE_THREADS_LIBRARY fftw3f_threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c cpu/*.c)
 add_library(chirpsieve_kernels STATIC ${sources})
 target_include_directories(chirpsieve_kernels SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
 target_link_libraries(chirpsieve_kernels PUBLIC
-  chirpsieve_base ${FFTW_SINGLE_LIBRARY} ${FFTW_DOUBLE_LIBRARY} OpenMP::OpenMP_C)
+  chirpsieve_base ${FFTW_SINGLE_THREADS_LIBRARY} ${FFTW_DOUBLE_THREADS_LIBRARY}
+  ${FFTW_SINGLE_LIBRARY} ${FFTW_DOUBLE_LIBRARY} OpenMP::OpenMP_C)
 
 # The CPU kernels are compiled once for each instruction set; cpu/device.c picks one at run time.
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/*/*.c)

@@ -33,7 +33,8 @@ target_link_libraries(chirpsieve_lib PUBLIC
 
 # The public library: the linker takes what the interface needs, and exports nothing else.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-add_library(chirpsieve_shared SHARED api/chirpsieve.c)
+file(GLOB interface CONFIGURE_DEPENDS api/*.c)
+add_library(chirpsieve_shared SHARED ${interface})
 target_link_libraries(chirpsieve_shared PRIVATE chirpsieve_lib)
 target_link_options(chirpsieve_shared PRIVATE LINKER:--version-script=${exports})
 target_include_directories(chirpsieve_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

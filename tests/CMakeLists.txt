@@ -43,8 +43,10 @@ foreach(source IN LISTS command_tests)
                 ${CHIRPSIEVE_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${source})
 endforeach()
 
-add_executable(find_chirp ${PROJECT_SOURCE_DIR}/examples/find_chirp.c)
-target_link_libraries(find_chirp PRIVATE chirpsieve_shared m)
+foreach(example IN ITEMS find_chirp search_strain)
+  add_executable(${example} ${PROJECT_SOURCE_DIR}/examples/${example}.c)
+  target_link_libraries(${example} PRIVATE chirpsieve_shared m)
+endforeach()
 
 foreach(header IN ITEMS released current)
   add_executable(first_client_${header} released/first_client.c)

@@ -1,188 +1,224 @@
 #include "app/bench/search_trial.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "app/search/search.h"
 #include "base/clock.h"
 #include "base/random.h"
-#include "base/text.h"
+#include "io/bank.h"
 #include "io/scratch_folder.h"
-#include "lib/waveform/evaluate.h"
+#include "io/strain.h"
+#include "lib/pipeline/search.h"
 
 extern const cs_command cs_simulate_command;
 
 enum { BLACK_HOLES = 3116 };
 
-static const char WORKLOAD[] =
-    "--sample-rate 2048 --strain-high-pass 15 --pad-data 8 --segment-length 512 "
-    "--segment-start-pad 144 --segment-end-pad 16 --psd-estimation median --psd-segment-length 16 "
-    "--psd-segment-stride 8 --psd-inverse-length 16 --approximant SPAtmplt "
-    "--low-frequency-cutoff 27 --chisq-bins 16 --cluster-window 1 --cluster-function symmetric";
-static const char AUTOGATING[] =
-    "--autogating-threshold 50 --autogating-cluster 0.5 "
-    "--autogating-width 0.25 --autogating-taper 0.25 --autogating-pad 16";
-
-/* A command line in the making, and the invocation that it becomes. */
 typedef struct {
-    cs_pool pool;
-    const char **words;
-    int count;
-    cs_options *options;
-    cs_invocation call;
-} command_line;
+    const char *name, *value;
+} setting;
 
-static cs_status add_word(command_line *line, const char *word) {
-    CS_TRY(CS_GROW_HOST_ARRAY(&line->pool, line->words, line->count + 1));
-    line->words[line->count++] = word;
+static const setting WORKLOAD[] = {{"sample-rate", "2048"},
+                                   {"strain-high-pass", "15"},
+                                   {"segment-length", "512"},
+                                   {"segment-start-pad", "144"},
+                                   {"segment-end-pad", "16"},
+                                   {"psd-segment-length", "16"},
+                                   {"psd-segment-stride", "8"},
+                                   {"psd-inverse-length", "16"},
+                                   {"low-frequency-cutoff", "27"},
+                                   {"chisq-bins", "16"},
+                                   {"cluster-window", "1"},
+                                   {"cluster-function", "symmetric"},
+                                   {0}};
+static const setting AUTOGATING[] = {
+    {"autogating-threshold", "50"}, {"autogating-cluster", "0.5"}, {0}};
+static const setting NOISE[] = {{"seed", "1"}, {"quiet", "true"}, {0}};
+static const setting GLITCHES[] = {{"glitch-snr", "1000"}, {"glitch-interval", "30"}, {0}};
+
+static cs_status set_all(cs_options *options, const setting *settings) {
+    for (; settings->name; settings++)
+        CS_TRY(cs_options_set(options, settings->name, settings->value));
     return CS_OK;
 }
 
-/* `text` is the pool's own, and is cut at its spaces. */
-static cs_status add_words(command_line *line, const char *text) {
-    char *rest = NULL;
-    for (char *word = strtok_r((char *)text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        CS_TRY(add_word(line, word));
-    return CS_OK;
+static cs_status set_number(cs_options *options, const char *name, double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.9g", value);
+    return cs_options_set(options, name, text);
 }
 
-static cs_status parse(command_line *line, const cs_command *command, const cs_invocation *outer) {
-    CS_TRY(cs_options_parse(&command->options, line->count, (char *const *)line->words,
-                            &line->options));
-    line->call = *outer;
-    line->call.options = line->options;
-    line->call.settings = cs_options_settings(line->options);
-    return CS_OK;
-}
-
-static cs_status finish(command_line *line, cs_status status) {
-    cs_options_free(line->options);
-    cs_pool_release(&line->pool);
-    return status;
-}
-
-static cs_status simulate(command_line *line, const cs_invocation *call, const char *folder,
+static cs_status simulate(cs_options *options, cs_invocation call, const char *folder,
                           int64_t duration, bool glitches) {
-    const char *text = NULL;
-    CS_TRY(cs_text_format(&line->pool, &text, "--quiet --seed 1 --duration %lld %s --output-dir",
-                          (long long)duration,
-                          glitches ? "--glitch-snr 1000 --glitch-interval 30" : ""));
-    CS_TRY(add_words(line, text));
-    CS_TRY(add_word(line, folder));
-    CS_TRY(parse(line, &cs_simulate_command, call));
-    return cs_simulate_command.run(&line->call);
+    CS_TRY(set_all(options, NOISE));
+    CS_TRY(glitches ? set_all(options, GLITCHES) : CS_OK);
+    CS_TRY(set_number(options, "duration", (double)duration));
+    CS_TRY(cs_options_set(options, "output-dir", folder));
+    CS_TRY(cs_options_resolve(options));
+    call.options = options;
+    call.settings = cs_options_settings(options);
+    return cs_simulate_command.run(&call);
 }
 
 cs_status cs_trial_simulate(const cs_invocation *call, const char *folder, int64_t duration,
                             bool glitches) {
-    command_line line = {0};
-    return finish(&line, simulate(&line, call, folder, duration, glitches));
+    cs_options *options = NULL;
+    cs_status status = cs_options_create(&cs_simulate_command.options, 0, &options);
+    if (status == CS_OK)
+        status = simulate(options, *call, folder, duration, glitches);
+    cs_options_free(options);
+    return status;
 }
 
-static cs_status describe_search(const cs_trial *trial, command_line *line) {
-    const char *text = NULL, **files = NULL;
-    int file_count = 0;
-    CS_TRY(cs_text_format(&line->pool, &text,
-                          "%s %s --mode %s --snr-threshold %.9g --false-dismissal %.9g --bank-file",
-                          WORKLOAD, trial->autogated ? AUTOGATING : "",
-                          trial->direct ? "direct" : "hierarchical", trial->snr_threshold,
-                          trial->false_dismissal));
-    CS_TRY(add_words(line, text));
-    CS_TRY(add_word(line, trial->bank_file));
-    CS_TRY(add_word(line, "--frame-files"));
-    CS_TRY(cs_scratch_folder_list(&line->pool, trial->strain_folder, &files, &file_count));
-    for (int i = 0; i < file_count; i++)
-        CS_TRY(add_word(line, files[i]));
-    return parse(line, &cs_search_command, trial->call);
+typedef struct {
+    const cs_trial *trial;
+    cs_trial_result *result;
+    cs_pool pool;
+    cs_options *options;
+    cs_search_options settings;
+    cs_bank_file bank_file;
+    cs_search search;
+} trial_run;
+
+static cs_status describe_search(trial_run *run) {
+    const cs_trial *trial = run->trial;
+    CS_TRY(cs_options_create(&cs_search_option_table, CS_PATH, &run->options));
+    CS_TRY(set_all(run->options, WORKLOAD));
+    CS_TRY(trial->autogated ? set_all(run->options, AUTOGATING) : CS_OK);
+    CS_TRY(cs_options_set(run->options, "mode", trial->direct ? "direct" : "hierarchical"));
+    CS_TRY(set_number(run->options, "snr-threshold", trial->snr_threshold));
+    CS_TRY(set_number(run->options, "false-dismissal", trial->false_dismissal));
+    CS_TRY(cs_options_resolve(run->options));
+    run->settings = *(const cs_search_options *)cs_options_settings(run->options);
+    cs_texts *files = &run->settings.strain.frame_files;
+    return cs_scratch_folder_list(&run->pool, trial->strain_folder, &files->items, &files->count);
 }
 
 /* Total masses of 10 to 100, denser at the light end as a real bank is, with spins to 0.5. */
-static cs_status add_black_holes(cs_bank *bank) {
-    cs_random random = cs_random_stream(1, 0);
-    CS_TRY(CS_GROW_HOST_ARRAY(&bank->pool, bank->templates, (size_t)bank->count + BLACK_HOLES));
-    for (int i = 0; i < BLACK_HOLES; i++) {
-        const double total = 1 / (0.01 + 0.09 * cs_random_uniform(&random));
-        const double share = 0.5 + 0.3 * cs_random_uniform(&random);
-        cs_template *templ = &bank->templates[bank->count++];
-        *templ = (cs_template){.mass1 = total * share,
-                               .mass2 = total * (1 - share),
-                               .f_lower = bank->templates[0].f_lower,
-                               .chisq_bins = bank->templates[0].chisq_bins,
-                               .tile_set = -1};
-        templ->spin1z = cs_random_uniform(&random) - 0.5;
-        templ->spin2z = cs_random_uniform(&random) - 0.5;
-        CS_TRY(cs_template_make(templ, "IMRPhenomD"));
-    }
-    return CS_OK;
+static void draw_black_hole(int64_t index, double numbers[CS_BANK_NUMBER_COUNT]) {
+    cs_random random = cs_random_stream(2, index);
+    const double total = 1 / (0.01 + 0.09 * cs_random_uniform(&random));
+    const double share = 0.5 + 0.3 * cs_random_uniform(&random);
+    numbers[CS_BANK_MASS1] = total * share;
+    numbers[CS_BANK_MASS2] = total * (1 - share);
+    numbers[CS_BANK_SPIN1Z] = cs_random_uniform(&random) - 0.5;
+    numbers[CS_BANK_SPIN2Z] = cs_random_uniform(&random) - 0.5;
 }
 
-static void shuffle(cs_bank *bank) {
+static void shuffle(int64_t *rows, int32_t count) {
     cs_random random = cs_random_stream(1, 1);
-    for (int32_t left = bank->count; left > 1; left--) {
-        cs_template *chosen = &bank->templates[cs_random_bits(&random) % left];
-        const cs_template last = bank->templates[left - 1];
-        bank->templates[left - 1] = *chosen;
+    for (int32_t left = count; left > 1; left--) {
+        int64_t *chosen = &rows[cs_random_bits(&random) % left];
+        const int64_t last = rows[left - 1];
+        rows[left - 1] = *chosen;
         *chosen = last;
     }
 }
 
-/* Each template's hash becomes its row, by which its triggers are known afterwards. */
-static cs_status prepare_bank(const cs_trial *trial, cs_bank *bank, cs_trial_result *result) {
-    if (trial->bank_change == CS_BANK_WITH_BLACK_HOLES)
-        CS_TRY(add_black_holes(bank));
-    result->bank_size = bank->count;
-    CS_TRY(CS_HOST_ARRAY(&result->pool, result->sampled, bank->count));
+/* Rows past the file's are black holes. */
+static cs_status choose_rows(const cs_trial *trial, int32_t in_file, cs_pool *pool, int64_t **rows,
+                             cs_trial_result *result) {
+    const int32_t count = result->bank_size =
+        in_file + (trial->bank_change == CS_BANK_WITH_BLACK_HOLES ? BLACK_HOLES : 0);
+    CS_TRY(CS_HOST_ARRAY(&result->pool, result->sampled, count));
+    CS_TRY(CS_HOST_ARRAY(pool, *rows, count));
     cs_random random = cs_random_stream(1, 2);
-    int32_t wanted = trial->sample_size, kept = 0;
-    for (int32_t row = 0; row < bank->count; row++) {
-        result->sampled[row] = cs_random_uniform(&random) * (bank->count - row) < wanted;
+    for (int32_t row = 0, wanted = trial->sample_size; row < count; row++) {
+        result->sampled[row] = cs_random_uniform(&random) * (count - row) < wanted;
         wanted -= result->sampled[row];
-        bank->templates[row].hash = row;
         if (result->sampled[row] || !trial->direct)
-            bank->templates[kept++] = bank->templates[row];
+            (*rows)[result->searched_templates++] = row;
     }
-    result->searched_templates = bank->count = kept;
     if (trial->bank_change == CS_BANK_SHUFFLED)
-        shuffle(bank);
+        shuffle(*rows, result->searched_templates);
+    return CS_OK;
+}
+
+static cs_status take_column(const cs_bank_columns *file, cs_bank_column column, cs_pool *pool,
+                             cs_bank_columns *columns) {
+    double *values = NULL, drawn[CS_BANK_NUMBER_COUNT];
+    CS_TRY(CS_HOST_ARRAY(pool, values, columns->count));
+    for (int32_t i = 0; i < columns->count; i++) {
+        const int64_t row = columns->hashes[i];
+        if (row >= file->count) {
+            draw_black_hole(row - file->count, drawn);
+            values[i] = drawn[column];
+        } else if (file->numbers[column]) {
+            values[i] = file->numbers[column][row];
+        }
+    }
+    columns->numbers[column] = values;
+    return CS_OK;
+}
+
+/* The trial's bank source. Each template's hash is its row, by which its triggers are known. */
+static cs_status read_bank(void *context, cs_pool *pool, cs_bank_columns *columns) {
+    static const cs_bank_column kept[] = {CS_BANK_MASS1, CS_BANK_MASS2, CS_BANK_SPIN1Z,
+                                          CS_BANK_SPIN2Z};
+    trial_run *run = context;
+    const cs_bank_source source = cs_bank_file_source(&run->bank_file);
+    cs_bank_columns file = {0};
+    const cs_status status = source.read(source.context, pool, &file);
+    source.close(source.context);
+    CS_TRY(status);
+    int64_t *rows = NULL;
+    const char **models = NULL;
+    CS_TRY(choose_rows(run->trial, file.count, pool, &rows, run->result));
+    CS_TRY(CS_HOST_ARRAY(pool, models, run->result->searched_templates));
+    *columns = (cs_bank_columns){.name = file.name,
+                                 .count = run->result->searched_templates,
+                                 .hashes = rows,
+                                 .approximants = models};
+    for (int32_t i = 0; i < columns->count; i++)
+        models[i] = rows[i] < file.count ? "SPAtmplt" : "IMRPhenomD";
+    for (int i = 0; i < CS_COUNT_OF(kept); i++)
+        CS_TRY(take_column(&file, kept[i], pool, columns));
     return CS_OK;
 }
 
 static cs_status keep_trigger(void *context, const cs_trigger *trigger) {
-    cs_trial_result *result = context;
+    const trial_run *run = context;
+    cs_trial_result *result = run->result;
     CS_TRY(CS_GROW_HOST_ARRAY(&result->pool, result->triggers, result->trigger_count + 1));
-    result->triggers[result->trigger_count++] = *trigger;
+    cs_trigger *kept = &result->triggers[result->trigger_count++];
+    *kept = *trigger;
+    kept->templ = (int32_t)run->search.templates.bank.templates[trigger->templ].hash;
     return CS_OK;
 }
 
-static cs_status search_once(const cs_trial *trial, command_line *line, cs_search *search,
-                             cs_trial_result *result) {
-    CS_TRY(describe_search(trial, line));
-    const double started = cs_now();
-    CS_TRY(cs_search_read_inputs(&line->call, search));
-    CS_TRY(prepare_bank(trial, &search->bank, result));
-    CS_TRY(cs_search_plan(search));
-    CS_TRY(cs_search_open_journal(search));
-    CS_TRY(cs_search_run_units(search));
+static cs_status search_once(trial_run *run, cs_work_queue queue) {
+    cs_search *search = &run->search;
+    cs_trial_result *result = run->result;
+    CS_TRY(describe_search(run));
+    const cs_search_request request = {.options = &run->settings,
+                                       .device = run->trial->call->device,
+                                       .strain = cs_strain_files,
+                                       .bank = {.context = run, .read = read_bank},
+                                       .queue = queue,
+                                       .started = cs_now()};
+    cs_unit_store store;
+    CS_TRY(cs_search_prepare(&request, search));
+    CS_TRY(cs_unit_store_in_memory(&run->pool, cs_unit_count(&search->grid), &store));
+    CS_TRY(cs_search_run(search, &store, (cs_progress_listener){0}));
     const double merging = cs_now();
-    CS_TRY(cs_search_merge(search, (cs_trigger_sink){keep_trigger, result}));
-    result->wall_seconds = cs_now() - started;
-    result->times = cs_search_account(search)->times;
-    result->times.seconds[CS_STAGE_GATHER] += started + result->wall_seconds - merging;
-    result->analysed_seconds = cs_search_account(search)->template_seconds / search->bank.count;
-    result->groups = search->plan.group_count;
-    result->device_bytes = search->device->memory_peak;
-    for (int64_t i = 0; i < result->trigger_count; i++)
-        result->triggers[i].templ = (int32_t)search->bank.templates[result->triggers[i].templ].hash;
+    CS_TRY(cs_search_merge(search, &store, (cs_trigger_sink){keep_trigger, run}));
+    result->times = search->account.times;
+    result->times.seconds[CS_STAGE_GATHER] += cs_now() - merging;
+    result->wall_seconds = cs_now() - request.started;
+    result->analysed_seconds = (double)search->data.plan->analysed_seconds;
+    result->groups = search->templates.plan.group_count;
+    result->device_bytes = search->own.device->memory_peak;
     if (result->trigger_count > 0)
         qsort(result->triggers, result->trigger_count, sizeof *result->triggers, cs_trigger_order);
     return CS_OK;
 }
 
 cs_status cs_trial_run(const cs_trial *trial, cs_trial_result *result) {
-    command_line line = {0};
-    cs_search search = {0};
     *result = (cs_trial_result){0};
-    const cs_status status = search_once(trial, &line, &search, result);
-    cs_search_release(&search);
-    return finish(&line, status);
+    trial_run run = {.trial = trial, .result = result, .bank_file.path = trial->bank_file};
+    cs_local_queue alone = {0};
+    const cs_status status = search_once(&run, cs_local_work_queue(&alone));
+    cs_search_release(&run.search);
+    cs_options_free(run.options);
+    cs_pool_release(&run.pool);
+    return status;
 }

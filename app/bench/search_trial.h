@@ -1,4 +1,4 @@
-/* One search of the wide workload, run in this process with the code that `search` runs. */
+/* One search of the wide workload, through the library that `search` calls. */
 #ifndef CS_APP_BENCH_SEARCH_TRIAL_H
 #define CS_APP_BENCH_SEARCH_TRIAL_H
 

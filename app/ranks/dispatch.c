@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
@@ -35,7 +34,7 @@ struct cs_dispatch {
     bool released; /* rank 0 expects nothing more */
 
     /* On rank 0. */
-    cs_dispatch_office office;
+    cs_coordinator *coordinator;
     pthread_mutex_t schedule_lock, store_lock;
     cs_task server;
     _Atomic double give_up_time;
@@ -58,33 +57,19 @@ bool cs_dispatch_stopping(cs_dispatch *dispatch) {
     return dispatch->stopping;
 }
 
-static void note_cost(cs_schedule *schedule, int rank, const cs_unit_record *record) {
-    const cs_timing_row *rows =
-        (const cs_timing_row *)((const char *)record + cs_record_offset(record, CS_PART_TIMING));
-    double unit_ms = 0, read_ms = 0;
-    for (int64_t i = 0; i < record->counts[CS_PART_TIMING]; i++) {
-        const bool is_reading = !strcmp(rows[i].stage, cs_stage_name(CS_STAGE_READ)) ||
-                                !strcmp(rows[i].stage, cs_stage_name(CS_STAGE_CONDITION));
-        *(is_reading ? &read_ms : &unit_ms) += rows[i].ms;
-    }
-    cs_schedule_note_cost(schedule, rank, unit_ms / 1000, read_ms / 1000);
-}
-
 /* `finished` may be NULL. */
 static reply assign(cs_dispatch *dispatch, int rank, const cs_unit_record *finished) {
     if (cs_dispatch_stopping(dispatch))
         return (reply){.status = CS_STOPPED};
     pthread_mutex_lock(&dispatch->schedule_lock);
-    if (finished)
-        note_cost(dispatch->office.schedule, rank, finished);
-    const cs_assignment next = cs_schedule_next(dispatch->office.schedule, rank);
+    const cs_assignment next = cs_coordinator_assign(dispatch->coordinator, rank, finished);
     pthread_mutex_unlock(&dispatch->schedule_lock);
     return (reply){next, CS_OK};
 }
 
-static cs_status store(cs_dispatch *dispatch, const cs_unit_record *record) {
+static cs_status store(cs_dispatch *dispatch, cs_unit_record *record) {
     pthread_mutex_lock(&dispatch->store_lock);
-    const cs_status status = dispatch->office.store(dispatch->office.context, record);
+    const cs_status status = cs_coordinator_store(dispatch->coordinator, record);
     pthread_mutex_unlock(&dispatch->store_lock);
     return status;
 }
@@ -94,8 +79,7 @@ static cs_status answer(cs_dispatch *dispatch) {
     const cs_message *message = &dispatch->message;
     CS_TRY(cs_ranks_receive(CS_ANY_RANK, &dispatch->message));
     rank_state *state = &dispatch->states[message->source];
-    const cs_unit_record *record =
-        message->bytes > 1 ? (const cs_unit_record *)message->data : NULL;
+    cs_unit_record *record = message->bytes > 1 ? (cs_unit_record *)message->data : NULL;
     if (message->bytes == 1 && message->data[0] == LEAVING) {
         *state = RANK_GONE;
         dispatch->stopping = true;
@@ -151,14 +135,14 @@ static cs_status serve(void *context) {
     return failure;
 }
 
-cs_status cs_dispatch_start(const cs_ranks *ranks, const cs_dispatch_office *office,
+cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
                             cs_dispatch **dispatch) {
     cs_dispatch *made = calloc(1, sizeof *made + ranks->count * sizeof made->states[0]);
     if (!made)
         return cs_fail(CS_FAILED, "out of memory");
     made->ranks = ranks;
     made->owner = pthread_self();
-    made->office = *office;
+    made->coordinator = coordinator;
     made->give_up_time = INFINITY;
     pthread_mutex_init(&made->schedule_lock, NULL);
     pthread_mutex_init(&made->store_lock, NULL);
@@ -183,8 +167,7 @@ static cs_status ask_rank_zero(cs_dispatch *dispatch, const cs_unit_record *fini
     return CS_OK;
 }
 
-cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_record *finished,
-                           cs_assignment *next) {
+cs_status cs_dispatch_next(cs_dispatch *dispatch, cs_unit_record *finished, cs_assignment *next) {
     reply answered;
     if (dispatch->ranks->rank != 0) {
         CS_TRY(ask_rank_zero(dispatch, finished, &answered));
@@ -200,7 +183,7 @@ static bool is_failure(cs_status status) {
     return status != CS_OK && status != CS_STOPPED;
 }
 
-static cs_status close_office(cs_dispatch *dispatch, cs_status status) {
+static cs_status release_ranks(cs_dispatch *dispatch, cs_status status) {
     if (status != CS_OK)
         dispatch->stopping = true;
     if (is_failure(status))
@@ -219,7 +202,7 @@ static cs_status close_office(cs_dispatch *dispatch, cs_status status) {
 
 cs_status cs_dispatch_end(cs_dispatch *dispatch, cs_status status) {
     if (dispatch->ranks->rank == 0)
-        status = close_office(dispatch, status);
+        status = release_ranks(dispatch, status);
     else if (!dispatch->released && send_word(LEAVING) != CS_OK)
         status = CS_FAILED;
     pthread_mutex_destroy(&dispatch->schedule_lock);

@@ -4,25 +4,17 @@
 #define CS_APP_RANKS_DISPATCH_H
 
 #include "app/ranks/ranks.h"
-#include "app/ranks/schedule.h"
-#include "io/triggers/unit_record.h"
-
-/* Used on rank 0 only. `store` is called from either thread, one call at a time. */
-typedef struct {
-    cs_schedule *schedule;
-    cs_status (*store)(void *context, const cs_unit_record *record);
-    void *context;
-} cs_dispatch_office;
+#include "lib/pipeline/coordinator.h"
 
 typedef struct cs_dispatch cs_dispatch;
 
-cs_status cs_dispatch_start(const cs_ranks *ranks, const cs_dispatch_office *office,
+/* The coordinator is used on rank 0 only, from either of its threads. */
+cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
                             cs_dispatch **dispatch);
 
 /* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to do;
  * CS_STOPPED says that the job ends early. */
-cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_record *finished,
-                           cs_assignment *next);
+cs_status cs_dispatch_next(cs_dispatch *dispatch, cs_unit_record *finished, cs_assignment *next);
 
 /* Whether to give up the unit in hand: some rank has failed or was asked to stop. */
 bool cs_dispatch_stopping(cs_dispatch *dispatch);

@@ -20,7 +20,8 @@ static cs_status gather_all(ncclComm_t group, int rank, char *all, size_t bytes)
     return error == cudaSuccess ? CS_OK : cs_fail(CS_FAILED, "NCCL: %s", cudaGetErrorString(error));
 }
 
-static cs_status share_by_nccl(const cs_ranks *ranks, cs_device *device, char *all, size_t bytes) {
+static cs_status share_on_device(const cs_ranks *ranks, cs_device *device, char *all,
+                                 size_t bytes) {
     CS_TRY(cs_device_wait(device)); /* which also makes its GPU this thread's current one */
     ncclUniqueId id = {0};
     if (ranks->rank == 0)
@@ -33,6 +34,15 @@ static cs_status share_by_nccl(const cs_ranks *ranks, cs_device *device, char *a
         return check_nccl(ncclCommDestroy(group));
     ncclCommAbort(group);
     return status;
+}
+
+static cs_status share_by_nccl(const cs_ranks *ranks, cs_pool *pool, char *all, size_t bytes) {
+    const size_t own = ranks->rank * bytes;
+    char *on_device = NULL;
+    CS_TRY(CS_DEVICE_ARRAY(pool, on_device, ranks->count * bytes));
+    CS_TRY(cs_upload(pool->device, on_device + own, all + own, bytes));
+    CS_TRY(share_on_device(ranks, pool->device, on_device, bytes));
+    return cs_download(pool->device, all, on_device, ranks->count * bytes);
 }
 #else
 static const bool has_nccl = false;
@@ -48,26 +58,17 @@ cs_status cs_exchange_choose(const cs_hardware *hardware, cs_transport *transpor
     return CS_OK;
 }
 
-static cs_status share_through_host(const cs_ranks *ranks, cs_pool *pool, char *all, size_t bytes) {
-    const size_t own = ranks->rank * bytes;
-    char *staged = NULL;
-    CS_TRY(CS_HOST_ARRAY(pool, staged, ranks->count * bytes));
-    CS_TRY(cs_download(pool->device, staged + own, all + own, bytes));
-    CS_TRY(cs_ranks_share(ranks, staged, bytes));
-    return cs_upload(pool->device, all, staged, ranks->count * bytes);
-}
-
 cs_status cs_exchange_share(const cs_ranks *ranks, cs_device *device, cs_transport transport,
                             void *all, size_t bytes) {
 #ifdef CS_HAVE_NCCL
-    if (transport == CS_TRANSPORT_NCCL)
-        return share_by_nccl(ranks, device, all, bytes);
+    if (transport == CS_TRANSPORT_NCCL) {
+        cs_pool pool = {.device = device};
+        const cs_status status = share_by_nccl(ranks, &pool, all, bytes);
+        cs_pool_release(&pool);
+        return status;
+    }
 #endif
+    (void)device;
     (void)transport;
-    if (ranks->count == 1)
-        return CS_OK;
-    cs_pool pool = {.device = device};
-    const cs_status status = share_through_host(ranks, &pool, all, bytes);
-    cs_pool_release(&pool);
-    return status;
+    return cs_ranks_share(ranks, all, bytes);
 }

@@ -1,64 +1,74 @@
 /* chirpsieve search */
-#include <inttypes.h>
-
-#include "app/ranks/stop_request.h"
 #include "app/search/summary.h"
-#include "base/log.h"
+#include "io/bank.h"
+#include "io/injection/campaign.h"
+#include "io/strain.h"
+
+/* On the strain's thread, which has the job's inputs to itself until the search is prepared. */
+static cs_status take_in_strain(void *context, const cs_strain_plan *plan, int threads,
+                                cs_campaign *campaign) {
+    cs_job *job = context;
+    const cs_search_options *options = job->options;
+    for (int i = 0; i < plan->inputs.count; i++)
+        CS_TRY(cs_inputs_add(&job->inputs, plan->inputs.items[i]));
+    CS_TRY(cs_campaign_load(&options->injections, &options->strain, plan, threads, campaign));
+    CS_TRY(cs_inputs_add(&job->inputs, options->injections.injection_file));
+    CS_TRY(cs_job_check_outputs(job, job->inputs.paths, job->inputs.count));
+    return cs_inputs_start_hashing(&job->inputs, job->ranks, threads);
+}
 
 /* Conditioning one chunk shows most of what can be wrong with the strain or its options. */
-static cs_status rehearse(cs_search *search) {
-    if (search->ranks->rank != 0)
+static cs_status rehearse(const cs_job *job, const cs_search *search) {
+    if (job->ranks->rank != 0)
         return CS_OK;
     const cs_chunk *chunk = NULL;
     cs_stage_times times = {0};
-    CS_TRY(cs_feed_take(search->feed, 0, &chunk, &times));
-    cs_search_print_plan(search);
+    CS_TRY(cs_feed_take(search->data.feed, 0, &chunk, &times));
+    cs_search_print_plan(job, search);
     return CS_OK;
 }
 
-static cs_status run_search(const cs_invocation *call, cs_search *search) {
-    CS_TRY(cs_search_read_inputs(call, search));
-    search->started = call->ranks->started;
-    CS_TRY(cs_search_plan(search));
-    CS_TRY(cs_search_open_journal(search));
-    if (search->options->dry_run)
-        return rehearse(search);
+static cs_status prepare(cs_job *job, cs_bank_file *bank, cs_search *search) {
+    const cs_search_request request = {.options = job->options,
+                                       .device = cs_ranks_bind(job->ranks, job->call->device),
+                                       .strain = cs_strain_files,
+                                       .bank = cs_bank_file_source(bank),
+                                       .queue = cs_rank_work_queue(&job->queue),
+                                       .strain_opened = take_in_strain,
+                                       .context = job,
+                                       .started = job->ranks->started};
+    CS_TRY(cs_search_prepare(&request, search));
+    const cs_job_basis basis = {search->own.device, &search->grid,
+                                cs_strain_plan_hash(&job->options->strain, search->data.plan)};
+    return cs_job_open_journal(job, &basis);
+}
+
+static cs_status run_search(cs_job *job, cs_search *search) {
+    cs_bank_file bank = {.path = job->options->bank.bank_file};
+    CS_TRY(prepare(job, &bank, search));
+    if (job->options->dry_run)
+        return rehearse(job, search);
     cs_log_mute(false);
-    CS_TRY(cs_search_run_units(search));
-    CS_TRY(cs_inputs_collect(&search->inputs, call->ranks));
-    if (call->ranks->rank != 0)
+    CS_TRY(cs_search_run(search, &job->store, cs_progress_line_listener(&job->progress)));
+    CS_TRY(cs_job_gather(job, search->own.device, &search->account, cs_search_setup_times(search)));
+    if (job->ranks->rank != 0)
         return CS_OK;
     cs_search_findings findings;
-    CS_TRY(cs_search_write(search, &findings));
-    cs_search_print_summary(search, &findings);
+    CS_TRY(cs_search_write(job, search, &findings));
+    cs_search_print_summary(job, search, &findings);
     return CS_OK;
-}
-
-static cs_status explain_stop(cs_search *search) {
-    if (!search->options->checkpoint_dir)
-        return cs_fail(CS_STOPPED, "stopped early, with nothing kept; --checkpoint-dir would let "
-                                   "a search resume");
-    if (!search->journal.entries)
-        return cs_fail(CS_STOPPED, "stopped early; the same command resumes");
-    CS_TRY(cs_journal_sync(&search->journal));
-    return cs_fail(CS_STOPPED,
-                   "stopped early, with %" PRId64 " of %" PRId64 " units kept in %s; the same "
-                   "command resumes",
-                   search->journal.finished_count, search->unit_count,
-                   search->options->checkpoint_dir);
 }
 
 static cs_status run(const cs_invocation *call) {
     const cs_search_options *options = call->settings;
     if (!options->output && !options->dry_run)
         return cs_fail(CS_BAD_INPUT, "--output is required: name the HDF5 file for the triggers");
-    const double limit = options->checkpoint_exit_maxtime;
-    cs_stop_listen(limit > 0 ? call->ranks->started + limit : INFINITY);
-    cs_log_mute(call->ranks->rank != 0);
+    cs_job job;
     cs_search search = {0};
-    cs_status status = run_search(call, &search);
-    if (status == CS_STOPPED)
-        status = explain_stop(&search);
+    cs_status status = cs_job_start(&job, call, options);
+    if (status == CS_OK)
+        status = run_search(&job, &search);
+    status = cs_job_end(&job, status);
     cs_search_release(&search);
     return status;
 }

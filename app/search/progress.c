@@ -7,13 +7,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-void cs_progress_start(cs_progress *progress) {
-    progress->on_terminal = isatty(STDERR_FILENO);
-    progress->started = cs_now();
-    progress->last_shown = -INFINITY;
-    progress->work_at_start = progress->work_done;
-}
-
 static void describe_duration(double seconds, char *text, size_t size) {
     const long long whole = llround(seconds);
     if (whole < 10)
@@ -27,34 +20,48 @@ static void describe_duration(double seconds, char *text, size_t size) {
 }
 
 /* A log gets a line every 5 s at first, and in a long job every 5 min. */
-static double pause_between_lines(const cs_progress *progress, double elapsed) {
-    return progress->on_terminal ? 0.1 : fmin(fmax(elapsed / 10, 5), 300);
+static double pause_between_lines(const cs_progress_line *line, double elapsed) {
+    return line->on_terminal ? 0.1 : fmin(fmax(elapsed / 10, 5), 300);
 }
 
-void cs_progress_add_unit(cs_progress *progress, double work) {
-    progress->work_done += work;
-    const bool is_last = ++progress->units_done == progress->total_units;
-    const double now = cs_now(), elapsed = now - progress->started;
-    if (!is_last && now < progress->last_shown + pause_between_lines(progress, elapsed))
+static void show(cs_progress_line *line, const cs_progress *progress) {
+    const bool is_last = progress->units_done == progress->total_units;
+    const double now = cs_now(), elapsed = now - line->started;
+    if (!is_last && now < line->last_shown + pause_between_lines(line, elapsed))
         return;
-    progress->last_shown = now;
-    const double rate = (progress->work_done - progress->work_at_start) / elapsed;
-    char duration[64], line[160];
+    line->last_shown = now;
+    const double rate = (progress->work_done - line->work_at_start) / elapsed;
+    char duration[64], text[160];
     describe_duration(is_last ? elapsed : (progress->total_work - progress->work_done) / rate,
                       duration, sizeof duration);
-    snprintf(line, sizeof line, "searched %3.0f%% (%lld of %lld units), %s %s%s",
+    snprintf(text, sizeof text, "searched %3.0f%% (%lld of %lld units), %s %s%s",
              floor(100 * progress->work_done / progress->total_work),
              (long long)progress->units_done, (long long)progress->total_units,
              is_last ? "in" : "about", duration, is_last ? "" : " left");
-    progress->line_is_open = progress->on_terminal && !is_last;
-    if (progress->line_is_open)
-        fprintf(stderr, "\r\033[K%s", line);
+    line->line_is_open = line->on_terminal && !is_last;
+    if (line->line_is_open)
+        fprintf(stderr, "\r\033[K%s", text);
     else
-        cs_note("%s", line);
+        cs_note("%s", text);
 }
 
-void cs_progress_end(cs_progress *progress) {
-    if (progress->line_is_open)
+static void report(void *context, const cs_progress *progress) {
+    cs_progress_line *line = context;
+    if (line->started > 0)
+        show(line, progress);
+    else
+        *line = (cs_progress_line){.on_terminal = isatty(STDERR_FILENO),
+                                   .started = cs_now(),
+                                   .work_at_start = progress->work_done,
+                                   .last_shown = -INFINITY};
+}
+
+cs_progress_listener cs_progress_line_listener(cs_progress_line *line) {
+    return (cs_progress_listener){report, line};
+}
+
+void cs_progress_line_end(cs_progress_line *line) {
+    if (line->line_is_open)
         fputc('\n', stderr);
-    progress->line_is_open = false;
+    line->line_is_open = false;
 }

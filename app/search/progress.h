@@ -2,20 +2,17 @@
 #ifndef CS_APP_SEARCH_PROGRESS_H
 #define CS_APP_SEARCH_PROGRESS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/pipeline/coordinator.h"
 
-/* Work is in any one measure. The caller fills in the first group, then starts it. */
+/* Starts as {0}. */
 typedef struct {
-    double total_work, work_done;
-    int64_t total_units, units_done;
-
     bool on_terminal, line_is_open;
     double started, work_at_start, last_shown;
-} cs_progress;
+} cs_progress_line;
 
-void cs_progress_start(cs_progress *progress);
-void cs_progress_add_unit(cs_progress *progress, double work);
-void cs_progress_end(cs_progress *progress);
+cs_progress_listener cs_progress_line_listener(cs_progress_line *line);
+
+/* Safe at any time. */
+void cs_progress_line_end(cs_progress_line *line);
 
 #endif

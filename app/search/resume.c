@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "app/ranks/messages.h"
-#include "app/search/search.h"
+#include "app/search/job.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/scratch_folder.h"
@@ -38,65 +38,65 @@ static uint64_t hash_plan(const cs_bank_plan *plan) {
 }
 
 /* Causes come before what follows from them, since the first difference is the one reported. */
-static cs_status list_facts(const cs_search *search, fact_list *facts) {
+static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, fact_list *facts) {
     CS_TRY(add_fact(facts, "", "the program's version", cs_program_version(), NULL));
-    CS_TRY(add_fact(facts, "--", "device", search->device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
+    CS_TRY(add_fact(facts, "--", "device", basis->device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
                     NULL));
     int count = 0;
-    const cs_resolved_option *options = cs_options_resolved(search->call->options, &count);
+    const cs_resolved_option *options = cs_options_resolved(job->call->options, &count);
     for (int i = 0; i < count; i++)
         if (options[i].affects_results)
             CS_TRY(add_fact(facts, "--", options[i].name, options[i].value, NULL));
-    for (int i = 0; i < search->inputs.count; i++) {
+    for (int i = 0; i < job->inputs.count; i++) {
         char name[32] = "--bank-file";
         if (i > 0)
             snprintf(name, sizeof name, "input file %d", i + 1);
-        CS_TRY(add_hash(facts, name, search->inputs.files[i].hash, search->inputs.paths[i]));
+        CS_TRY(add_hash(facts, name, job->inputs.files[i].hash, job->inputs.paths[i]));
     }
-    CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD",
-                    cs_strain_plan_hash(&search->options->strain, search->layout), NULL));
-    return add_hash(facts, "the hash of the bank's groups", hash_plan(&search->plan), NULL);
+    CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD", basis->strain_hash, NULL));
+    return add_hash(facts, "the hash of the bank's groups", hash_plan(basis->grid->plan), NULL);
 }
 
-static cs_status open_checkpoint(cs_search *search, fact_list *facts) {
-    const cs_search_options *options = search->options;
-    CS_TRY(list_facts(search, facts));
+static cs_status open_checkpoint(cs_job *job, const cs_job_basis *basis, fact_list *facts) {
+    const cs_search_options *options = job->options;
+    CS_TRY(list_facts(job, basis, facts));
     const cs_checkpoint_request request = {.folder = options->checkpoint_dir,
                                            .facts = facts->items,
                                            .fact_count = facts->count,
-                                           .unit_count = search->unit_count,
+                                           .unit_count = cs_unit_count(basis->grid),
                                            .sync_interval = options->checkpoint_interval,
                                            .read_only = options->dry_run};
-    CS_TRY(cs_checkpoint_open(&request, &search->journal));
-    if (search->journal.finished_count > 0)
+    CS_TRY(cs_checkpoint_open(&request, &job->journal));
+    if (job->journal.finished_count > 0)
         cs_note("resuming from %s: %" PRId64 " of %" PRId64 " units are finished",
-                options->checkpoint_dir, search->journal.finished_count, search->unit_count);
+                options->checkpoint_dir, job->journal.finished_count, cs_unit_count(basis->grid));
     return CS_OK;
 }
 
 /* Beside the output there is room for the triggers, where a node's /tmp may be its memory. */
-static cs_status open_scratch(cs_search *search) {
-    const char *output = search->options->output;
+static cs_status open_scratch(cs_job *job, int64_t unit_count) {
+    const char *output = job->options->output;
     if (!output)
-        return cs_journal_open_scratch(cs_temporary_directory(), search->unit_count,
-                                       &search->journal);
+        return cs_journal_open_scratch(cs_temporary_directory(), unit_count, &job->journal);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", output);
-    return cs_journal_open_scratch(dirname(path), search->unit_count, &search->journal);
+    return cs_journal_open_scratch(dirname(path), unit_count, &job->journal);
 }
 
-static cs_status open_journal(cs_search *search) {
-    if (!search->options->checkpoint_dir)
-        return search->options->dry_run ? CS_OK : open_scratch(search);
+static cs_status open_journal(cs_job *job, const cs_job_basis *basis) {
+    if (!job->options->checkpoint_dir)
+        return job->options->dry_run ? CS_OK : open_scratch(job, cs_unit_count(basis->grid));
     fact_list facts = {0};
-    const cs_status status = open_checkpoint(search, &facts);
+    const cs_status status = open_checkpoint(job, basis, &facts);
     cs_pool_release(&facts.pool);
     return status;
 }
 
-cs_status cs_search_open_journal(cs_search *search) {
-    const cs_ranks *ranks = search->ranks;
-    if (search->options->checkpoint_dir)
-        CS_TRY(cs_inputs_collect(&search->inputs, ranks));
-    return cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(search) : CS_OK);
+cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
+    const cs_ranks *ranks = job->ranks;
+    if (job->options->checkpoint_dir)
+        CS_TRY(cs_inputs_collect(&job->inputs, ranks));
+    CS_TRY(cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(job, basis) : CS_OK));
+    job->store = cs_journal_store(&job->journal);
+    return CS_OK;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "io/provenance.h"
 
 static cs_status fail_to(const char *action, const cs_journal *journal, int error) {
     return cs_fail(CS_FAILED, "cannot %s finished work in %s: %s", action, journal->path,
@@ -25,8 +26,18 @@ static cs_status read_at(const cs_journal *journal, int64_t offset, size_t bytes
     return CS_OK;
 }
 
+static uint64_t checksum_of(const cs_unit_record *record) {
+    return cs_hash_bytes((const char *)record + sizeof record->checksum,
+                         cs_record_size(record) - sizeof record->checksum, 0);
+}
+
+static const cs_unit_record *head_of(const void *context, int64_t unit) {
+    const cs_journal_entry *entry = &((const cs_journal *)context)->entries[unit];
+    return entry->offset >= 0 ? &entry->head : NULL;
+}
+
 static void enter(cs_journal *journal, const cs_unit_record *record) {
-    journal->finished_count += !cs_journal_has(journal, record->unit);
+    journal->finished_count += !head_of(journal, record->unit);
     journal->entries[record->unit] = (cs_journal_entry){journal->end, *record};
     journal->end += (int64_t)cs_record_size(record);
 }
@@ -48,7 +59,7 @@ static cs_status read_records(cs_journal *journal, int64_t file_bytes) {
             break;
         CS_TRY(CS_GROW_HOST_ARRAY(&journal->pool, bytes, cs_record_size(&head)));
         CS_TRY(read_at(journal, journal->end, cs_record_size(&head), bytes));
-        if (cs_record_checksum((const cs_unit_record *)bytes) != head.checksum)
+        if (checksum_of((const cs_unit_record *)bytes) != head.checksum)
             break;
         enter(journal, &head);
     }
@@ -125,7 +136,9 @@ void cs_journal_close(cs_journal *journal) {
     *journal = (cs_journal){0};
 }
 
-cs_status cs_journal_append(cs_journal *journal, const cs_unit_record *record) {
+static cs_status append(void *context, cs_unit_record *record) {
+    cs_journal *journal = context;
+    record->checksum = checksum_of(record);
     const size_t bytes = cs_record_size(record);
     for (size_t done = 0; done < bytes;) {
         const ssize_t count = pwrite(fileno(journal->file), (const char *)record + done,
@@ -138,27 +151,15 @@ cs_status cs_journal_append(cs_journal *journal, const cs_unit_record *record) {
     return sync_in_background(journal);
 }
 
-cs_status cs_journal_read(const cs_journal *journal, int64_t unit, cs_record_part part,
-                          int64_t first, int64_t count, void *items) {
+static cs_status read_items(const void *context, int64_t unit, cs_record_part part, int64_t first,
+                            int64_t count, void *items) {
+    const cs_journal *journal = context;
     const cs_journal_entry *entry = &journal->entries[unit];
     const size_t item_size = cs_record_item_size(part);
     const size_t offset = cs_record_offset(&entry->head, part) + first * item_size;
     return read_at(journal, entry->offset + (int64_t)offset, count * item_size, items);
 }
 
-cs_status cs_journal_load(const cs_journal *journal, cs_record_part part, cs_pool *pool,
-                          void *array, int64_t *count) {
-    *count = 0;
-    for (int64_t unit = 0; unit < journal->unit_count; unit++)
-        *count += journal->entries[unit].head.counts[part];
-    char *items = cs_pool_take(pool, CS_POOL_HOST, *count, cs_record_item_size(part));
-    if (!items)
-        return CS_FAILED;
-    memcpy(array, &items, sizeof items);
-    for (int64_t unit = 0; unit < journal->unit_count; unit++) {
-        const int64_t held = journal->entries[unit].head.counts[part];
-        CS_TRY(cs_journal_read(journal, unit, part, 0, held, items));
-        items += held * cs_record_item_size(part);
-    }
-    return CS_OK;
+cs_unit_store cs_journal_store(cs_journal *journal) {
+    return (cs_unit_store){journal->unit_count, head_of, append, read_items, journal};
 }

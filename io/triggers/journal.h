@@ -5,8 +5,10 @@
 #define CS_IO_TRIGGERS_JOURNAL_H
 
 #include <aio.h>
+#include <limits.h>
+#include <stdio.h>
 
-#include "io/triggers/unit_record.h"
+#include "lib/pipeline/unit_store.h"
 
 typedef struct {
     int64_t offset; /* -1: not finished */
@@ -42,21 +44,8 @@ cs_status cs_journal_sync(cs_journal *journal);
 /* Safe at any time. */
 void cs_journal_close(cs_journal *journal);
 
-static inline bool cs_journal_has(const cs_journal *journal, int64_t unit) {
-    return journal->entries[unit].offset >= 0;
-}
-
-/* Once this returns, the record survives the process. A durable journal reaches the disk in the
- * background, every sync_interval. */
-cs_status cs_journal_append(cs_journal *journal, const cs_unit_record *record);
-
-/* Items first .. first + count - 1 of one part of a finished unit. */
-cs_status cs_journal_read(const cs_journal *journal, int64_t unit, cs_record_part part,
-                          int64_t first, int64_t count, void *items);
-
-/* One part of every finished unit, joined in order, as a new host array; `array` is the address of
- * a pointer. */
-cs_status cs_journal_load(const cs_journal *journal, cs_record_part part, cs_pool *pool,
-                          void *array, int64_t *count);
+/* An open journal. Once a record is appended it survives the process; a durable journal reaches the
+ * disk in the background, every sync_interval. */
+cs_unit_store cs_journal_store(cs_journal *journal);
 
 #endif

@@ -4,11 +4,7 @@
 
 enum { ROWS_AT_ONCE = 1 << 14 };
 
-typedef struct cs_trigger_row {
-    int64_t template_hash;
-    double end_time, chisq_dof;
-    float snr, coa_phase, chisq, sigmasq, template_duration, sg_chisq, psd_var_val;
-} row;
+typedef cs_trigger_row row;
 
 #define COLUMN(member, type)                                                                       \
     { #member, type, offsetof(row, member) }
@@ -87,18 +83,7 @@ static cs_status write_waiting_rows(cs_trigger_output *output) {
 cs_status cs_trigger_output_add(cs_trigger_output *output, const cs_trigger *trigger) {
     const cs_template *templ = &output->templates[trigger->templ];
     row *values = &output->rows[output->waiting++];
-    /* Where chi-squared was not computed it is 0, and the template's bins keep it 0 if reduced. */
-    const int32_t bins = trigger->chisq_bins > 0 ? trigger->chisq_bins : templ->chisq_bins;
-    *values = (row){.template_hash = templ->hash,
-                    .end_time = (double)trigger->sample / output->sample_rate,
-                    .snr = trigger->snr,
-                    .coa_phase = trigger->phase,
-                    .chisq = trigger->chisq,
-                    .chisq_dof = CS_MAX(bins, 1),
-                    .sigmasq = trigger->sigmasq,
-                    .template_duration = (float)templ->duration,
-                    .sg_chisq = trigger->sg_chisq,
-                    .psd_var_val = trigger->psd_variation};
+    *values = cs_trigger_row_of(trigger, templ, output->sample_rate);
     output->count++;
     if (output->has_csv)
         write_csv_row(output, values, templ);

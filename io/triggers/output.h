@@ -4,8 +4,7 @@
 
 #include "io/hdf.h"
 #include "io/text/csv_writer.h"
-#include "lib/search/trigger.h"
-#include "lib/waveform/template.h"
+#include "lib/pipeline/trigger_row.h"
 
 enum { CS_TRIGGER_FORMAT_VERSION = 1 };
 
@@ -20,7 +19,7 @@ typedef struct {
     cs_csv csv;
     bool has_csv;
     cs_pool pool;
-    struct cs_trigger_row *rows;
+    cs_trigger_row *rows;
     int64_t waiting, count;
 } cs_trigger_output;
 

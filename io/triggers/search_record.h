@@ -2,8 +2,9 @@
 #ifndef CS_IO_TRIGGERS_SEARCH_RECORD_H
 #define CS_IO_TRIGGERS_SEARCH_RECORD_H
 
-#include "io/triggers/unit_record.h"
+#include "io/hdf.h"
 #include "lib/bank/bank.h"
+#include "lib/pipeline/unit_record.h"
 #include "lib/strain/strain.h"
 
 typedef struct {

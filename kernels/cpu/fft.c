@@ -17,6 +17,13 @@ typedef struct cached_plan {
 static cached_plan *_Atomic plans;
 static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* The planner is shared with every other user of FFTW in the process, so all must take turns. Its
+ * thread count is left alone: it cannot be read or set while another thread is planning. */
+__attribute__((constructor)) static void guard_planners(void) {
+    fftwf_make_planner_thread_safe();
+    fftw_make_planner_thread_safe();
+}
+
 /* FFTW_ESTIMATE leaves the arrays alone and gives the same bits on every run; timed plans do not.
  */
 static void *make_plan(const cached_plan *key, void *input, void *output) {

@@ -38,6 +38,7 @@ static cs_status read_columns(void *context, cs_pool *pool, cs_bank_columns *col
         return cs_fail(CS_BAD_INPUT, "the bank has %lld templates; it may have up to %d",
                        (long long)table->row_count, CS_MAX_TEMPLATES);
     columns->name = "the bank";
+    columns->holds_floats = table->holds_floats;
     columns->count = (int32_t)table->row_count;
     for (int c = 0; c < CS_BANK_COLUMN_COUNT; c++) {
         const cs_named_column *found = NULL;

@@ -72,6 +72,7 @@ typedef struct {
     const cs_named_column *columns;
     int column_count;
     int64_t row_count;
+    bool holds_floats; /* the numbers were widened from single precision */
 } cs_named_columns;
 
 /* A bank in memory. The table is only read, and is not needed after cs_bank_read. */

@@ -62,6 +62,13 @@ def test_the_example_finds_its_chirp():
     assert found[0] == hidden[0] and abs(float(found[1]) - float(hidden[1])) < 3
 
 
+def test_the_search_example_finds_its_inspiral():
+    example = Path(PROGRAM).parent / "tests" / "search_strain"
+    text = subprocess.check_output([example], text=True)
+    hidden, found = re.findall(r"GPS (\S+), masses ([\d.]+)", text)
+    assert all(abs(float(a) - float(b)) < 0.015 for a, b in zip(hidden, found, strict=True))
+
+
 def test_the_library_exports_only_its_interface():
     library = Path(PROGRAM).parent / "lib" / "libchirpsieve.so"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()[

@@ -147,8 +147,8 @@ static void spins_count_towards_the_length(void **state) {
 
 static cs_status read_table(const cs_named_column *columns, int count) {
     cs_pool_release(&bank.pool);
-    return cs_bank_read(&options, cs_bank_in_memory(&(cs_named_columns){columns, count, 2}), 1,
-                        &bank);
+    return cs_bank_read(&options, cs_bank_in_memory(&(cs_named_columns){columns, count, 2, false}),
+                        1, &bank);
 }
 
 static void columns_in_memory_give_the_templates_of_a_file(void **state) {

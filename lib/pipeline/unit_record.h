@@ -1,10 +1,10 @@
 /* A finished unit of work as bytes: what travels to rank 0, and what a checkpoint holds.
  * docs/formats.md gives the layout; a change to it needs a new CS_CHECKPOINT_VERSION. */
-#ifndef CS_IO_TRIGGERS_UNIT_RECORD_H
-#define CS_IO_TRIGGERS_UNIT_RECORD_H
+#ifndef CS_LIB_PIPELINE_UNIT_RECORD_H
+#define CS_LIB_PIPELINE_UNIT_RECORD_H
 
-#include "io/timing.h"
 #include "lib/condition/chunk.h"
+#include "lib/pipeline/timing.h"
 #include "lib/search/trigger.h"
 
 enum { CS_PSD_SKETCH_BINS = 4096 };
@@ -28,7 +28,7 @@ typedef enum {
 
 /* The parts follow it, in order. */
 typedef struct {
-    uint64_t checksum; /* of all that follows */
+    uint64_t checksum; /* of all that follows; set by a store that needs it */
     int64_t unit;      /* chunk x the number of slices + slice */
     int64_t counts[CS_PART_COUNT];
 } cs_unit_record;
@@ -42,11 +42,8 @@ static inline size_t cs_record_size(const cs_unit_record *record) {
     return cs_record_offset(record, CS_PART_COUNT);
 }
 
-static inline void *cs_record_items(cs_unit_record *record, cs_record_part part) {
-    return (char *)record + cs_record_offset(record, part);
+static inline const void *cs_record_items(const cs_unit_record *record, cs_record_part part) {
+    return (const char *)record + cs_record_offset(record, part);
 }
-
-/* Of a whole record. */
-uint64_t cs_record_checksum(const cs_unit_record *record);
 
 #endif

@@ -1,5 +1,5 @@
-#include "app/ranks/schedule.h"
 #include "base/random.h"
+#include "lib/pipeline/schedule.h"
 #include "tests/support/harness.h"
 
 enum { MOST_RANKS = 16, MOST_UNITS = 1024 };

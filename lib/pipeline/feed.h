@@ -1,13 +1,14 @@
 /* Reads and conditions chunks on a thread and a cs_device of its own, one ahead of the search. */
-#ifndef CS_APP_SEARCH_FEED_H
-#define CS_APP_SEARCH_FEED_H
+#ifndef CS_LIB_PIPELINE_FEED_H
+#define CS_LIB_PIPELINE_FEED_H
 
-#include "app/ranks/schedule.h"
 #include "kernels/backend.h"
+#include "lib/pipeline/schedule.h"
 #include "lib/strain/strain.h"
 
 typedef struct {
     const cs_strain *strain;
+    const cs_chunk_layout *chunks;
     const cs_chunk_hooks *hooks; /* may be NULL */
     cs_device_request device;
     cs_assignment opening; /* the two chunks to start on */
@@ -15,6 +16,11 @@ typedef struct {
 } cs_feed_request;
 
 typedef struct cs_feed cs_feed;
+
+/* The memory that a feed's device may hold. */
+static inline size_t cs_feed_memory(const cs_strain_plan *plan) {
+    return plan->device_bytes + plan->device_bytes / 4;
+}
 
 /* Stop *feed after a failure too. */
 cs_status cs_feed_start(const cs_feed_request *request, cs_feed **feed);

@@ -1,6 +1,4 @@
-#include "io/triggers/unit_record.h"
-
-#include "io/provenance.h"
+#include "lib/pipeline/unit_record.h"
 
 _Static_assert(sizeof(cs_unit_record) == 48 && sizeof(cs_trigger) == 40 &&
                    sizeof(cs_timing_row) == 240 && sizeof(cs_strain_gate) == 24 &&
@@ -18,9 +16,4 @@ size_t cs_record_offset(const cs_unit_record *record, cs_record_part part) {
     for (cs_record_part before = 0; before < part; before++)
         offset += record->counts[before] * cs_record_item_size(before);
     return offset;
-}
-
-uint64_t cs_record_checksum(const cs_unit_record *record) {
-    return cs_hash_bytes((const char *)record + sizeof record->checksum,
-                         cs_record_size(record) - sizeof record->checksum, 0);
 }

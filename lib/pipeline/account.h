@@ -1,6 +1,6 @@
 /* How one rank spent this run. It holds no pointers, so that it can travel as bytes. */
-#ifndef CS_APP_SEARCH_ACCOUNT_H
-#define CS_APP_SEARCH_ACCOUNT_H
+#ifndef CS_LIB_PIPELINE_ACCOUNT_H
+#define CS_LIB_PIPELINE_ACCOUNT_H
 
 #include "base/stage_clock.h"
 

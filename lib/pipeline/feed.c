@@ -1,10 +1,10 @@
-#include "app/search/feed.h"
+#include "lib/pipeline/feed.h"
 
 #include <stdlib.h>
 
-#include "app/search/account.h"
 #include "base/log.h"
 #include "base/task.h"
+#include "lib/pipeline/account.h"
 
 typedef struct {
     int32_t wanted, held; /* `held` is CS_NO_CHUNK while the feed's thread fills the slot */
@@ -46,9 +46,8 @@ static cs_status fill_slots(cs_feed *feed) {
         empty->held = CS_NO_CHUNK;
         empty->times = (cs_stage_times){0};
         pthread_mutex_unlock(&feed->lock);
-        const cs_chunk_layout *layout = &cs_strain_plan_of(feed->request.strain)->chunks[index];
-        const cs_status status =
-            cs_strain_read_chunk(feed->reader, layout, &empty->chunk, &empty->times);
+        const cs_status status = cs_strain_read_chunk(feed->reader, &feed->request.chunks[index],
+                                                      &empty->chunk, &empty->times);
         pthread_mutex_lock(&feed->lock);
         CS_TRY(status);
         empty->held = index;

@@ -1,5 +1,6 @@
 #include "base/random.h"
-#include "io/triggers/merge.h"
+#include "io/triggers/journal.h"
+#include "lib/pipeline/merge.h"
 #include "tests/support/harness.h"
 
 enum { TEMPLATES = 12, SLICES = 3, CHUNKS = 4, CHUNK_SAMPLES = 4000, SAMPLES = 16000 };
@@ -19,7 +20,7 @@ static cs_status collect(void *context, const cs_trigger *trigger) {
     return CS_OK;
 }
 
-static void append_unit(cs_journal *journal, int64_t unit) {
+static void append_unit(const cs_unit_store *store, int64_t unit) {
     static struct {
         cs_unit_record head;
         cs_trigger triggers[TEMPLATES * CHUNK_SAMPLES];
@@ -31,7 +32,7 @@ static void append_unit(cs_journal *journal, int64_t unit) {
             if (snrs[row][sample] > 0)
                 record.triggers[record.head.counts[CS_PART_TRIGGERS]++] =
                     (cs_trigger){.sample = sample, .templ = row, .snr = snrs[row][sample]};
-    assert_ok(cs_journal_append(journal, (const cs_unit_record *)&record));
+    assert_ok(store->append(store->context, (cs_unit_record *)&record));
 }
 
 /* Slices interleave in the bank, units arrive out of order, and rows go from empty to full. */
@@ -53,13 +54,14 @@ static void merge(cs_thinning thinning) {
         .member_count = TEMPLATES, .slice_count = SLICES, .members = members, .slices = slices};
     cs_journal journal = {0};
     assert_ok(cs_journal_open_scratch(".", SLICES * CHUNKS, &journal));
+    const cs_unit_store store = cs_journal_store(&journal);
     for (int i = 0; i < SLICES * CHUNKS; i++)
-        append_unit(&journal, i * 7 % (SLICES * CHUNKS));
+        append_unit(&store, i * 7 % (SLICES * CHUNKS));
     merged.count = 0;
     thinning.sample_rate = 100;
     thinning.templates = templates;
     thinning.sink = (cs_trigger_sink){collect, &merged};
-    assert_ok(cs_trigger_merge(&journal, &plan, &thinning));
+    assert_ok(cs_trigger_merge(&store, &plan, &thinning));
     cs_pool_release(&thinning.pool);
     cs_journal_close(&journal);
 }

@@ -1,6 +1,6 @@
 /* Each template is in one slice, and each unit is sorted by template. So a template's triggers, in
  * order of time, are at the front of what is left of its slice in each chunk in turn. */
-#include "io/triggers/merge.h"
+#include "lib/pipeline/merge.h"
 
 /* In triggers: all buffers together, and each. */
 enum { BUFFER_BUDGET = 1 << 22, LARGEST_BUFFER = 512, SMALLEST_BUFFER = 8 };
@@ -12,21 +12,17 @@ typedef struct {
 } cursor;
 
 typedef struct {
-    const cs_journal *journal;
+    const cs_unit_store *store;
     cs_pool pool;
     int64_t buffer_size, chunk_count;
     cursor *cursors; /* by slice, then chunk */
 } merge;
 
-static int64_t triggers_in(const cs_journal *journal, int64_t unit) {
-    return journal->entries[unit].head.counts[CS_PART_TRIGGERS];
-}
-
 static cs_status refill(const merge *state, cursor *at) {
-    const int64_t count =
-        CS_MIN(state->buffer_size, triggers_in(state->journal, at->unit) - at->read);
-    CS_TRY(
-        cs_journal_read(state->journal, at->unit, CS_PART_TRIGGERS, at->read, count, at->buffer));
+    const cs_unit_store *store = state->store;
+    const int64_t left = cs_unit_items(store, at->unit, CS_PART_TRIGGERS) - at->read;
+    const int64_t count = CS_MIN(state->buffer_size, left);
+    CS_TRY(store->read(store->context, at->unit, CS_PART_TRIGGERS, at->read, count, at->buffer));
     at->read += count;
     at->next = at->buffer;
     at->end = at->buffer + count;
@@ -34,7 +30,7 @@ static cs_status refill(const merge *state, cursor *at) {
 }
 
 static cs_status open_cursors(merge *state, int32_t slice_count) {
-    const int64_t unit_count = state->journal->unit_count;
+    const int64_t unit_count = state->store->unit_count;
     state->chunk_count = unit_count / slice_count;
     state->buffer_size =
         CS_MAX(SMALLEST_BUFFER, CS_MIN(LARGEST_BUFFER, BUFFER_BUDGET / CS_MAX(unit_count, 1)));
@@ -70,16 +66,16 @@ static cs_status run_merge(merge *state, const cs_bank_plan *plan, cs_thinning *
         for (int64_t chunk = 0; chunk < state->chunk_count; chunk++)
             CS_TRY(pass_template(state, &chunks[chunk], row, thinning));
     }
-    for (int64_t i = 0; i < state->journal->unit_count; i++)
+    for (int64_t i = 0; i < state->store->unit_count; i++)
         if (state->cursors[i].next < state->cursors[i].end)
             return cs_fail(CS_FAILED, "unit %lld holds triggers out of order or of another slice",
                            (long long)state->cursors[i].unit);
     return cs_thinning_finish(thinning);
 }
 
-cs_status cs_trigger_merge(const cs_journal *journal, const cs_bank_plan *plan,
+cs_status cs_trigger_merge(const cs_unit_store *store, const cs_bank_plan *plan,
                            cs_thinning *thinning) {
-    merge state = {.journal = journal};
+    merge state = {.store = store};
     const cs_status status = run_merge(&state, plan, thinning);
     cs_pool_release(&state.pool);
     return status;

@@ -1,4 +1,4 @@
-#include "app/ranks/schedule.h"
+#include "lib/pipeline/schedule.h"
 
 typedef struct cs_chunk_demand {
     int32_t units_left;

@@ -1,7 +1,7 @@
 /* Which unit a free rank gets. A rank stays on its chunk while that has work, and is told the
  * next in time to read it; a rank joins another's chunk only if that ends the job sooner. */
-#ifndef CS_APP_RANKS_SCHEDULE_H
-#define CS_APP_RANKS_SCHEDULE_H
+#ifndef CS_LIB_PIPELINE_SCHEDULE_H
+#define CS_LIB_PIPELINE_SCHEDULE_H
 
 #include "base/pool.h"
 

@@ -1,0 +1,61 @@
+#include "app/ranks/queue.h"
+
+#include <string.h>
+
+#include "app/ranks/messages.h"
+#include "app/ranks/stop_request.h"
+
+static cs_status combine(void *context, cs_status status, uint8_t *bytes, int64_t count) {
+    const cs_rank_queue *self = context;
+    return status == CS_OK ? cs_ranks_or(self->ranks, bytes, count) : status;
+}
+
+static cs_status meet(void *context, const cs_device *device, int *gpu_sharers) {
+    cs_rank_queue *self = context;
+    CS_TRY(cs_hardware_survey(self->ranks, device, &self->hardware));
+    *gpu_sharers = 1;
+    for (int i = 0; i < self->hardware.count && device->kind == CS_DEVICE_GPU; i++)
+        *gpu_sharers +=
+            i != self->ranks->rank && !strcmp(self->hardware.ranks[i].gpu_uuid, device->identity);
+    return cs_exchange_choose(&self->hardware, &self->transport);
+}
+
+static cs_status share(void *context, cs_device *device, void *all, size_t bytes) {
+    const cs_rank_queue *self = context;
+    return cs_exchange_share(self->ranks, device, self->transport, all, bytes);
+}
+
+static cs_status open_queue(void *context, cs_coordinator *coordinator) {
+    cs_rank_queue *self = context;
+    return cs_dispatch_start(self->ranks, coordinator, &self->dispatch);
+}
+
+static cs_status take_next(void *context, cs_unit_record *finished, cs_assignment *next) {
+    return cs_dispatch_next(((cs_rank_queue *)context)->dispatch, finished, next);
+}
+
+static cs_status close_queue(void *context, cs_status status) {
+    cs_rank_queue *self = context;
+    status = cs_dispatch_end(self->dispatch, status);
+    self->dispatch = NULL;
+    return status;
+}
+
+static bool is_stopping(void *context) {
+    const cs_rank_queue *self = context;
+    return self->dispatch ? cs_dispatch_stopping(self->dispatch) : cs_stop_requested();
+}
+
+cs_work_queue cs_rank_work_queue(cs_rank_queue *state) {
+    const bool exchanges = state->ranks->count > 1 || state->transport == CS_TRANSPORT_NCCL;
+    return (cs_work_queue){.rank = state->ranks->rank,
+                           .count = state->ranks->count,
+                           .combine = combine,
+                           .meet = meet,
+                           .share = exchanges ? share : NULL,
+                           .open = open_queue,
+                           .next = take_next,
+                           .close = close_queue,
+                           .stopping = is_stopping,
+                           .context = state};
+}

@@ -1,0 +1,28 @@
+/* The public library's tables, from inside. */
+#ifndef CS_LIB_API_TABLE_H
+#define CS_LIB_API_TABLE_H
+
+#include "include/chirpsieve.h"
+#include "lib/bank/source.h"
+
+/* One member of an array of structs. */
+typedef struct {
+    const char *name;
+    chirpsieve_type type;
+    size_t offset;
+} cs_table_member;
+
+/* A column for each member, up to one without a name. `group` goes before their names. */
+cs_status cs_table_add_members(chirpsieve_table *table, const char *group,
+                               const cs_table_member *members, const void *rows, int64_t count,
+                               size_t stride);
+
+/* Its columns as a bank's; what must be converted goes into the pool. */
+cs_status cs_table_as_columns(const chirpsieve_table *table, cs_pool *pool,
+                              cs_named_columns *columns);
+
+/* Hands a finished table to the caller, or destroys a failed one. */
+chirpsieve_status cs_table_deliver(chirpsieve_table *table, cs_status status,
+                                   chirpsieve_table **result);
+
+#endif

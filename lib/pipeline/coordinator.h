@@ -1,0 +1,57 @@
+/* Rank 0's part in the work: it hands out the unfinished units, and stores the finished ones.
+ * Assigning and storing share nothing, so one thread may do each at the same time. */
+#ifndef CS_LIB_PIPELINE_COORDINATOR_H
+#define CS_LIB_PIPELINE_COORDINATOR_H
+
+#include "lib/bank/plan.h"
+#include "lib/pipeline/schedule.h"
+#include "lib/pipeline/unit_store.h"
+
+/* Unit u is chunk u / slice_count with slice u % slice_count. */
+typedef struct {
+    int32_t chunk_count;
+    const double *chunk_seconds; /* analysed in each, over all detectors */
+    const cs_bank_plan *plan;
+} cs_unit_grid;
+
+static inline int64_t cs_unit_count(const cs_unit_grid *grid) {
+    return (int64_t)grid->chunk_count * grid->plan->slice_count;
+}
+
+/* Templates x seconds of data. */
+static inline double cs_unit_work(const cs_unit_grid *grid, int64_t unit) {
+    const cs_bank_plan *plan = grid->plan;
+    return grid->chunk_seconds[unit / plan->slice_count] *
+           plan->slices[unit % plan->slice_count].member_count;
+}
+
+typedef struct {
+    double total_work, work_done; /* templates x seconds; an earlier run's count too */
+    int64_t total_units, units_done;
+} cs_progress;
+
+/* Told once before the first unit, and after each. `report` may be NULL. */
+typedef struct {
+    void (*report)(void *context, const cs_progress *progress);
+    void *context;
+} cs_progress_listener;
+
+/* The caller fills in the first group, leaves the rest zero, and releases schedule.pool. */
+typedef struct {
+    const cs_unit_grid *grid;
+    const cs_unit_store *store;
+    cs_progress_listener listener;
+
+    cs_schedule schedule;
+    cs_progress progress;
+} cs_coordinator;
+
+cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count);
+
+/* `finished` is the rank's last unit, or NULL. */
+cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank,
+                                    const cs_unit_record *finished);
+
+cs_status cs_coordinator_store(cs_coordinator *coordinator, cs_unit_record *record);
+
+#endif

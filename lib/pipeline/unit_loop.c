@@ -1,0 +1,94 @@
+#include "lib/pipeline/unit_loop.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+typedef struct {
+    const cs_unit_loop *loop;
+    cs_unit_worker worker;
+    cs_rank_account *account;
+    double last_charged;
+    cs_pool pool;
+    cs_timing timing;
+    char *record; /* of the last unit */
+} runner;
+
+/* Adds the time since the last call. */
+static void charge(runner *self, double *seconds) {
+    const double now = cs_now();
+    *seconds += now - self->last_charged;
+    self->last_charged = now;
+}
+
+static cs_status make_record(runner *self, int64_t unit, cs_unit_output *output) {
+    self->timing.count = 0;
+    CS_TRY(cs_timing_add(&self->timing, self->loop->queue->rank, self->loop->device, unit,
+                         &output->times));
+    output->items[CS_PART_TIMING] = self->timing.rows;
+    output->counts[CS_PART_TIMING] = self->timing.count;
+    cs_unit_record head = {.unit = unit};
+    memcpy(head.counts, output->counts, sizeof head.counts);
+    CS_TRY(CS_GROW_HOST_ARRAY(&self->pool, self->record, cs_record_size(&head)));
+    memcpy(self->record, &head, sizeof head);
+    for (cs_record_part part = 0; part < CS_PART_COUNT; part++)
+        if (head.counts[part] > 0)
+            memcpy(self->record + cs_record_offset(&head, part), output->items[part],
+                   head.counts[part] * cs_record_item_size(part));
+    return CS_OK;
+}
+
+static cs_status run_unit(runner *self, const cs_assignment *next) {
+    const cs_unit_grid *grid = self->loop->grid;
+    const int64_t unit = (int64_t)next->chunk * grid->plan->slice_count + next->slice;
+    cs_rank_account *account = self->account;
+    cs_unit_output output = {0};
+    CS_TRY(self->worker.load(self->worker.context, next, &output));
+    charge(self, &account->waiting_for_data);
+    CS_TRY(self->worker.run(self->worker.context, next, &output));
+    CS_TRY(make_record(self, unit, &output));
+    cs_stage_times_add(&account->times, &output.times);
+    account->units++;
+    account->template_seconds += cs_unit_work(grid, unit);
+    account->segments_filtered += output.segments_filtered;
+    charge(self, &account->busy);
+    return CS_OK;
+}
+
+static cs_status draw_units(runner *self) {
+    const cs_work_queue *queue = self->loop->queue;
+    for (;;) {
+        cs_assignment next;
+        CS_TRY(queue->next(queue->context, (cs_unit_record *)self->record, &next));
+        charge(self, &self->account->waiting_for_work);
+        if (next.chunk == CS_NO_CHUNK)
+            return CS_OK;
+        if (queue->stopping(queue->context))
+            return cs_fail(CS_STOPPED, "stopped early");
+        CS_TRY(run_unit(self, &next));
+    }
+}
+
+static cs_status take_part(runner *self, cs_coordinator *coordinator) {
+    const cs_work_queue *queue = self->loop->queue;
+    if (queue->rank == 0)
+        CS_TRY(cs_coordinator_start(coordinator, queue->count));
+    CS_TRY(queue->open(queue->context, coordinator));
+    charge(self, &self->account->setting_up);
+    const cs_status status = queue->close(queue->context, draw_units(self));
+    charge(self, &self->account->waiting_for_work);
+    return status;
+}
+
+cs_status cs_unit_loop_run(const cs_unit_loop *loop, cs_unit_worker worker,
+                           cs_rank_account *account) {
+    runner self = {
+        .loop = loop, .worker = worker, .account = account, .last_charged = loop->started};
+    cs_coordinator coordinator = {
+        .grid = loop->grid, .store = loop->store, .listener = loop->listener};
+    const cs_status status = take_part(&self, &coordinator);
+    cs_pool_release(&coordinator.schedule.pool);
+    cs_pool_release(&self.timing.pool);
+    cs_pool_release(&self.pool);
+    return status;
+}
