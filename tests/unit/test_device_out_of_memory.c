@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/bench/workload.h"
+#include "base/random.h"
 #include "include/chirpsieve.h"
 #include "tests/support/harness.h"
 
@@ -67,11 +68,13 @@ static void fail_each_allocation(job *run, const void *input) {
     double expected = 0;
     assert_ok(run(input, &expected));
     assert_true(expected != 0);
-    int64_t failing = 0;
+    /* Each run opens the device again, which is slow on a GPU. */
+    const int step = test_device(0)->kind == CS_DEVICE_GPU ? 13 : 1;
+    int64_t failing = -step;
     do {
         double digest = 0;
         cs_error_set("no message");
-        heap.until_failure = failing++;
+        heap.until_failure = failing += step;
         heap.watching = true;
         const cs_status status = run(input, &digest);
         heap.watching = false;
@@ -141,7 +144,59 @@ static void the_filter_library_fails_cleanly(void **state) {
     cs_pool_release(&pool);
 }
 
+enum { RATE = 512, SAMPLES = 40 * RATE, TEMPLATES = 6 };
+
+static const char *const search_options[][2] = {
+    {"sample-rate", "512"},        {"low-frequency-cutoff", "40"}, {"pad-data", "1"},
+    {"segment-length", "8"},       {"segment-start-pad", "2"},     {"segment-end-pad", "1"},
+    {"psd-segment-length", "1"},   {"psd-segment-stride", "0.5"},  {"psd-inverse-length", "1"},
+    {"approximant", "IMRPhenomD"}, {"snr-threshold", "4"},         {"cluster-window", "1"},
+    {"chisq-bins", "4"},           {"chunk-length", "24"},         {"autogating-threshold", "25"},
+    {"autogating-pad", "1"},       {"false-dismissal", "0.1"},     {"threads", "1"}};
+
+typedef struct {
+    chirpsieve_job *job;
+    chirpsieve_table *bank;
+} search_input;
+
+static cs_status search(const void *input, double *digest) {
+    const search_input *in = input;
+    chirpsieve_table *triggers = NULL;
+    CS_TRY((cs_status)chirpsieve_search(in->job, in->bank, &triggers));
+    int64_t count = 0;
+    const float *snrs = chirpsieve_table_column(triggers, "snr", NULL, &count);
+    for (int64_t i = 0; i < count; i++)
+        *digest += snrs[i];
+    chirpsieve_table_destroy(triggers);
+    return CS_OK;
+}
+
+static void a_search_fails_cleanly(void **state) {
+    (void)state;
+    static double strain[SAMPLES];
+    double masses[TEMPLATES];
+    cs_random random = cs_random_stream(1, 0);
+    for (int i = 0; i < SAMPLES; i++)
+        strain[i] = 1e-21 * (cs_random_uniform(&random) - 0.5);
+    strain[SAMPLES / 2] = 1e-19;
+    for (int i = 0; i < TEMPLATES; i++)
+        masses[i] = i == 0 ? 40 : 12 + i / 16.0; /* one is filtered singly */
+    const search_input in = {chirpsieve_job_create(), chirpsieve_table_create()};
+    for (int i = 0; i < CS_COUNT_OF(search_options); i++)
+        assert_false(chirpsieve_job_set(in.job, search_options[i][0], search_options[i][1]));
+    assert_false(chirpsieve_job_set(in.job, "device",
+                                    test_device(0)->kind == CS_DEVICE_GPU ? "gpu" : "cpu"));
+    assert_false(
+        chirpsieve_job_add_strain(in.job, "H1", 1e9, RATE, CHIRPSIEVE_FLOAT64, strain, SAMPLES));
+    assert_false(chirpsieve_table_add(in.bank, "mass1", CHIRPSIEVE_FLOAT64, masses, TEMPLATES));
+    assert_false(chirpsieve_table_add(in.bank, "mass2", CHIRPSIEVE_FLOAT64, masses, TEMPLATES));
+    fail_each_allocation(search, &in);
+    chirpsieve_table_destroy(in.bank);
+    chirpsieve_job_destroy(in.job);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_filter_library_fails_cleanly)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_filter_library_fails_cleanly),
+                                       cmocka_unit_test(a_search_fails_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
