@@ -49,10 +49,10 @@ typedef struct {
     cs_status (*wait)(cs_device *device);
     cs_status (*fft)(cs_device *device, cs_fft_kind kind, int64_t length, int64_t batch,
                      void *input, void *output);
-    /* A clock in the queue: mark returns a ticket, and waits for nothing. */
-    cs_status (*mark)(cs_device *device, int *ticket);
+    /* A clock in the queue: record_time returns a ticket, and waits for nothing. */
+    cs_status (*record_time)(cs_device *device, int *ticket);
     /* Waits; stores each ticket's time in seconds since ticket 0; starts the tickets again. */
-    cs_status (*read_marks)(cs_device *device, double *seconds);
+    cs_status (*read_times)(cs_device *device, double *seconds);
 } cs_device_ops;
 
 struct cs_device {
@@ -70,7 +70,8 @@ struct cs_device {
     void *state;
 };
 
-/* The host array may be reused as soon as this returns, unless it is mapped memory. */
+/* `from` may be in either memory. The host array may be reused as soon as this returns, unless it
+ * is mapped memory. */
 static inline cs_status cs_upload(cs_device *device, void *to, const void *from, size_t bytes) {
     return device->ops->copy(device, CS_COPY_UPLOAD, to, from, bytes);
 }
@@ -79,6 +80,7 @@ static inline cs_status cs_download(cs_device *device, void *to, const void *fro
     return device->ops->copy(device, CS_COPY_DOWNLOAD, to, from, bytes);
 }
 
+/* Either array may be the host's, but then wait before using it. */
 static inline cs_status cs_copy(cs_device *device, void *to, const void *from, size_t bytes) {
     return device->ops->copy(device, CS_COPY_WITHIN, to, from, bytes);
 }

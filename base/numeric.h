@@ -52,6 +52,20 @@ CS_INLINE float cs_power(cs_complex a) {
     return a.re * a.re + a.im * a.im;
 }
 
+/* Adds 1 to a counter that threads share, and returns what it held. */
+CS_INLINE uint32_t cs_count_up(uint32_t *counter) {
+#ifdef __CUDA_ARCH__
+    return atomicAdd(counter, 1);
+#else
+    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+/* The least power of two that is at least `count`. */
+static inline int64_t cs_round_up_to_power(int64_t count) {
+    return count > 1 ? (int64_t)1 << (64 - __builtin_clzll((uint64_t)count - 1)) : 1;
+}
+
 CS_INLINE int64_t cs_divide_up(int64_t count, int64_t step) {
     return (count + step - 1) / step;
 }

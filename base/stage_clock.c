@@ -11,7 +11,7 @@ cs_status cs_stage_enter(cs_stage_clock *clock, cs_stage stage) {
         return CS_OK;
     cs_device *device = clock->pool.device;
     int ticket = 0;
-    CS_TRY(device->ops->mark(device, &ticket));
+    CS_TRY(device->ops->record_time(device, &ticket));
     CS_TRY(CS_GROW_HOST_ARRAY(&clock->pool, clock->stages, ticket + 1));
     clock->stages[ticket] = stage;
     clock->count = ticket + 1;
@@ -24,7 +24,7 @@ cs_status cs_stage_collect(cs_stage_clock *clock, cs_stage_times *times) {
     const int count = clock->count;
     clock->count = 0;
     CS_TRY(CS_GROW_HOST_ARRAY(&clock->pool, clock->seconds, count));
-    CS_TRY(device->ops->read_marks(device, clock->seconds));
+    CS_TRY(device->ops->read_times(device, clock->seconds));
     for (int i = 0; i + 1 < count; i++)
         if (clock->stages[i] != CS_STAGE_IDLE)
             times->seconds[clock->stages[i]] += clock->seconds[i + 1] - clock->seconds[i];

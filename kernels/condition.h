@@ -127,7 +127,7 @@ typedef struct {
     bool roots;
     const cs_complex *response;
     float scale;
-} cs_weigh_job;
+} cs_weighting_job;
 
 typedef struct {
     float peak, mean_square;
@@ -152,7 +152,7 @@ struct cs_condition_ops {
     cs_status (*average)(cs_device *device, const cs_average_job *job);
     cs_status (*whitener)(cs_device *device, const cs_whitener_job *job);
     cs_status (*truncate)(cs_device *device, const cs_truncate_job *job);
-    cs_status (*weigh)(cs_device *device, const cs_weigh_job *job);
+    cs_status (*apply_weights)(cs_device *device, const cs_weighting_job *job);
     cs_status (*levels)(cs_device *device, const cs_levels_job *job);
 };
 

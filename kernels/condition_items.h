@@ -211,7 +211,7 @@ CS_INLINE void cs_truncate_item(const cs_truncate_job *job, int64_t row, int64_t
     job->response[i] *= factor;
 }
 
-CS_INLINE void cs_weigh_item(const cs_weigh_job *job, int64_t row, int64_t k) {
+CS_INLINE void cs_weighting_item(const cs_weighting_job *job, int64_t row, int64_t k) {
     cs_complex *bin = &job->spectra[row * job->grid.columns + k];
     if (job->response)
         *bin = cs_multiply(*bin, cs_scale(job->response[k], job->scale));

@@ -31,8 +31,8 @@ DECLARE_VARIANT(avx512)
 
 typedef struct {
     cs_pool pool;
-    double *marks;
-    int mark_count;
+    double *times;
+    int time_count;
 } cpu_state;
 
 static void close_cpu(cs_device *device) {
@@ -79,24 +79,25 @@ static cs_status wait_for_nothing(cs_device *device) {
     return CS_OK;
 }
 
-static cs_status mark(cs_device *device, int *ticket) {
+static cs_status record_time(cs_device *device, int *ticket) {
     cpu_state *state = device->state;
-    CS_TRY(CS_GROW_HOST_ARRAY(&state->pool, state->marks, state->mark_count + 1));
-    *ticket = state->mark_count++;
-    state->marks[*ticket] = cs_now();
+    CS_TRY(CS_GROW_HOST_ARRAY(&state->pool, state->times, state->time_count + 1));
+    *ticket = state->time_count++;
+    state->times[*ticket] = cs_now();
     return CS_OK;
 }
 
-static cs_status read_marks(cs_device *device, double *seconds) {
+static cs_status read_times(cs_device *device, double *seconds) {
     cpu_state *state = device->state;
-    for (int ticket = 0; ticket < state->mark_count; ticket++)
-        seconds[ticket] = state->marks[ticket] - state->marks[0];
-    state->mark_count = 0;
+    for (int ticket = 0; ticket < state->time_count; ticket++)
+        seconds[ticket] = state->times[ticket] - state->times[0];
+    state->time_count = 0;
     return CS_OK;
 }
 
 static const cs_device_ops cpu_ops = {
-    close_cpu, allocate, release, copy, clear, wait_for_nothing, cs_cpu_fft, mark, read_marks,
+    close_cpu,        allocate,   release,     copy,       clear,
+    wait_for_nothing, cs_cpu_fft, record_time, read_times,
 };
 
 static cs_status bind_kernels(cs_simd wanted, cs_device *device) {

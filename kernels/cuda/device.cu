@@ -19,7 +19,7 @@ struct cuda_state {
     cs_cuda_fft_cache ffts;
     cs_pool pool;
     cudaEvent_t *events;
-    int event_count, mark_count;
+    int event_count, time_count;
 };
 
 cuda_state *state_of(const cs_device *device) {
@@ -81,23 +81,23 @@ cs_status fft(cs_device *device, cs_fft_kind kind, int64_t length, int64_t batch
     return cs_cuda_fft(&state_of(device)->ffts, kind, length, batch, input, output);
 }
 
-cs_status mark(cs_device *device, int *ticket) {
+cs_status record_time(cs_device *device, int *ticket) {
     cuda_state *state = state_of(device);
     const cudaStream_t stream = cs_cuda_stream(device);
-    if (state->mark_count == state->event_count) {
+    if (state->time_count == state->event_count) {
         CS_TRY(CS_GROW_HOST_ARRAY(&state->pool, state->events, state->event_count + 1));
         CS_CUDA_TRY(cudaEventCreate(&state->events[state->event_count]));
         state->event_count++;
     }
-    *ticket = state->mark_count++;
+    *ticket = state->time_count++;
     CS_CUDA_TRY(cudaEventRecord(state->events[*ticket], stream));
     return CS_OK;
 }
 
-cs_status read_marks(cs_device *device, double *seconds) {
+cs_status read_times(cs_device *device, double *seconds) {
     cuda_state *state = state_of(device);
-    const int count = state->mark_count;
-    state->mark_count = 0;
+    const int count = state->time_count;
+    state->time_count = 0;
     CS_TRY(wait_for_stream(device));
     for (int ticket = 0; ticket < count; ticket++) {
         float ms = 0;
@@ -108,7 +108,7 @@ cs_status read_marks(cs_device *device, double *seconds) {
 }
 
 const cs_device_ops cuda_ops = {
-    close_gpu, allocate, release, copy, clear, wait_for_stream, fft, mark, read_marks,
+    close_gpu, allocate, release, copy, clear, wait_for_stream, fft, record_time, read_times,
 };
 
 } // namespace

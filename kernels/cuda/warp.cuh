@@ -20,14 +20,16 @@ static __device__ __forceinline__ int64_t cs_thread_index() {
     return (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
 }
 
-static __device__ __forceinline__ float cs_warp_sum(float value) {
-    for (int step = CS_WARP / 2; step > 0; step /= 2)
+/* Over each `Lanes` neighbours. */
+template <int Lanes = CS_WARP> static __device__ __forceinline__ float cs_warp_sum(float value) {
+    for (int step = Lanes / 2; step > 0; step /= 2)
         value += __shfl_xor_sync(CS_ALL_LANES, value, step);
     return value;
 }
 
+template <int Lanes = CS_WARP>
 static __device__ __forceinline__ cs_complex cs_warp_sum(cs_complex value) {
-    return cs_make_complex(cs_warp_sum(value.re), cs_warp_sum(value.im));
+    return cs_make_complex(cs_warp_sum<Lanes>(value.re), cs_warp_sum<Lanes>(value.im));
 }
 
 static __device__ __forceinline__ float cs_warp_max(float value) {

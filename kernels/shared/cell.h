@@ -8,9 +8,10 @@
 #ifndef CS_KERNELS_SHARED_CELL_H
 #define CS_KERNELS_SHARED_CELL_H
 
+#include "kernels/segment_set.h"
 #include "kernels/shared/wave.h"
 
-enum { CS_CELL_BITS = CS_MAX_RESOLUTION, CS_OCTAVE_CELLS = 1 << CS_CELL_BITS };
+enum { CS_CELL_BITS = 8, CS_OCTAVE_CELLS = 1 << CS_CELL_BITS };
 
 /* Up to bin 512, each bin is a cell. */
 CS_INLINE int32_t cs_cell_of(int32_t k) {
@@ -42,10 +43,41 @@ CS_INLINE cs_cell_range cs_whole_cells(int32_t first_bin, int32_t end_bin) {
     return range;
 }
 
-CS_INLINE const cs_piece *cs_cell_piece(const cs_template_table *table, int32_t entry,
-                                        int32_t cell) {
+/* The cells that a band touches. */
+CS_INLINE cs_cell_range cs_band_cells(cs_band band) {
+    const cs_cell_range range = {cs_cell_of(band.first_bin), cs_cell_of(band.end_bin - 1) + 1};
+    return range;
+}
+
+/* In any band of the data, and in any band at all. */
+CS_INLINE int32_t cs_most_band_cells(const cs_segment_set *data) {
+    return cs_cell_of(data->samples / 2) + 1 - cs_cell_of(data->first_bin);
+}
+
+enum { CS_MOST_CELLS = (31 - CS_CELL_BITS) * CS_OCTAVE_CELLS };
+
+/* Those of a band's cells that can be taken as a whole. The others are summed frequency by
+ * frequency. */
+CS_INLINE cs_cell_range cs_smooth_cells(const cs_wave *wave) {
+    const cs_cell_range all = cs_band_cells(wave->band), none = {all.end, all.end};
+    const cs_cell_range whole = cs_whole_cells(wave->band.first_bin, wave->band.end_bin);
+    return whole.begin < whole.end && wave->grid.resolution <= CS_CELL_BITS ? whole : none;
+}
+
+typedef struct {
+    int32_t begin, end;
+} cs_bin_range;
+
+/* The part of a cell that lies in the band. */
+CS_INLINE cs_bin_range cs_cell_bins(cs_band band, int32_t cell) {
+    const cs_bin_range bins = {CS_MAX(cs_cell_start(cell), band.first_bin),
+                               CS_MIN(cs_cell_start(cell + 1), band.end_bin)};
+    return bins;
+}
+
+CS_INLINE const cs_piece *cs_cell_piece(const cs_wave *wave, int32_t cell) {
     const int32_t finest_piece = cell + (CS_CELL_BITS - 1) * CS_OCTAVE_CELLS;
-    return cs_piece_of(table, entry, finest_piece >> (CS_CELL_BITS - table->grid.resolution));
+    return cs_piece_of(wave, finest_piece >> (CS_CELL_BITS - wave->grid.resolution));
 }
 
 CS_INLINE const cs_complex *cs_moments_of(const cs_segment_set *data, int32_t segment) {
@@ -55,7 +87,8 @@ CS_INLINE const cs_complex *cs_moments_of(const cs_segment_set *data, int32_t se
 /* A piece's cubics about a cell's centre, in powers of x. */
 CS_INLINE void cs_recentre(const float piece[4], int32_t resolution, int32_t cell, float out[4]) {
     const int32_t cells = 1 << (CS_CELL_BITS - resolution);
-    const float h = 1 / (float)cells, u = (float)(2 * (cell & (cells - 1)) + 1) * h - 1;
+    const float h = cs_power_of_two(resolution - CS_CELL_BITS),
+                u = (float)(2 * (cell & (cells - 1)) + 1) * h - 1;
     out[0] = cs_cubic(piece, u);
     out[1] = h * cs_cubic_slope(piece, u);
     out[2] = h * h * (piece[2] + 3 * u * piece[3]);
@@ -63,7 +96,11 @@ CS_INLINE void cs_recentre(const float piece[4], int32_t resolution, int32_t cel
 }
 
 /* The sum of |h|^2 / S over a cell. */
-CS_INLINE float cs_cell_power(const float log_amplitude[4], const float weights[3]) {
+CS_INLINE float cs_cell_power(const cs_piece *piece, int32_t resolution, int32_t cell,
+                              cs_psd_view psd) {
+    const float *weights = psd.cell_weights + 3 * cell;
+    float log_amplitude[4];
+    cs_recentre(piece->log_amplitude, resolution, cell, log_amplitude);
     const float slope = 2 * log_amplitude[1];
     return cs_exp(2 * log_amplitude[0]) *
            (weights[0] + slope * weights[1] +

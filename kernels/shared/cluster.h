@@ -1,89 +1,139 @@
-/* PyCBC's two ways of clustering a template's triggers within a segment, on sorted points. */
+/* PyCBC's two ways of clustering a template's triggers within a segment, on sorted points whose
+ * SNRs are known only to their margins. Exact values are asked for only where they decide
+ * something.
+ *
+ * A run is a series of points so close together that they can affect each other. */
 #ifndef CS_KERNELS_SHARED_CLUSTER_H
 #define CS_KERNELS_SHARED_CLUSTER_H
 
 #include <math.h>
 
-#include "kernels/search.h"
+#include "kernels/exact.h"
 
-enum { CS_POSITION_BITS = 28, CS_SEGMENT_BITS = 10 };
-
-/* Sorts by member, then time. */
-CS_INLINE uint64_t cs_peak_key(const cs_settlement *job, const cs_peak *peak) {
-    const uint64_t series =
-        (uint64_t)peak->templ << CS_SEGMENT_BITS | (uint64_t)job->sources[peak->data].segment;
-    return series << CS_POSITION_BITS | (uint64_t)peak->position;
+CS_INLINE float cs_least_snr(const cs_point *point) {
+    return point->snr - point->margin;
 }
 
-CS_INLINE cs_point cs_point_of(const cs_settlement *job, const cs_peak *peak) {
-    const cs_point point = {
-        peak->templ, job->sources[peak->data].segment, peak->position, {0, 0}, 0, 1};
-    return point;
+CS_INLINE float cs_most_snr(const cs_point *point) {
+    return point->snr + point->margin;
 }
 
-CS_INLINE uint8_t *cs_redo_flag(const cs_template_table *table, const cs_settlement *job,
-                                const cs_point *point) {
-    return &job->redo[(int64_t)point->segment * table->member_count + point->member];
+CS_INLINE bool cs_starts_run(const cs_clustering *job, int64_t i) {
+    if (i == 0 || i == job->count || job->window == 0)
+        return true;
+    const cs_point *point = &job->points[i], *before = point - 1;
+    return point->member != before->member || point->segment != before->segment ||
+           (job->findchirp ? point->position - before->position > job->window
+                           : point->position / job->window - before->position / job->window > 1);
 }
 
-/* Holds the margin to account, wherever the truth is known. */
-CS_INLINE void cs_check_margin(const cs_template_table *table, const cs_settlement *job,
-                               const cs_peak *peak, const cs_point *point) {
-    const float error = sqrtf(cs_power(peak->value)) - sqrtf(cs_power(point->snr));
-    if (job->redo && !(fabsf(error) <= peak->margin))
-        *cs_redo_flag(table, job, point) = 1;
+CS_INLINE void cs_request(const cs_clustering *job, int64_t i) {
+    cs_point *point = &job->points[i];
+    if (!(point->state & CS_POINT_REQUESTED))
+        job->requests[cs_count_up(job->request_count)] = (uint32_t)i;
+    point->state |= CS_POINT_REQUESTED;
 }
 
-CS_INLINE bool cs_same_series(const cs_point *a, const cs_point *b) {
-    return a->member == b->member && a->segment == b->segment;
+/* Asks for the inexact points that could reach `snr`, and says whether there are any. */
+CS_INLINE bool cs_request_rivals(const cs_clustering *job, int64_t begin, int64_t end, float snr) {
+    bool any = false;
+    for (int64_t i = begin; i < end; i++)
+        if (job->points[i].margin > 0 && cs_most_snr(&job->points[i]) >= snr) {
+            cs_request(job, i);
+            any = true;
+        }
+    return any;
 }
 
-CS_INLINE bool cs_is_eligible(const cs_template_table *table, const cs_settlement *job,
-                              const cs_point *point) {
-    return cs_power(point->snr) > job->threshold * job->threshold &&
-           !(job->redo && *cs_redo_flag(table, job, point));
-}
-
-/* The loudest of its own window and the two beside it; the earlier of equals. */
-CS_INLINE bool cs_wins_windows(const cs_settlement *job, const cs_point *points, int64_t i) {
-    const int32_t window = points[i].position / job->window;
-    const float power = cs_power(points[i].snr);
-    for (int64_t j = i - 1; j >= 0 && cs_same_series(&points[j], &points[i]) &&
-                            points[j].position / job->window >= window - 1;
-         j--)
-        if (cs_power(points[j].snr) >= power)
-            return false;
-    for (int64_t j = i + 1; j < job->peak_count && cs_same_series(&points[j], &points[i]) &&
-                            points[j].position / job->window <= window + 1;
-         j++)
-        if (cs_power(points[j].snr) > power)
-            return false;
+/* For a point that is a trigger as far as is known. Says whether it lacks any of its values. */
+CS_INLINE bool cs_keep(const cs_clustering *job, int64_t i) {
+    cs_point *point = &job->points[i];
+    point->state |= CS_POINT_KEPT | CS_POINT_WANTS_CHISQ;
+    if (point->state & CS_POINT_HAS_CHISQ)
+        return false;
+    cs_request(job, i);
     return true;
 }
 
-/* FINDCHIRP's rule (Allen et al., arXiv:gr-qc/0509116), for the series that starts at `first`: a
- * point within the window of the last one kept replaces it if louder, and else is dropped. */
-CS_INLINE void cs_chain_series(const cs_template_table *table, const cs_settlement *job,
-                               const cs_point *points, int64_t first, uint8_t *keep) {
-    int64_t last = -1;
-    for (int64_t i = first; i < job->peak_count && cs_same_series(&points[i], &points[first]);
-         i++) {
-        keep[i] = cs_is_eligible(table, job, &points[i]);
-        if (keep[i] && last >= 0 && points[i].position - points[last].position <= job->window)
-            keep[cs_power(points[i].snr) > cs_power(points[last].snr) ? last : i] = 0;
-        if (keep[i])
-            last = i;
+/* Some neighbouring points; there may be none. */
+typedef struct {
+    int64_t begin, end;
+    int64_t loudest;        /* the first of equals */
+    float snr, least, most; /* the highest of each */
+} cs_window;
+
+/* The points from `begin` on whose positions are below `end_position`. */
+CS_INLINE cs_window cs_window_of(const cs_clustering *job, int64_t begin, int64_t run_end,
+                                 int64_t end_position) {
+    cs_window window = {begin, begin, begin, -INFINITY, -INFINITY, -INFINITY};
+    for (; window.end < run_end && job->points[window.end].position < end_position; window.end++) {
+        const cs_point *point = &job->points[window.end];
+        window.loudest = point->snr > window.snr ? window.end : window.loudest;
+        window.snr = CS_MAX(window.snr, point->snr);
+        window.least = CS_MAX(window.least, cs_least_snr(point));
+        window.most = CS_MAX(window.most, cs_most_snr(point));
     }
+    return window;
 }
 
-/* Called for every point, in any order, this sets all of `keep`. */
-CS_INLINE void cs_cluster_point(const cs_template_table *table, const cs_settlement *job,
-                                const cs_point *points, int64_t i, uint8_t *keep) {
-    if (job->window == 0 || !job->findchirp)
-        keep[i] = cs_is_eligible(table, job, &points[i]) &&
-                  (job->window == 0 || cs_wins_windows(job, points, i));
-    else if (i == 0 || !cs_same_series(&points[i - 1], &points[i]))
-        cs_chain_series(table, job, points, i, keep);
+/* Keeps the loudest point of each fixed window that beats the two windows beside it. */
+CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, int64_t begin, int64_t end) {
+    int64_t edge = ((int64_t)job->points[begin].position / job->window + 1) * job->window;
+    cs_window before = cs_window_of(job, begin, begin, 0),
+              own = cs_window_of(job, begin, end, edge);
+    bool open = false;
+    while (own.begin < end) {
+        edge += job->window;
+        const cs_window after = cs_window_of(job, own.end, end, edge);
+        const float bar = fmaxf(fmaxf(own.least, job->threshold), fmaxf(before.least, after.least));
+        if (own.most >= bar) {
+            open |= cs_request_rivals(job, before.begin, after.end, bar);
+            if (own.snr > job->threshold && own.snr > before.snr && own.snr >= after.snr)
+                open |= cs_keep(job, own.loudest);
+        }
+        before = own;
+        own = after;
+    }
+    return open;
+}
+
+/* FINDCHIRP's rule (Allen et al., arXiv:gr-qc/0509116) is that a point within the window of the
+ * last one kept replaces it if louder, and else is dropped. That comes to keeping the first point
+ * with none louder in the window after it, and starting again behind that window. */
+CS_INLINE bool cs_cluster_findchirp(const cs_clustering *job, int64_t begin, int64_t end) {
+    cs_window ahead = cs_window_of(job, begin, begin, 0);
+    bool open = false;
+    for (int64_t i = begin; i < end; i++) {
+        const cs_point *point = &job->points[i];
+        const float most = cs_most_snr(point);
+        if (most <= job->threshold ||
+            (i < ahead.loudest && most < cs_least_snr(&job->points[ahead.loudest])))
+            continue;
+        ahead = cs_window_of(job, i + 1, end, (int64_t)point->position + job->window + 1);
+        if (most < ahead.least)
+            continue;
+        open |= cs_request_rivals(job, i, ahead.end, fmaxf(cs_least_snr(point), job->threshold));
+        if (point->snr > job->threshold && point->snr >= ahead.snr) {
+            open |= cs_keep(job, i);
+            i = ahead.end - 1;
+        }
+    }
+    return open;
+}
+
+/* Called for every point, in any order. */
+CS_INLINE void cs_cluster_from(const cs_clustering *job, int64_t begin) {
+    if (!cs_starts_run(job, begin) || (job->points[begin].state & CS_POINT_DECIDED))
+        return;
+    int64_t end = begin;
+    do
+        job->points[end++].state &= ~(uint32_t)CS_POINT_KEPT;
+    while (!cs_starts_run(job, end));
+    /* With no window, each point is a run, and either rule keeps it. */
+    const bool open = job->findchirp || job->window == 0 ? cs_cluster_findchirp(job, begin, end)
+                                                         : cs_cluster_symmetric(job, begin, end);
+    if (!open)
+        job->points[begin].state |= CS_POINT_DECIDED;
 }
 
 #endif

@@ -17,6 +17,15 @@ CS_INLINE float cs_nearest(float x) {
 #endif
 }
 
+/* For exponents from -126 to 127. */
+CS_INLINE float cs_power_of_two(int32_t exponent) {
+    const union {
+        int32_t bits;
+        float value;
+    } power = {(exponent + 127) * (1 << 23)};
+    return power.value;
+}
+
 CS_INLINE float cs_exp(float x) {
 #ifdef __CUDA_ARCH__
     return __expf(x);
@@ -25,11 +34,8 @@ CS_INLINE float cs_exp(float x) {
     const float doublings = cs_nearest(bounded * 1.442695041f);
     const float r = bounded - doublings * 0.6931471806f;
     const float tail = 1 / 24.0f + r * (1 / 120.0f + r * (1 / 720.0f));
-    const union {
-        int32_t bits;
-        float value;
-    } power = {((int32_t)doublings + 127) * (1 << 23)};
-    return power.value * (1 + r * (1 + r * (0.5f + r * (1 / 6.0f + r * tail))));
+    return cs_power_of_two((int32_t)doublings) *
+           (1 + r * (1 + r * (0.5f + r * (1 / 6.0f + r * tail))));
 #endif
 }
 

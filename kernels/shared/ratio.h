@@ -1,7 +1,8 @@
-/* A member's filter: its ratio to its root, cut to a short stretch of time. */
+/* A member's filter: its ratio to its root, cut to a short time. */
 #ifndef CS_KERNELS_SHARED_RATIO_H
 #define CS_KERNELS_SHARED_RATIO_H
 
+#include "kernels/candidates.h"
 #include "kernels/shared/wave.h"
 
 typedef struct {
@@ -23,35 +24,34 @@ CS_INLINE cs_ratio_band cs_ratio_band_of(const cs_filter_design *design, cs_band
     return steps;
 }
 
-/* The member's piece less its root's, which has the same place in the grid. */
-CS_INLINE cs_stretch cs_ratio_stretch(const cs_template_table *table, int32_t member, int32_t k) {
-    cs_stretch stretch = cs_stretch_at(table, member, k);
-    const cs_piece root = *cs_piece_of(table, table->entries[member].root,
-                                       cs_piece_number(table->grid.resolution, k));
-    for (int i = 0; i < 4; i++) {
-        stretch.piece.turns[i] -= root.turns[i];
-        stretch.piece.log_amplitude[i] -= root.log_amplitude[i];
-    }
-    return stretch;
-}
-
-/* The segment's bin whose stretch serves a bin of the filter. */
+/* The segment's bin whose pieces serve a bin of the filter. */
 CS_INLINE int32_t cs_ratio_anchor(const cs_filter_design *design, cs_band band, int32_t step) {
     const int32_t k = (int32_t)((float)step * design->bins_per_step);
     return CS_MIN(CS_MAX(k, band.first_bin), band.end_bin - 1);
 }
 
-/* Outside the band, the amplitude and the delay stay as they are at its edge. */
+/* A wave at the fractional bin anchor + beyond. Past the anchor, the amplitude and the delay stay
+ * as they are there. */
+CS_INLINE cs_log_ratio cs_log_wave(const cs_placed_piece *placed, int32_t anchor, float beyond) {
+    const float u = cs_piece_u(placed, anchor);
+    const cs_log_ratio value = {cs_cubic(placed->piece.log_amplitude, u),
+                                cs_cubic(placed->piece.turns, u) +
+                                    beyond * placed->du * cs_cubic_slope(placed->piece.turns, u)};
+    return value;
+}
+
+/* From the member's and the root's pieces at the step's anchor. */
 CS_INLINE cs_log_ratio cs_ratio_at(const cs_filter_design *design, const cs_table_entry *entry,
-                                   const cs_stretch *stretch, int32_t step) {
+                                   const cs_placed_piece *member, const cs_placed_piece *root,
+                                   int32_t step) {
     const int32_t anchor = cs_ratio_anchor(design, entry->band, step);
-    const float u = cs_stretch_u(stretch, anchor);
-    const float beyond = ((float)step * design->bins_per_step - (float)anchor) * stretch->du;
+    const float beyond = (float)step * design->bins_per_step - (float)anchor;
+    const cs_log_ratio above = cs_log_wave(member, anchor, beyond),
+                       below = cs_log_wave(root, anchor, beyond);
     const uint32_t shifted =
         ((uint32_t)step * (uint32_t)entry->shift) & (uint32_t)(design->block_length - 1);
-    const cs_log_ratio ratio = {cs_cubic(stretch->piece.log_amplitude, u),
-                                cs_cubic(stretch->piece.turns, u) +
-                                    beyond * cs_cubic_slope(stretch->piece.turns, u) -
+    const cs_log_ratio ratio = {above.log_amplitude - below.log_amplitude,
+                                above.turns - below.turns -
                                     (float)(int32_t)shifted / (float)design->block_length};
     return ratio;
 }

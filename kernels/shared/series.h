@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#include "kernels/search.h"
+#include "kernels/candidates.h"
 
 CS_INLINE int32_t cs_correlated_entry(const cs_correlation *job, int32_t index) {
-    return job->entries ? job->entries[job->first + index] : job->first;
+    return job->entries ? job->entries[job->first + index] : job->first + index;
 }
 
 /* `segment` counts from the job's first. */
@@ -21,12 +21,12 @@ CS_INLINE float cs_rounding_margin(float loudest) {
     return 1e-3f + 1e-4f * loudest;
 }
 
-/* Samples scanned together: a bin, or any stretch where each sample is its own bin. */
+/* Samples scanned together: a bin, or any 1024 where each sample is its own bin. */
 CS_INLINE int32_t cs_scan_stride(const cs_series_scan *scan) {
     return scan->bin_size > 1 ? scan->bin_size : 1024;
 }
 
-/* The least SNR of a candidate in such a stretch. */
+/* The least SNR of a candidate among them. */
 CS_INLINE float cs_scan_floor(const cs_series_scan *scan, float loudest) {
     const float margin = cs_rounding_margin(loudest);
     return fmaxf(scan->threshold - margin, scan->bin_size > 1 ? loudest - 2 * margin : 0);

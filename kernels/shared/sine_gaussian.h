@@ -3,8 +3,8 @@
 #ifndef CS_KERNELS_SHARED_SINE_GAUSSIAN_H
 #define CS_KERNELS_SHARED_SINE_GAUSSIAN_H
 
+#include "kernels/shared/point.h"
 #include "kernels/shared/reweighted_snr.h"
-#include "kernels/shared/wave.h"
 
 /* PyCBC sums a tile this far either side of its centre. */
 #define CS_TILE_REACH_HZ 50.0f
@@ -16,11 +16,13 @@ typedef struct {
 
 /* The template is taken to end where its last chi-squared bin would, were it as wide as the one
  * before. As in PyCBC, a tile starts no lower than the tile before it. */
-CS_INLINE cs_tile_band cs_tile_band_of(const cs_segment_set *data, const cs_settlement *job,
-                                       const cs_table_entry *entry, int32_t index,
-                                       int32_t lowest_bin) {
+CS_INLINE cs_tile_band cs_tile_band_of(const cs_exact_inputs *inputs,
+                                       const cs_sine_gaussian_veto *job, const cs_point *point,
+                                       int32_t index, int32_t lowest_bin) {
+    const cs_segment_set *data = &inputs->data;
+    const cs_table_entry *entry = &inputs->table.entries[point->member];
     const cs_sine_gaussian tile = job->tiles[entry->first_tile + index];
-    const int32_t *last_edge = job->edges + entry->first_edge + entry->chisq_bins - 1;
+    const int32_t *last_edge = cs_point_edges(inputs, point) + entry->chisq_bins - 1;
     const float centre = (float)(2 * last_edge[0] - last_edge[-1]) + tile.offset / data->delta_f;
     const float reach = CS_TILE_REACH_HZ / data->delta_f;
     const cs_tile_band band = {CS_MAX((int32_t)(centre - reach), lowest_bin),
@@ -29,16 +31,16 @@ CS_INLINE cs_tile_band cs_tile_band_of(const cs_segment_set *data, const cs_sett
 }
 
 /* Not for quiet triggers, nor where a tile comes near the resampling filter's edge. */
-CS_INLINE bool cs_wants_tiles(const cs_segment_set *data, const cs_settlement *job,
-                              const cs_table_entry *entry, const cs_point *point) {
-    const float snr = sqrtf(cs_power(point->snr));
+CS_INLINE bool cs_wants_tiles(const cs_exact_inputs *inputs, const cs_sine_gaussian_veto *job,
+                              const cs_point *point) {
+    const cs_table_entry *entry = &inputs->table.entries[point->member];
     const float reduced =
-        snr > job->chisq_threshold ? cs_reduced_chisq(point->chisq, entry->chisq_bins) : 0;
+        point->snr > job->chisq_threshold ? cs_reduced_chisq(point->chisq, entry->chisq_bins) : 0;
     bool wanted = entry->tile_count > 0 && entry->chisq_bins > 1 &&
-                  cs_reweighted_snr(snr, reduced) >= job->sg_threshold;
+                  cs_reweighted_snr(point->snr, reduced) >= job->threshold;
     for (int32_t i = 0; wanted && i < entry->tile_count; i++)
-        wanted = (float)cs_tile_band_of(data, job, entry, i, 0).end_bin <=
-                 0.45f * (float)(data->samples + 2);
+        wanted = (float)cs_tile_band_of(inputs, job, point, i, 0).end_bin <=
+                 0.45f * (float)(inputs->data.samples + 2);
     return wanted;
 }
 

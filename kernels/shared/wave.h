@@ -2,32 +2,43 @@
 #ifndef CS_KERNELS_SHARED_WAVE_H
 #define CS_KERNELS_SHARED_WAVE_H
 
-#include "kernels/search.h"
 #include "kernels/shared/fast_math.h"
+#include "kernels/template_table.h"
 
-/* The piece that holds a bin: u = (k - first_bin) x du - 1, for first_bin <= k < end_bin. */
+/* One entry of a table. */
+typedef struct {
+    const cs_piece *pieces;
+    cs_piece_grid grid;
+    cs_band band;
+} cs_wave;
+
+CS_INLINE cs_wave cs_wave_of(const cs_template_table *table, int32_t index) {
+    const cs_table_entry *entry = &table->entries[index];
+    const cs_wave wave = {table->pieces + entry->first_piece, entry->grid, entry->band};
+    return wave;
+}
+
+CS_INLINE const cs_piece *cs_piece_of(const cs_wave *wave, int32_t number) {
+    return wave->pieces + (number - wave->grid.first);
+}
+
+/* A piece with its bins: u = (k - first_bin) x du - 1, for first_bin <= k < end_bin. */
 typedef struct {
     cs_piece piece;
     int32_t first_bin, end_bin;
     float du;
-} cs_stretch;
+} cs_placed_piece;
 
-CS_INLINE const cs_piece *cs_piece_of(const cs_template_table *table, int32_t entry,
-                                      int32_t number) {
-    return table->pieces + (int64_t)entry * table->grid.count + (number - table->grid.first);
-}
-
-CS_INLINE cs_stretch cs_stretch_at(const cs_template_table *table, int32_t entry, int32_t k) {
-    const int32_t resolution = table->grid.resolution, octave = cs_octave_of(k);
+CS_INLINE cs_placed_piece cs_piece_at(const cs_wave *wave, int32_t k) {
+    const int32_t resolution = wave->grid.resolution, octave = cs_octave_of(k);
     const int32_t width = 1 << CS_MAX(octave - resolution, 0);
-    const cs_stretch stretch = {*cs_piece_of(table, entry, cs_piece_number(resolution, k)),
-                                k & -width, (k & -width) + width,
-                                (float)(2 << resolution) / (float)(1 << octave)};
-    return stretch;
+    const cs_placed_piece placed = {*cs_piece_of(wave, cs_piece_number(resolution, k)), k & -width,
+                                    (k & -width) + width, cs_power_of_two(resolution + 1 - octave)};
+    return placed;
 }
 
-CS_INLINE float cs_stretch_u(const cs_stretch *stretch, int32_t k) {
-    return (float)(k - stretch->first_bin) * stretch->du - 1;
+CS_INLINE float cs_piece_u(const cs_placed_piece *placed, int32_t k) {
+    return (float)(k - placed->first_bin) * placed->du - 1;
 }
 
 CS_INLINE float cs_cubic(const float c[4], float u) {
@@ -38,22 +49,21 @@ CS_INLINE float cs_cubic_slope(const float c[4], float u) {
     return c[1] + u * (2 * c[2] + u * 3 * c[3]);
 }
 
-CS_INLINE float cs_stretch_amplitude(const cs_stretch *stretch, int32_t k) {
-    return cs_exp(cs_cubic(stretch->piece.log_amplitude, cs_stretch_u(stretch, k)));
+/* |h(k)| */
+CS_INLINE float cs_piece_amplitude(const cs_placed_piece *placed, int32_t k) {
+    return cs_exp(cs_cubic(placed->piece.log_amplitude, cs_piece_u(placed, k)));
 }
 
-/* conj(h) exp(2 pi i turns) */
-CS_INLINE cs_complex cs_stretch_conjugate(const cs_stretch *stretch, int32_t k, float turns) {
-    return cs_scale(cs_phasor(turns - cs_cubic(stretch->piece.turns, cs_stretch_u(stretch, k))),
-                    cs_stretch_amplitude(stretch, k));
+/* |h(k)|^2 / S(k) */
+CS_INLINE float cs_piece_power(const cs_placed_piece *placed, const float *inverse_psd, int32_t k) {
+    const float amplitude = cs_piece_amplitude(placed, k);
+    return amplitude * amplitude * inverse_psd[k];
 }
 
-CS_INLINE const cs_complex *cs_spectrum_of(const cs_segment_set *data, int32_t segment) {
-    return data->spectra + (int64_t)segment * (data->samples / 2 + 1);
-}
-
-CS_INLINE cs_instant cs_point_instant(const cs_segment_set *data, const cs_point *point) {
-    return cs_instant_of(data->analyse_begin[point->segment] + point->position, data->samples);
+/* conj(h(k)) exp(2 pi i turns) */
+CS_INLINE cs_complex cs_piece_conjugate(const cs_placed_piece *placed, int32_t k, float turns) {
+    return cs_scale(cs_phasor(turns - cs_cubic(placed->piece.turns, cs_piece_u(placed, k))),
+                    cs_piece_amplitude(placed, k));
 }
 
 #endif

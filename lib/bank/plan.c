@@ -6,7 +6,6 @@
 #include "lib/bank/geometry.h"
 
 enum {
-    SMALLEST_GROUP = 3, /* below this, a root costs more than it saves */
     SPLIT_GROUPS_ABOVE = 2048,
     ROOT_TRIALS = 12,
     SINGLE_WEIGHT = 16 /* a template filtered singly fills this much of a slice */
@@ -115,7 +114,7 @@ static void group_greedily(grouping *state, int32_t slice_size, cs_bank_plan *pl
         const int32_t root = choose_root(state, reach);
         cs_member *members = plan->members + plan->member_count;
         const int32_t count = take_members(state, root, reach, members);
-        if (count >= SMALLEST_GROUP)
+        if (count >= CS_SMALLEST_GROUP)
             add_groups(plan, root, count, CS_MAX(slice_size, SPLIT_GROUPS_ABOVE));
         else
             for (int32_t i = 0; i < count; i++)

@@ -6,7 +6,10 @@
 #include "base/pool.h"
 #include "lib/search/settings.h"
 
-enum { CS_DELAY_PROBES = 16 };
+enum {
+    CS_DELAY_PROBES = 16,
+    CS_SMALLEST_GROUP = 3 /* below this, a root costs more than it saves */
+};
 
 /* A template's group delay at fixed frequencies, in seconds. */
 typedef struct {

@@ -1,4 +1,5 @@
-/* Conditioned data, ready to be searched: what one PyCBC job holds. All arrays are on the host. */
+/* Conditioned data, ready to be searched: what one PyCBC job holds. The spectra stay on the device
+ * of the chunk's pool, if that has one. All else is on the host. */
 #ifndef CS_LIB_CONDITION_CHUNK_H
 #define CS_LIB_CONDITION_CHUNK_H
 

@@ -50,12 +50,12 @@ cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_freque
                                                      .stride = step,
                                                      .ramp = margin}));
     const double bandwidth = 0.5 * series.rate - low_frequency;
-    const cs_weigh_job weigh = {.grid = {blocks, length / 2 + 1},
-                                .spectra = work->spectra,
-                                .weights = work->inverse_psd,
-                                .roots = true,
-                                .scale = 1 / (length * sqrt(bandwidth))};
-    CS_TRY(device->condition->weigh(device, &weigh));
+    const cs_weighting_job weighting = {.grid = {blocks, length / 2 + 1},
+                                        .spectra = work->spectra,
+                                        .weights = work->inverse_psd,
+                                        .roots = true,
+                                        .scale = 1 / (length * sqrt(bandwidth))};
+    CS_TRY(device->condition->apply_weights(device, &weighting));
     CS_TRY(cs_fft(device, CS_FFT_REAL_INVERSE, length, blocks, work->spectra, work->frames));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->whitened, blocks * step));
     for (int64_t block = 0; block < blocks; block++)

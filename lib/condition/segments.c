@@ -70,15 +70,19 @@ static cs_status overwhiten(cs_workspace *work, const cs_segment_sources *source
                                   .first =
                                       segment->first_sample - sources->layout->data.start * rate};
     CS_TRY(cs_transform_frames(work, frames));
-    const cs_weigh_job weigh = {{1, bins}, work->spectra, work->inverse_psd, .scale = 1.0 / rate};
-    CS_TRY(device->condition->weigh(device, &weigh));
-    return cs_download(device, spectrum, work->spectra, bins * sizeof *spectrum);
+    const cs_weighting_job weighting = {
+        {1, bins}, work->spectra, work->inverse_psd, .scale = 1.0 / rate};
+    CS_TRY(device->condition->apply_weights(device, &weighting));
+    return cs_copy(device, spectrum, work->spectra, bins * sizeof *spectrum);
 }
 
 cs_status cs_overwhiten_segments(cs_workspace *work, const cs_segment_sources *sources,
                                  cs_chunk *chunk) {
     const int64_t bins = cs_segment_bins(sources->settings);
-    CS_TRY(CS_GROW_HOST_ARRAY(&chunk->pool, chunk->spectra, chunk->segment_count * bins));
+    const cs_pool_place place = chunk->pool.device ? CS_POOL_DEVICE : CS_POOL_HOST;
+    CS_TRY(CS_POOL_ASSIGN(chunk->spectra,
+                          cs_pool_grow(&chunk->pool, place, chunk->spectra,
+                                       chunk->segment_count * bins, sizeof(cs_complex))));
     int64_t previous = -1;
     for (int32_t i = 0; i < chunk->segment_count; i++) {
         cs_segment *segment = &chunk->segments[i];
@@ -91,5 +95,5 @@ cs_status cs_overwhiten_segments(cs_workspace *work, const cs_segment_sources *s
         segment->psd = chunk->psd_count - 1;
         CS_TRY(overwhiten(work, sources, segment, chunk->spectra + i * bins));
     }
-    return CS_OK;
+    return cs_device_wait(work->pool.device);
 }

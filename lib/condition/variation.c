@@ -86,9 +86,9 @@ static cs_status convolve(cs_variation *v, cs_time_series series, int64_t length
     frames.series = series.samples;
     frames.count = series.count;
     CS_TRY(cs_transform_frames(work, frames));
-    const cs_weigh_job weigh = {
+    const cs_weighting_job weighting = {
         {1, bins}, work->spectra, .response = v->device_response, .scale = 1.0 / length};
-    CS_TRY(device->condition->weigh(device, &weigh));
+    CS_TRY(device->condition->apply_weights(device, &weighting));
     return cs_fft(device, CS_FFT_REAL_INVERSE, length, 1, work->spectra, work->frames);
 }
 

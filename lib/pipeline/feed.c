@@ -58,6 +58,7 @@ static cs_status fill_slots(cs_feed *feed) {
 
 static cs_status open_reader(cs_feed *feed) {
     CS_TRY(cs_device_open(&feed->request.device, &feed->device));
+    feed->slots[0].chunk.pool.device = feed->slots[1].chunk.pool.device = feed->device;
     return cs_strain_reader_create(feed->request.strain, feed->device, feed->request.hooks,
                                    &feed->reader);
 }

@@ -1,54 +1,61 @@
 #include "lib/search/searcher.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#include "lib/bank/geometry.h"
-#include "lib/search/workbench.h"
+#include "lib/search/direct.h"
+#include "lib/search/grouped.h"
+#include "lib/units.h"
 
-/* Room for the engine's queues, FFT work areas, and the lists of candidates at their largest. */
-static const size_t WORKING_BYTES = (size_t)1 << 30;
+/* Lists of candidates may grow to a size between these, as memory allows. */
+enum { LEAST_CANDIDATES = 1 << 17, MOST_CANDIDATES = 1 << 22 };
 
 /* On a CPU, building a slice again costs little beside filtering it, and ranks share the memory. */
 static const size_t MOST_KEPT_ON_CPU = (size_t)1 << 30;
 
 struct cs_searcher {
     cs_search_job job;
-    cs_workbench bench;
+    cs_stage_clock clock;
+    cs_stage_times times;
+
     cs_slice_store slices;
-    cs_page page;
     const cs_chunk *chunk;
-    int32_t page_start; /* the page's first segment in the chunk; -1: none is loaded */
-    cs_trigger *sorted;
-    int64_t *offsets;
+    int32_t lowest_bin;  /* at which a template of the bank starts */
+    int32_t batch_start; /* the batch's first segment in the chunk; -1: none is loaded */
+    cs_segment_batch batch;
+    cs_unit unit;
+
+    cs_group_filter grouped;
+    cs_direct_filter direct;
+    cs_clusterer clusterer;
+    cs_trigger_list triggers;
 };
 
-static int64_t series_samples(const cs_search_settings *settings, int32_t segments) {
-    const int64_t page =
-        (int64_t)CS_MIN(segments, cs_page_capacity(settings)) * settings->segment_samples;
-    return CS_MAX(cs_series_capacity(settings), page);
+static int64_t series_capacity(const cs_search_settings *settings, int32_t segments) {
+    const int64_t rows = CS_MAX(CS_MIN(segments, cs_batch_capacity(settings)), 16);
+    return CS_MAX(rows * settings->segment_samples, 1 << 21);
 }
 
 size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk) {
     const cs_search_settings *settings = job->settings;
-    const size_t segments = CS_MIN(segments_per_chunk, cs_page_capacity(settings));
-    const size_t per_segment =
-        (size_t)settings->segment_samples * (CS_MOMENTS + 1) +
-        (size_t)cs_blocks_per_segment(settings) * cs_block_geometry_of(settings).length;
-    int32_t largest = 0;
-    for (int32_t i = 0; i < job->plan->slice_count; i++)
-        largest = CS_MAX(largest, job->plan->slices[i].member_count);
-    return (segments * per_segment + series_samples(settings, segments_per_chunk)) *
-               sizeof(cs_complex) +
-           cs_slice_bytes(settings, largest, CS_MAX_RESOLUTION) + WORKING_BYTES;
-}
-
-static size_t room_for_slices(const cs_device *device, const cs_search_job *job) {
-    const size_t needed = device->memory_used + cs_searcher_memory(job, INT32_MAX);
-    if (!job->keep_slices || needed >= device->memory_limit)
-        return 0;
-    /* Half, since other ranks may share the device. */
-    const size_t room = (device->memory_limit - needed) / 2;
-    return device->kind == CS_DEVICE_CPU ? CS_MIN(room, MOST_KEPT_ON_CPU) : room;
+    const cs_bank_plan *plan = job->plan;
+    const int32_t segments = CS_MIN(segments_per_chunk, cs_batch_capacity(settings));
+    const int64_t series = series_capacity(settings, segments);
+    size_t largest = 0;
+    for (const cs_slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++) {
+        int64_t bins = 0;
+        for (int32_t i = slice->first_member; i < slice->first_member + slice->member_count; i++)
+            bins += job->templates[plan->members[i].templ].chisq_bins;
+        size_t bytes = cs_slice_bytes(settings, slice->member_count, CS_MAX_RESOLUTION) +
+                       cs_unit_bytes(slice->member_count, segments) +
+                       cs_vetoes_bytes(bins, slice->member_count, segments);
+        if (settings->mode == CS_MODE_HIERARCHICAL)
+            bytes += cs_group_filter_bytes(settings, series, slice->member_count);
+        largest = CS_MAX(largest, bytes);
+    }
+    /* A library's FFT may need as much again as its series. */
+    return cs_batch_bytes(settings, segments) + 2 * series * sizeof(cs_complex) + largest +
+           cs_clusterer_bytes(LEAST_CANDIDATES);
 }
 
 static int32_t lowest_bin(const cs_search_job *job) {
@@ -59,21 +66,30 @@ static int32_t lowest_bin(const cs_search_job *job) {
     return (int32_t)cs_whole(lowest / spectrum.delta_f);
 }
 
+/* Spare memory goes first to the lists of candidates, up to half of it, and then to kept slices. */
 static cs_status set_up(cs_searcher *searcher, cs_device *device) {
     const cs_search_job *job = &searcher->job;
     const cs_pool empty = {.device = device};
-    searcher->page = (cs_page){.pool = empty, .lowest_bin = lowest_bin(job)};
-    searcher->bench =
-        (cs_workbench){.pool = empty, .device = device, .job = job, .clock.pool = empty};
-    CS_TRY(cs_slice_store_open(&searcher->slices, device, job, room_for_slices(device, job)));
-    searcher->bench.tiles = searcher->slices.tiles;
-    if (job->settings->mode == CS_MODE_DIRECT)
-        return CS_OK;
-    const int32_t length = cs_block_geometry_of(job->settings).length;
-    const cs_engine_settings engine = {.shape = {length, length / 2},
-                                       .snr_threshold = job->settings->snr_threshold,
-                                       .false_dismissal = job->settings->false_dismissal};
-    return cs_engine_create(device, &engine, &searcher->bench.engine);
+    const size_t needed = device->memory_used + cs_searcher_memory(job, INT32_MAX);
+    size_t spare = device->memory_limit - CS_MIN(needed, device->memory_limit);
+    int64_t candidates = LEAST_CANDIDATES;
+    while (candidates < MOST_CANDIDATES && cs_clusterer_bytes(2 * candidates) <= spare / 2)
+        candidates *= 2;
+    spare -= CS_MIN(cs_clusterer_bytes(candidates), spare);
+    if (device->kind == CS_DEVICE_CPU)
+        spare = CS_MIN(spare, MOST_KEPT_ON_CPU);
+
+    searcher->lowest_bin = lowest_bin(job);
+    searcher->clock.pool = searcher->batch.pool = searcher->batch.psds.pool = empty;
+    searcher->grouped.pool = searcher->direct.pool = empty;
+    searcher->unit = (cs_unit){.pool = empty,
+                               .device = device,
+                               .job = job,
+                               .clock = &searcher->clock,
+                               .times = &searcher->times};
+    cs_clusterer_open(&searcher->clusterer, &searcher->unit, candidates, &searcher->triggers);
+    return cs_slice_store_open(&searcher->slices, device, job,
+                               job->keep_slices ? spare / 10 * 9 : 0);
 }
 
 cs_status cs_searcher_create(cs_device *device, const cs_search_job *job, cs_searcher **searcher) {
@@ -93,96 +109,63 @@ cs_status cs_searcher_create(cs_device *device, const cs_search_job *job, cs_sea
 void cs_searcher_destroy(cs_searcher *searcher) {
     if (!searcher)
         return;
-    cs_engine_destroy(searcher->bench.engine);
+    cs_pool_release(&searcher->triggers.pool);
+    cs_clusterer_close(&searcher->clusterer);
+    cs_pool_release(&searcher->direct.pool);
+    cs_group_filter_release(&searcher->grouped);
+    cs_pool_release(&searcher->unit.pool);
+    cs_batch_release(&searcher->batch);
     cs_slice_store_close(&searcher->slices);
-    cs_page_release(&searcher->page);
-    cs_pool_release(&searcher->bench.clock.pool);
-    cs_pool_release(&searcher->bench.pool);
+    cs_pool_release(&searcher->clock.pool);
     free(searcher);
 }
 
 void cs_searcher_set_chunk(cs_searcher *searcher, const cs_chunk *chunk) {
     searcher->chunk = chunk;
-    searcher->page_start = -1;
+    searcher->batch_start = -1;
 }
 
-static cs_status turn_to_page(cs_searcher *searcher, int32_t first_segment) {
-    if (searcher->page_start == first_segment)
+static cs_status load_batch(cs_searcher *searcher, int32_t first_segment) {
+    if (searcher->batch_start == first_segment)
         return CS_OK;
     const cs_search_settings *settings = searcher->job.settings;
-    cs_workbench *bench = &searcher->bench;
-    searcher->page_start = -1;
-    CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_EXPAND));
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&bench->pool, bench->series,
-                                series_samples(settings, searcher->chunk->segment_count)));
-    CS_TRY(cs_page_load(&searcher->page, settings, searcher->chunk, first_segment, bench->series));
-    searcher->page_start = first_segment;
+    cs_unit *unit = &searcher->unit;
+    searcher->batch_start = -1;
+    unit->series_capacity = series_capacity(settings, searcher->chunk->segment_count);
+    CS_TRY(cs_stage_enter(&searcher->clock, CS_STAGE_EXPAND));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&unit->pool, unit->series, unit->series_capacity));
+    CS_TRY(cs_batch_load(&searcher->batch, settings, searcher->chunk, first_segment,
+                         searcher->lowest_bin, unit->series));
+    searcher->batch_start = first_segment;
     return CS_OK;
 }
 
-static cs_status search_span(cs_workbench *bench, const cs_psd_span *span) {
-    bench->span = span;
-    if (bench->slice->group_count > 0)
-        return cs_search_groups(bench);
-    CS_TRY(cs_weigh_slice(bench, NULL));
-    return cs_search_directly(bench, NULL, 0, span->data.count);
+static cs_status search_batch(cs_searcher *searcher, const cs_loaded_slice *slice) {
+    cs_unit *unit = &searcher->unit;
+    CS_TRY(cs_unit_prepare(unit, slice, &searcher->batch));
+    CS_TRY(cs_clusterer_start(&searcher->clusterer));
+    if (slice->table.group_count == 0)
+        return cs_search_directly(unit, &searcher->clusterer);
+    CS_TRY(cs_search_groups(&searcher->grouped, unit, &searcher->clusterer));
+    return cs_redo_directly(&searcher->direct, unit, &searcher->clusterer);
 }
 
-/* Passes find triggers member by member; segments left to direct filtering come a little late. */
-static cs_status sort_by_bank_row(cs_searcher *searcher) {
-    cs_workbench *bench = &searcher->bench;
-    const cs_loaded_slice *slice = bench->slice;
-    const int32_t members = slice->table.member_count;
-    CS_TRY(CS_GROW_HOST_ARRAY(&bench->pool, searcher->offsets, members));
-    CS_TRY(CS_GROW_HOST_ARRAY(&bench->pool, searcher->sorted, bench->trigger_count));
-    int64_t *offsets = searcher->offsets, next = 0;
-    cs_trigger *sorted = searcher->sorted;
-    for (int32_t member = 0; member < members; member++)
-        offsets[member] = 0;
-    for (int64_t i = 0; i < bench->trigger_count; i++)
-        offsets[bench->triggers[i].templ]++;
-    for (int32_t rank = 0; rank < members; rank++) {
-        const int64_t count = offsets[slice->by_row[rank]];
-        offsets[slice->by_row[rank]] = next;
-        next += count;
+cs_status cs_searcher_run(cs_searcher *searcher, int32_t slice_index, cs_unit_result *result) {
+    const cs_loaded_slice *slice = NULL;
+    searcher->triggers.count = 0;
+    searcher->times = (cs_stage_times){0};
+    CS_TRY(cs_stage_enter(&searcher->clock, CS_STAGE_BUILD));
+    CS_TRY(cs_slice_store_get(&searcher->slices, slice_index, &slice,
+                              &searcher->times.items[CS_STAGE_BUILD]));
+    for (int32_t first = 0; first < searcher->chunk->segment_count;
+         first += searcher->batch.data.count) {
+        CS_TRY(load_batch(searcher, first));
+        CS_TRY(search_batch(searcher, slice));
     }
-    for (int64_t i = 0; i < bench->trigger_count; i++) {
-        cs_trigger trigger = bench->triggers[i];
-        const int64_t slot = offsets[trigger.templ]++;
-        trigger.templ = slice->members[trigger.templ].templ;
-        sorted[slot] = trigger;
-    }
-    for (int64_t begin = 0, end = 1; begin < bench->trigger_count; begin = end++) {
-        bool in_order = true;
-        for (; end < bench->trigger_count && sorted[end].templ == sorted[begin].templ; end++)
-            in_order &= sorted[end - 1].sample < sorted[end].sample;
-        if (!in_order)
-            qsort(sorted + begin, end - begin, sizeof *sorted, cs_trigger_order);
-    }
-    return CS_OK;
-}
-
-static cs_status run_unit(cs_searcher *searcher, int32_t slice) {
-    cs_workbench *bench = &searcher->bench;
-    CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_BUILD));
-    CS_TRY(cs_slice_store_get(&searcher->slices, slice, &bench->slice,
-                              &bench->times.items[CS_STAGE_BUILD]));
-    const int32_t capacity = cs_page_capacity(searcher->job.settings);
-    for (int32_t first = 0; first < searcher->chunk->segment_count; first += capacity) {
-        CS_TRY(turn_to_page(searcher, first));
-        for (int32_t i = 0; i < searcher->page.span_count; i++)
-            CS_TRY(search_span(bench, &searcher->page.spans[i]));
-    }
-    CS_TRY(cs_stage_enter(&bench->clock, CS_STAGE_EXACT));
-    return sort_by_bank_row(searcher);
-}
-
-cs_status cs_searcher_run(cs_searcher *searcher, int32_t slice, cs_unit_result *result) {
-    cs_workbench *bench = &searcher->bench;
-    bench->trigger_count = 0;
-    bench->times = (cs_stage_times){0};
-    CS_TRY(run_unit(searcher, slice));
-    CS_TRY(cs_stage_collect(&bench->clock, &bench->times));
-    *result = (cs_unit_result){searcher->sorted, bench->trigger_count, bench->times};
+    CS_TRY(cs_stage_enter(&searcher->clock, CS_STAGE_EXACT));
+    CS_TRY(cs_trigger_list_sort(&searcher->triggers, slice));
+    CS_TRY(cs_stage_collect(&searcher->clock, &searcher->times));
+    *result =
+        (cs_unit_result){searcher->triggers.sorted, searcher->triggers.count, searcher->times};
     return CS_OK;
 }

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "kernels/shared/chisq.h"
 #include "lib/bank/geometry.h"
 #include "lib/bank/root.h"
+#include "lib/chisq/vetoes.h"
 
 static cs_piece_grid grid_of(const cs_search_settings *settings, int32_t resolution) {
     return cs_grid_covering(resolution, cs_first_bin(settings), settings->segment_samples / 2);
@@ -15,21 +15,6 @@ size_t cs_slice_bytes(const cs_search_settings *settings, int32_t templates, int
                           CS_ERROR_BANDS * sizeof(float);
     return templates * (grid_of(settings, resolution).count * sizeof(cs_piece) +
                         (settings->mode == CS_MODE_DIRECT ? 0 : filter));
-}
-
-static cs_status load_tiles(cs_slice_store *store) {
-    const cs_search_settings *settings = store->job->settings;
-    cs_sine_gaussian *tiles = NULL;
-    int32_t count = 0;
-    CS_TRY(CS_HOST_ARRAY(&store->pool, store->first_tiles, settings->tile_set_count));
-    for (int32_t set = 0; set < settings->tile_set_count; set++) {
-        const cs_tile_set *source = &settings->tile_sets[set];
-        store->first_tiles[set] = count;
-        CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, tiles, count + source->count));
-        for (int32_t i = 0; i < source->count; i++)
-            tiles[count++] = (cs_sine_gaussian){source->tiles[i].q, source->tiles[i].offset};
-    }
-    return count > 0 ? CS_UPLOAD_ARRAY(&store->pool, store->tiles, tiles, count) : CS_OK;
 }
 
 /* One for the whole bank, so that a template's numbers do not depend on the slice that it is in. */
@@ -52,7 +37,7 @@ cs_status cs_slice_store_open(cs_slice_store *store, cs_device *device, const cs
     CS_TRY(CS_HOST_ARRAY(&store->pool, store->kept, job->plan->slice_count));
     for (int32_t i = 0; i < job->plan->slice_count; i++)
         store->kept[i].pool.device = device;
-    return load_tiles(store);
+    return CS_OK;
 }
 
 static int32_t root_count(const cs_bank_plan *plan, const cs_slice *slice) {
@@ -74,11 +59,11 @@ static cs_status list_templates(cs_slice_store *store, const cs_slice *slice) {
 
 static cs_table_entry entry_of(const cs_slice_store *store, const cs_template *templ) {
     const cs_search_settings *settings = store->job->settings;
-    const bool tiled = store->tiles && templ->tile_set >= 0;
+    const bool tiled = settings->tile_set_count > 0 && templ->tile_set >= 0;
     return (cs_table_entry){
         .band = cs_waveform_band(templ, cs_search_spectrum(settings)),
         .chisq_bins = templ->chisq_bins,
-        .first_tile = tiled ? store->first_tiles[templ->tile_set] : 0,
+        .first_tile = tiled ? cs_first_tile(settings, templ->tile_set) : 0,
         .tile_count = tiled ? settings->tile_sets[templ->tile_set].count : 0,
     };
 }
@@ -86,20 +71,22 @@ static cs_table_entry entry_of(const cs_slice_store *store, const cs_template *t
 static cs_status load_table(cs_slice_store *store, cs_loaded_slice *loaded) {
     const cs_search_settings *settings = store->job->settings;
     const cs_spectrum_shape spectrum = cs_search_spectrum(settings);
-    const cs_piece_grid grid = loaded->table.grid = grid_of(settings, store->resolution);
-    const int32_t members = loaded->table.member_count, count = members + loaded->group_count;
+    const cs_piece_grid grid = grid_of(settings, store->resolution);
+    const int32_t members = loaded->table.member_count, count = members + loaded->table.group_count;
     const int32_t first_bin = cs_first_bin(settings);
     CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->entries, count));
     CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->pieces, (size_t)count * grid.count));
     CS_TRY(cs_waveform_tabulate(store->templates, count, spectrum, grid,
                                 store->pool.device->threads, store->pieces));
-    loaded->edge_count = 0;
+    loaded->table.edge_count = 0;
     for (int32_t i = 0; i < count; i++) {
         store->entries[i] = entry_of(store, store->templates[i]);
-        store->entries[i].first_edge = loaded->edge_count;
-        loaded->edge_count += cs_chisq_bin_count(&store->entries[i]) + 1;
+        store->entries[i].first_edge = loaded->table.edge_count;
+        loaded->table.edge_count += i < members ? store->entries[i].chisq_bins + 1 : 0;
+        store->entries[i].grid = grid;
+        store->entries[i].first_piece = (int64_t)i * grid.count;
     }
-    for (int32_t g = 0; g < loaded->group_count; g++) {
+    for (int32_t g = 0; g < loaded->table.group_count; g++) {
         const int32_t root = members + g;
         cs_root_from_template(spectrum, grid, first_bin, store->entries[root].band,
                               store->pieces + (size_t)root * grid.count);
@@ -123,8 +110,8 @@ static cs_status load_filters(const cs_search_settings *settings, cs_loaded_slic
     design->half_width = blocks.half_width;
     design->first_bin = cs_first_bin(settings);
     design->bins_per_step = (float)settings->segment_samples / (float)blocks.length;
-    CS_TRY(
-        CS_UPLOAD_ARRAY(&loaded->pool, loaded->device_groups, loaded->groups, loaded->group_count));
+    CS_TRY(CS_UPLOAD_ARRAY(&loaded->pool, loaded->table.groups, loaded->groups,
+                           loaded->table.group_count));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&loaded->pool, design->filters, members * (blocks.length / 2)));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&loaded->pool, design->errors, members * CS_ERROR_BANDS));
     cs_device *device = loaded->pool.device;
@@ -141,9 +128,9 @@ static cs_status build(cs_slice_store *store, const cs_slice *slice, cs_loaded_s
     loaded->slice = NULL;
     loaded->members = plan->members + slice->first_member;
     loaded->table.member_count = slice->member_count;
-    loaded->group_count = root_count(plan, slice);
-    CS_TRY(CS_GROW_HOST_ARRAY(&loaded->pool, loaded->groups, loaded->group_count));
-    for (int32_t g = 0; g < loaded->group_count; g++) {
+    loaded->table.group_count = root_count(plan, slice);
+    CS_TRY(CS_GROW_HOST_ARRAY(&loaded->pool, loaded->groups, loaded->table.group_count));
+    for (int32_t g = 0; g < loaded->table.group_count; g++) {
         const cs_group *group = &plan->groups[slice->first_group + g];
         loaded->groups[g] =
             (cs_member_range){group->first_member - slice->first_member, group->member_count};
@@ -155,7 +142,7 @@ static cs_status build(cs_slice_store *store, const cs_slice *slice, cs_loaded_s
             (void *)loaded->members);
     CS_TRY(list_templates(store, slice));
     CS_TRY(load_table(store, loaded));
-    if (loaded->group_count > 0)
+    if (loaded->table.group_count > 0)
         CS_TRY(load_filters(store->job->settings, loaded));
     loaded->slice = slice;
     return CS_OK;

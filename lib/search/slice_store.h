@@ -10,13 +10,10 @@ typedef struct {
     cs_pool pool;
     const cs_slice *slice;    /* NULL until it is built */
     const cs_member *members; /* the plan's */
-    int32_t group_count;      /* 0 where the members are filtered singly */
-    cs_member_range *groups;  /* on the host; group g's root is entry member_count + g */
+    cs_member_range *groups;  /* on the host; there are none where members are filtered singly */
     int32_t *by_row;          /* on the host: the members in order of their rows in the bank */
-    int32_t edge_count;       /* of chi-squared bins */
     cs_template_table table;
     cs_filter_design design;
-    const cs_member_range *device_groups;
 } cs_loaded_slice;
 
 typedef struct {
@@ -25,8 +22,6 @@ typedef struct {
     int32_t resolution;
     size_t room; /* bytes left for slices to keep */
     cs_loaded_slice *kept, passing;
-    const cs_sine_gaussian *tiles; /* on the device, set after set; NULL if there are none */
-    int32_t *first_tiles;
     /* On the host, while a slice is built. */
     const cs_template **templates;
     cs_table_entry *entries;

@@ -66,9 +66,9 @@ static void estimate_memory(cs_strain *strain) {
     int64_t longest = 0;
     for (int32_t i = 0; i < plan->chunk_count; i++)
         longest = CS_MAX(longest, cs_span_length(plan->chunks[i].data));
-    plan->host_bytes =
-        bins * (plan->most_segments * sizeof(cs_complex) + plan->most_psds * sizeof(float));
-    plan->device_bytes = cs_conditioner_memory(settings, strain->parts[0].rate, longest);
+    plan->host_bytes = bins * plan->most_psds * sizeof(float);
+    plan->device_bytes = cs_conditioner_memory(settings, strain->parts[0].rate, longest) +
+                         2 * (size_t)plan->most_segments * bins * sizeof(cs_complex);
 }
 
 cs_status cs_strain_open(cs_strain_source source, const cs_strain_request *request,

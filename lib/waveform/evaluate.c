@@ -9,26 +9,26 @@ cs_band cs_waveform_band(const cs_template *templ, cs_spectrum_shape spectrum) {
     return band;
 }
 
-/* Stretches bound the scratch memory, yet are long enough to hide a model's set-up. */
-enum { STRETCH = 1 << 15, DELAYS_AT_ONCE = 32 };
+/* Batches bound the scratch memory, yet are long enough to hide a model's set-up. */
+enum { BATCH = 1 << 15, DELAYS_AT_ONCE = 32 };
 
 typedef struct {
     cs_frequency *at;
     cs_wave_value *values;
-} stretch_scratch;
+} batch_scratch;
 
-static cs_status take_scratch(cs_pool *pool, int64_t count, stretch_scratch *scratch) {
-    CS_TRY(CS_HOST_ARRAY(pool, scratch->at, CS_MIN(count, STRETCH)));
-    return CS_HOST_ARRAY(pool, scratch->values, CS_MIN(count, STRETCH));
+static cs_status take_scratch(cs_pool *pool, int64_t count, batch_scratch *scratch) {
+    CS_TRY(CS_HOST_ARRAY(pool, scratch->at, CS_MIN(count, BATCH)));
+    return CS_HOST_ARRAY(pool, scratch->values, CS_MIN(count, BATCH));
 }
 
 static cs_status evaluate_inside(cs_pool *pool, const cs_template *templ,
                                  cs_spectrum_shape spectrum, const double *frequencies,
                                  int64_t count, double *amplitudes, double *phases) {
-    stretch_scratch scratch;
+    batch_scratch scratch;
     CS_TRY(take_scratch(pool, count, &scratch));
-    for (int64_t done = 0; done < count; done += STRETCH) {
-        const int64_t length = CS_MIN(STRETCH, count - done);
+    for (int64_t done = 0; done < count; done += BATCH) {
+        const int64_t length = CS_MIN(BATCH, count - done);
         for (int64_t i = 0; i < length; i++)
             scratch.at[i] = cs_make_frequency(frequencies[done + i], spectrum.delta_f);
         CS_TRY(templ->model->evaluate(templ, spectrum, scratch.at, length, scratch.values));
@@ -61,10 +61,10 @@ cs_status cs_waveform_evaluate(const cs_template *templ, cs_spectrum_shape spect
 static cs_status fill_band(cs_pool *pool, const cs_template *templ, cs_spectrum_shape spectrum,
                            double complex *h) {
     const cs_band band = cs_waveform_band(templ, spectrum);
-    stretch_scratch scratch;
+    batch_scratch scratch;
     CS_TRY(take_scratch(pool, spectrum.nyquist_bin, &scratch));
-    for (int64_t first = CS_MAX(band.first_bin, 1); first < band.end_bin; first += STRETCH) {
-        const int64_t length = CS_MIN(STRETCH, band.end_bin - first);
+    for (int64_t first = CS_MAX(band.first_bin, 1); first < band.end_bin; first += BATCH) {
+        const int64_t length = CS_MIN(BATCH, band.end_bin - first);
         for (int64_t i = 0; i < length; i++)
             scratch.at[i] = cs_make_frequency((first + i) * spectrum.delta_f, spectrum.delta_f);
         CS_TRY(templ->model->evaluate(templ, spectrum, scratch.at, length, scratch.values));

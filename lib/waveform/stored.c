@@ -1,7 +1,7 @@
 #include "lib/waveform/stored.h"
 
-/* The sample that starts the stretch holding a frequency, or the nearest stretch. */
-static int32_t find_stretch(const cs_stored_waveform *stored, double hertz) {
+/* The sample that starts the interval holding a frequency, or the nearest interval. */
+static int32_t find_interval(const cs_stored_waveform *stored, double hertz) {
     int32_t low = 0, high = stored->count - 1;
     while (high - low > 1) {
         const int32_t middle = low + (high - low) / 2;
@@ -27,7 +27,7 @@ static cs_status evaluate(const cs_template *templ, cs_spectrum_shape spectrum,
     const cs_stored_sample *pair = templ->stored->samples;
     for (int64_t i = 0; i < count; i++) {
         if (at[i].hertz < pair[0].hertz || at[i].hertz >= pair[1].hertz)
-            pair = templ->stored->samples + find_stretch(templ->stored, at[i].hertz);
+            pair = templ->stored->samples + find_interval(templ->stored, at[i].hertz);
         values[i] = interpolate(pair, at[i].hertz);
     }
     return CS_OK;
@@ -59,7 +59,7 @@ static cs_status estimate_duration(cs_template *templ, cs_spectrum_shape spectru
         return CS_OK;
     }
     const cs_stored_sample *pair =
-        templ->stored->samples + find_stretch(templ->stored, templ->f_reference);
+        templ->stored->samples + find_interval(templ->stored, templ->f_reference);
     templ->duration =
         1.1 * (pair[1].phase - pair[0].phase) / (2 * CS_PI * (pair[1].hertz - pair[0].hertz));
     return CS_OK;

@@ -34,7 +34,7 @@ static double complex delay(const filtering *f, int64_t k, int64_t sample) {
 }
 
 /* PyCBC's running sum is in single precision, and SPAtmplt's leaves out the template's scale. */
-static void weigh(filtering *f) {
+static void measure_norm(filtering *f) {
     const cs_band band = f->band;
     const double unit = pow((band.first_bin + 1) * f->delta_f, -7 / 3.0);
     const double scale = band.shares_power ? squared(f->h[band.first_bin]) / unit : 1;
@@ -146,7 +146,7 @@ trigger_list plain_search(cs_pool *pool, const cs_search_settings *settings, con
             const cs_segment *segment = &chunk->segments[s];
             f.data = chunk->spectra + s * row;
             f.inverse_psd = chunk->inverse_psds + segment->psd * row;
-            weigh(&f);
+            measure_norm(&f);
             for (int32_t k = 0; k < row; k++)
                 f.terms[k] = 4 * f.delta_f / sqrt(f.sigmasq) * conj(f.h[k]) * widen(f.data[k]);
             fftw_execute(plan);

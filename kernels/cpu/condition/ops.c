@@ -33,10 +33,10 @@ KERNEL(run_power, cs_power_job, cs_power_item, job->grid)
 KERNEL(run_average, cs_average_job, cs_average_item, cs_average_grid(job))
 KERNEL(run_whitener, cs_whitener_job, cs_whitener_item, job->grid)
 KERNEL(run_truncate, cs_truncate_job, cs_truncate_item, job->grid)
-KERNEL(run_weigh, cs_weigh_job, cs_weigh_item, job->grid)
+KERNEL(run_weighting, cs_weighting_job, cs_weighting_item, job->grid)
 KERNEL(run_levels, cs_levels_job, cs_levels_item, job->grid)
 
 const struct cs_condition_ops CS_VARIANT(cs_cpu_condition_ops) = {
-    run_recursion, run_fir,     run_window,   run_add,      run_notch, run_frames,
-    run_power,     run_average, run_whitener, run_truncate, run_weigh, run_levels,
+    run_recursion, run_fir,     run_window,   run_add,      run_notch,     run_frames,
+    run_power,     run_average, run_whitener, run_truncate, run_weighting, run_levels,
 };

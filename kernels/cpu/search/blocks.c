@@ -2,15 +2,13 @@
 
 #include "kernels/cpu/fft.h"
 #include "kernels/cpu/search/steps.h"
-#include "kernels/shared/margin.h"
+#include "kernels/shared/block.h"
 
-static cs_status transform_block(const cs_segment_set *data, const cs_block_cut *cut,
-                                 int32_t block) {
+static cs_status transform_block(const cs_segment_set *data, const cs_block_cut *cut, int32_t group,
+                                 int32_t block, cs_complex *spectrum) {
     const int32_t length = data->samples / 2, steps = cut->block_length / 2;
-    const cs_row_source source = cut->sources[block];
-    const int32_t first = (source.start / 2 + length) % length;
-    cs_complex *series = (cs_complex *)cut->series + (int64_t)source.segment * length;
-    cs_complex *spectrum = cut->blocks + (int64_t)block * steps;
+    const int32_t first = cs_block_start(data, cut, block);
+    cs_complex *series = (cs_complex *)cs_block_series(data, cut, group, block);
     if (first + steps <= length)
         return cs_cpu_fft_row(CS_FFT_FORWARD, steps, series + first, spectrum);
     memcpy(spectrum, series + first, (length - first) * sizeof *series);
@@ -18,37 +16,41 @@ static cs_status transform_block(const cs_segment_set *data, const cs_block_cut 
     return cs_cpu_fft_row(CS_FFT_FORWARD, steps, spectrum, spectrum);
 }
 
-static float loudness_of(const cs_block_cut *cut, int32_t block) {
+static float weighted_power(const cs_block_cut *cut, const float *weights,
+                            const cs_complex *spectrum) {
     enum { LANES = 8 }; /* floats; the shortest block has this many in a band */
     const int32_t band_floats = cut->block_length / CS_ERROR_BANDS;
-    const float *parts = &cut->blocks[(int64_t)block * (cut->block_length / 2)].re;
+    const float *parts = &spectrum->re;
     float sums[LANES] = {0}, total = 0;
     for (int32_t band = 0; band < CS_ERROR_BANDS; band++)
         for (int32_t first = band * band_floats; first < (band + 1) * band_floats; first += LANES)
 #pragma omp simd
             for (int i = 0; i < LANES; i++)
-                sums[i] += cut->loudness_weights[band] * parts[first + i] * parts[first + i];
+                sums[i] += weights[band] * parts[first + i] * parts[first + i];
     for (int i = 0; i < LANES; i++)
         total += sums[i];
-    return cs_block_loudness(cut, total);
+    return total;
 }
 
-cs_status cs_cut_blocks(cs_device *device, const cs_segment_set *data, const cs_block_cut *cut) {
+cs_status CS_STEP(cut_blocks)(cs_device *device, const cs_template_table *table,
+                              const cs_segment_set *data, const cs_norm_set *norms,
+                              const cs_block_cut *cut) {
     int failures = 0;
+    memset(cut->too_loud, 0, (size_t)cut->group_count * cut->segment_count);
 #pragma omp parallel for num_threads(device->threads) reduction(+ : failures)
-    for (int32_t block = 0; block < cut->block_count; block++) {
-        failures += transform_block(data, cut, block) != CS_OK;
-        cut->loudness[block] = loudness_of(cut, block);
+    for (int32_t row = 0; row < cut->group_count * cut->block_count; row++) {
+        const int32_t group = row / cut->block_count, block = row % cut->block_count;
+        const int64_t at = cs_group_norm(table, data, cut, group);
+        cs_complex *spectrum = cut->blocks + (int64_t)row * (cut->block_length / 2);
+        failures += transform_block(data, cut, group, block, spectrum) != CS_OK;
+        const float power =
+            weighted_power(cut, norms->loudness_weights + at * CS_ERROR_BANDS, spectrum);
+        cs_store_loudness(cut, group, block, power, norms->loudness_limits[at]);
     }
-    memset(cs_too_loud(cut, 0), 0, data->count * sizeof(float));
-    for (int32_t block = 0; block < cut->block_count; block++)
-        if (!(cut->loudness[block] <= cut->loudness_limit))
-            *cs_too_loud(cut, cut->sources[block].segment) = 1;
-    for (int32_t block = 0; block < cut->block_count; block++)
-        cut->placements[block] = cs_place_block(data, cut, block);
-    for (int32_t segment = 0; segment < data->count; segment++)
-        if (*cs_too_loud(cut, segment) != 0)
-            memset(cut->redo + (int64_t)segment * cut->member_count + cut->members.first_member, 1,
-                   cut->members.member_count);
+    for (int32_t group = 0; group < cut->group_count; group++) {
+        for (int32_t block = 0; block < cut->block_count; block++)
+            cs_place_block(data, cut, group, block);
+        cs_leave_loud_segments(table, norms, cut, group, 0, 1);
+    }
     return cs_cpu_fft_status(failures);
 }

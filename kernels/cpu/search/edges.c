@@ -1,14 +1,15 @@
+#include "kernels/shared/edges.h"
 #include "kernels/cpu/search/steps.h"
-#include "kernels/shared/chisq.h"
+#include "kernels/shared/point.h"
 
-static float add_strip(const cs_template_table *table, const cs_segment_set *data, int32_t member,
-                       int32_t begin, int32_t end, float running) {
-    float powers[CS_POWER_STRIP] = {0}, rounded = 0;
+static float add_rounded(const cs_wave *wave, cs_psd_view psd, int32_t begin, int32_t end,
+                         float running) {
+    float powers[CS_ROUNDED_TERMS] = {0}, rounded = 0;
     for (int32_t first = begin; first < end;) {
-        const cs_stretch stretch = cs_stretch_at(table, member, first);
-        const int32_t stop = CS_MIN(stretch.end_bin, end);
+        const cs_placed_piece placed = cs_piece_at(wave, first);
+        const int32_t stop = CS_MIN(placed.end_bin, end);
         for (int32_t k = first; k < stop; k++)
-            powers[k - begin] = cs_stretch_power(&stretch, data, k);
+            powers[k - begin] = cs_piece_power(&placed, psd.inverse, k);
         first = stop;
     }
     const float base = cs_rounding_base(running);
@@ -22,19 +23,41 @@ static float add_strip(const cs_template_table *table, const cs_segment_set *dat
     return running;
 }
 
-void cs_find_edges(const cs_template_table *table, const cs_segment_set *data, int32_t member,
-                   int32_t *edges) {
-    const cs_table_entry *entry = &table->entries[member];
-    const cs_band band = entry->band;
-    const int32_t spacing = cs_mark_spacing(band);
-    float marks[CS_POWER_MARKS] = {0}, running = 0;
-    for (int32_t k = band.first_bin; cs_needs_marks(entry) && k < band.end_bin;
-         k += CS_POWER_STRIP) {
+static void find_rounded_edges(const cs_wave *wave, cs_psd_view psd, int32_t bins, int32_t *edges) {
+    const cs_band band = wave->band;
+    const int32_t spacing = cs_partial_sum_spacing(band);
+    float sums[CS_PARTIAL_SUMS] = {0}, running = 0;
+    for (int32_t k = band.first_bin; k < band.end_bin; k += CS_ROUNDED_TERMS) {
         if ((k - band.first_bin) % spacing == 0)
-            marks[(k - band.first_bin) / spacing] = running;
-        running =
-            add_strip(table, data, member, k, CS_MIN(k + CS_POWER_STRIP, band.end_bin), running);
+            sums[(k - band.first_bin) / spacing] = running;
+        running = add_rounded(wave, psd, k, CS_MIN(k + CS_ROUNDED_TERMS, band.end_bin), running);
     }
-    for (int32_t j = 0; j <= cs_chisq_bin_count(entry); j++)
-        edges[entry->first_edge + j] = cs_chisq_edge(table, data, member, j, marks, running);
+    for (int32_t j = 1; j < bins; j++)
+        edges[j] = cs_rounded_edge(wave, psd, sums, (double)j * running / bins);
+}
+
+static void find_edges(const cs_exact_inputs *inputs, const cs_point *point) {
+    const cs_wave wave = cs_wave_of(&inputs->table, point->member);
+    const cs_psd_view psd = cs_psd_of(&inputs->data, inputs->data.windows[point->segment].psd);
+    const int32_t bins = inputs->table.entries[point->member].chisq_bins;
+    int32_t *edges = cs_point_edges(inputs, point);
+    edges[0] = wave.band.first_bin;
+    edges[bins] = wave.band.end_bin;
+    if (!wave.band.shares_power)
+        find_rounded_edges(&wave, psd, bins, edges);
+    else
+        for (int32_t j = 1; j < bins; j++)
+            edges[j] = cs_shared_edge(wave.band, psd, j, bins);
+}
+
+cs_status CS_STEP(find_edges)(cs_device *device, const cs_exact_inputs *inputs,
+                              const cs_evaluation *job) {
+#pragma omp parallel for num_threads(device->threads) schedule(dynamic, 16)
+    for (int64_t i = 0; i < job->count; i++) {
+        const cs_point *point = &job->points[job->requests[i]];
+        if (cs_point_wants_chisq(inputs, point) &&
+            cs_count_up(&inputs->edges_found[cs_point_norm(inputs, point)]) == 0)
+            find_edges(inputs, point);
+    }
+    return CS_OK;
 }

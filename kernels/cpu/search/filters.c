@@ -14,13 +14,15 @@ static void take_ratio(const cs_template_table *table, const cs_filter_design *d
                        int32_t member, cs_complex *restrict ratio) {
     const cs_table_entry entry = table->entries[member];
     const int32_t steps = design->block_length / 2;
+    const cs_wave own = cs_wave_of(table, member), root = cs_wave_of(table, entry.root);
     for (int32_t begin = 0, end = 0; begin < steps; begin = end) {
-        const cs_stretch stretch =
-            cs_ratio_stretch(table, member, cs_ratio_anchor(design, entry.band, begin));
-        end = (int32_t)ceilf((float)stretch.end_bin / design->bins_per_step);
-        end = stretch.end_bin >= entry.band.end_bin ? steps : CS_MIN(CS_MAX(end, begin + 1), steps);
+        const int32_t anchor = cs_ratio_anchor(design, entry.band, begin);
+        const cs_placed_piece above = cs_piece_at(&own, anchor), below = cs_piece_at(&root, anchor);
+        const int32_t end_bin = CS_MIN(above.end_bin, below.end_bin);
+        end = (int32_t)ceilf((float)end_bin / design->bins_per_step);
+        end = end_bin >= entry.band.end_bin ? steps : CS_MIN(CS_MAX(end, begin + 1), steps);
         for (int32_t step = begin; step < end; step++) {
-            const cs_log_ratio log_ratio = cs_ratio_at(design, &entry, &stretch, step);
+            const cs_log_ratio log_ratio = cs_ratio_at(design, &entry, &above, &below, step);
             ratio[step].re = log_ratio.log_amplitude;
             ratio[step].im = log_ratio.turns;
         }
@@ -55,8 +57,8 @@ static cs_status design_one(const cs_template_table *table, cs_filter_design des
     return CS_OK;
 }
 
-cs_status cs_design_filters(cs_device *device, const cs_template_table *table,
-                            const cs_filter_design *design) {
+cs_status CS_STEP(design_filters)(cs_device *device, const cs_template_table *table,
+                                  const cs_filter_design *design) {
     const int64_t steps = design->block_length / 2;
     cs_pool pool = {0};
     cs_complex *rows = NULL;

@@ -80,7 +80,8 @@ static cs_status transform_rows(cs_pool *pool, split plan, cs_complex *rows, int
     return CS_OK;
 }
 
-cs_status cs_long_inverse_fft(cs_device *device, int32_t length, int64_t count, cs_complex *rows) {
+cs_status CS_STEP(long_inverse_fft)(cs_device *device, int32_t length, int64_t count,
+                                    cs_complex *rows) {
     split plan = {.height = FINE};
     while (4 * plan.height * plan.height <= length && length % (2 * plan.height * TILE) == 0)
         plan.height *= 2;

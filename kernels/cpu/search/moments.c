@@ -22,8 +22,9 @@ static cs_status take_cell(const cs_complex *bins, int32_t width, cs_complex *ro
     return CS_OK;
 }
 
-cs_status cs_take_moments(cs_device *device, const cs_segment_set *data, const cs_complex *spectrum,
-                          cs_complex *moments, cs_complex *scratch) {
+cs_status CS_STEP(take_moments)(cs_device *device, const cs_segment_set *data,
+                                const cs_complex *spectrum, cs_complex *moments,
+                                cs_complex *scratch) {
     const cs_cell_range cells = cs_whole_cells(data->first_bin, data->samples / 2);
     const int64_t share = (int64_t)(CS_MOMENTS + 1) * 2 << cs_cell_width_bits(cells.end - 1);
     /* The widest cell is under 1 / 256 of the spectrum, so the scratch holds this many shares. */

@@ -1,3 +1,5 @@
 #include "kernels/cpu/search/steps.h"
 
-const struct cs_search_ops CS_VARIANT(cs_cpu_search_ops) = CS_SEARCH_STEPS;
+#define ENTRY(name) CS_STEP(name),
+
+const struct cs_search_ops CS_VARIANT(cs_cpu_search_ops) = {CS_SEARCH_STEPS(ENTRY)};

@@ -19,7 +19,7 @@ ITEM(cs_power_job, cs_power_item)
 ITEM(cs_average_job, cs_average_item)
 ITEM(cs_whitener_job, cs_whitener_item)
 ITEM(cs_truncate_job, cs_truncate_item)
-ITEM(cs_weigh_job, cs_weigh_item)
+ITEM(cs_weighting_job, cs_weighting_item)
 ITEM(cs_levels_job, cs_levels_item)
 
 template <typename Job> __global__ void run_items(const Job job, cs_grid grid) {
@@ -46,7 +46,7 @@ cs_status run_average(cs_device *device, const cs_average_job *job) {
 } // namespace
 
 const struct cs_condition_ops cs_cuda_condition_ops = {
-    run<cs_recursion_job>, run<cs_fir_job>,      run<cs_window_job>, run<cs_add_job>,
-    run<cs_notch_job>,     run<cs_frames_job>,   run<cs_power_job>,  run_average,
-    run<cs_whitener_job>,  run<cs_truncate_job>, run<cs_weigh_job>,  run<cs_levels_job>,
+    run<cs_recursion_job>, run<cs_fir_job>,      run<cs_window_job>,    run<cs_add_job>,
+    run<cs_notch_job>,     run<cs_frames_job>,   run<cs_power_job>,     run_average,
+    run<cs_whitener_job>,  run<cs_truncate_job>, run<cs_weighting_job>, run<cs_levels_job>,
 };

@@ -1,21 +1,22 @@
 #include "kernels/cuda/search/steps.cuh"
-#include "kernels/shared/chisq.h"
+#include "kernels/shared/edges.h"
+#include "kernels/shared/point.h"
 
 namespace {
 
-constexpr int ROUNDS = CS_POWER_STRIP / CS_WARP;
+constexpr int ROUNDS = CS_ROUNDED_TERMS / CS_WARP;
 
-__device__ float add_strip(const cs_template_table &table, const cs_segment_set &data,
-                           int32_t member, int32_t begin, int32_t end, float running) {
+__device__ float add_rounded(const cs_wave &wave, cs_psd_view psd, int32_t begin, int32_t end,
+                             float running) {
     const float base = cs_rounding_base(running);
     float powers[ROUNDS], rounded = 0;
-    cs_stretch stretch = cs_stretch_at(&table, member, begin);
+    cs_placed_piece placed = cs_piece_at(&wave, begin);
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
         const int32_t k = begin + round * CS_WARP + cs_lane();
-        if (k < end && k >= stretch.end_bin)
-            stretch = cs_stretch_at(&table, member, k);
-        powers[round] = k < end ? cs_stretch_power(&stretch, &data, k) : 0;
+        if (k < end && k >= placed.end_bin)
+            placed = cs_piece_at(&wave, k);
+        powers[round] = k < end ? cs_piece_power(&placed, psd.inverse, k) : 0;
         rounded += (powers[round] + base) - base;
     }
     rounded = cs_warp_sum(rounded);
@@ -28,36 +29,47 @@ __device__ float add_strip(const cs_template_table &table, const cs_segment_set 
     return running;
 }
 
-/* The warp of each member's first candidate does the work. */
-__global__ void find_edges(cs_template_table table, cs_segment_set data, cs_settlement job,
-                           const uint32_t *order) {
-    __shared__ float all_marks[CS_SEARCH_THREADS / CS_WARP][CS_POWER_MARKS];
-    const int64_t i = cs_warp_index();
-    if (i >= job.peak_count)
-        return;
-    const int32_t member = job.peaks[order[i]].templ;
-    if (i > 0 && job.peaks[order[i - 1]].templ == member)
-        return;
-    const cs_table_entry entry = table.entries[member];
-    const cs_band band = entry.band;
-    const int32_t spacing = cs_mark_spacing(band);
-    float *marks = all_marks[threadIdx.x / CS_WARP], running = 0;
-    for (int32_t k = band.first_bin; cs_needs_marks(&entry) && k < band.end_bin;
-         k += CS_POWER_STRIP) {
+__device__ void find_rounded_edges(const cs_wave &wave, cs_psd_view psd, int32_t bins,
+                                   int32_t *edges) {
+    __shared__ float sums[CS_PARTIAL_SUMS];
+    const cs_band band = wave.band;
+    const int32_t spacing = cs_partial_sum_spacing(band);
+    float running = 0;
+    for (int32_t k = band.first_bin; k < band.end_bin; k += CS_ROUNDED_TERMS) {
         if (cs_lane() == 0 && (k - band.first_bin) % spacing == 0)
-            marks[(k - band.first_bin) / spacing] = running;
-        running =
-            add_strip(table, data, member, k, CS_MIN(k + CS_POWER_STRIP, band.end_bin), running);
+            sums[(k - band.first_bin) / spacing] = running;
+        running = add_rounded(wave, psd, k, CS_MIN(k + CS_ROUNDED_TERMS, band.end_bin), running);
     }
     __syncwarp();
-    for (int32_t j = cs_lane(); j <= cs_chisq_bin_count(&entry); j += CS_WARP)
-        job.edges[entry.first_edge + j] = cs_chisq_edge(&table, &data, member, j, marks, running);
+    for (int32_t j = 1 + cs_lane(); j < bins; j += CS_WARP)
+        edges[j] = cs_rounded_edge(&wave, psd, sums, (double)j * running / bins);
+}
+
+/* Of the warps whose points share a member and a PSD, the first to come does the work. */
+__global__ void find_edges(const __grid_constant__ cs_exact_inputs inputs, cs_evaluation job) {
+    const cs_point *point = &job.points[job.requests[blockIdx.x]];
+    const bool first = threadIdx.x == 0 && cs_point_wants_chisq(&inputs, point) &&
+                       cs_count_up(&inputs.edges_found[cs_point_norm(&inputs, point)]) == 0;
+    if (!__syncthreads_or(first))
+        return;
+    const cs_wave wave = cs_wave_of(&inputs.table, point->member);
+    const cs_psd_view psd = cs_psd_of(&inputs.data, inputs.data.windows[point->segment].psd);
+    const int32_t bins = inputs.table.entries[point->member].chisq_bins;
+    int32_t *edges = cs_point_edges(&inputs, point);
+    if (threadIdx.x == 0) {
+        edges[0] = wave.band.first_bin;
+        edges[bins] = wave.band.end_bin;
+    }
+    if (!wave.band.shares_power)
+        find_rounded_edges(wave, psd, bins, edges);
+    else
+        for (int32_t j = 1 + threadIdx.x; j < bins; j += blockDim.x)
+            edges[j] = cs_shared_edge(wave.band, psd, j, bins);
 }
 
 } // namespace
 
-cs_status cs_find_edges(cs_device *device, const cs_template_table *table,
-                        const cs_segment_set *data, const cs_settlement *job,
-                        const uint32_t *order) {
-    return cs_launch_warps(device, find_edges, job->peak_count, *table, *data, *job, order);
+cs_status cs_cuda_find_edges(cs_device *device, const cs_exact_inputs *inputs,
+                             const cs_evaluation *job) {
+    return cs_launch(device, find_edges, (unsigned)job->count, CS_WARP, 0, *inputs, *job);
 }

@@ -6,9 +6,10 @@ namespace {
 __device__ cs_complex ratio_of(const cs_template_table &table, const cs_filter_design &design,
                                int32_t member, int32_t step) {
     const cs_table_entry entry = table.entries[member];
-    const cs_stretch stretch =
-        cs_ratio_stretch(&table, member, cs_ratio_anchor(&design, entry.band, step));
-    return cs_ratio_value(cs_ratio_at(&design, &entry, &stretch, step));
+    const cs_wave own = cs_wave_of(&table, member), root = cs_wave_of(&table, entry.root);
+    const int32_t anchor = cs_ratio_anchor(&design, entry.band, step);
+    const cs_placed_piece above = cs_piece_at(&own, anchor), below = cs_piece_at(&root, anchor);
+    return cs_ratio_value(cs_ratio_at(&design, &entry, &above, &below, step));
 }
 
 /* In each of these kernels, a block of threads takes one member. */
@@ -42,8 +43,8 @@ __global__ void measure_errors(cs_template_table table, cs_filter_design design)
 
 } // namespace
 
-cs_status cs_design_filters(cs_device *device, const cs_template_table *table,
-                            const cs_filter_design *design) {
+cs_status cs_cuda_design_filters(cs_device *device, const cs_template_table *table,
+                                 const cs_filter_design *design) {
     const int32_t members = table->member_count, steps = design->block_length / 2;
     CS_TRY(cs_launch(device, take_ratios, members, CS_SEARCH_THREADS, 0, *table, *design));
     CS_TRY(cs_fft(device, CS_FFT_INVERSE, steps, members, design->filters, design->filters));

@@ -42,8 +42,9 @@ __global__ void gather_moments(const cs_complex *scratch, int32_t first_row, int
 
 } // namespace
 
-cs_status cs_take_moments(cs_device *device, const cs_segment_set *data, const cs_complex *spectrum,
-                          cs_complex *moments, cs_complex *scratch) {
+cs_status cs_cuda_take_moments(cs_device *device, const cs_segment_set *data,
+                               const cs_complex *spectrum, cs_complex *moments,
+                               cs_complex *scratch) {
     const cs_cell_range cells = cs_whole_cells(data->first_bin, data->samples / 2);
     const int32_t first_row = 2 * cs_cell_start(cells.begin),
                   end_row = 2 * cs_cell_start(cells.end);

@@ -4,17 +4,16 @@
 
 namespace {
 
-/* The grid is strips of bins x templates. */
+/* The grid is runs of bins x templates. */
 __global__ void correlate(cs_template_table table, cs_segment_set data, cs_correlation job) {
     const int32_t k = (int32_t)cs_thread_index(), bins = data.samples / 2;
     if (k >= bins)
         return;
-    const int32_t entry = cs_correlated_entry(&job, blockIdx.y);
-    const cs_band band = table.entries[entry].band;
+    const cs_wave wave = cs_wave_of(&table, cs_correlated_entry(&job, blockIdx.y));
     cs_complex conjugate = {0, 0};
-    if (k >= band.first_bin && k < band.end_bin) {
-        const cs_stretch stretch = cs_stretch_at(&table, entry, k);
-        conjugate = cs_scale(cs_stretch_conjugate(&stretch, k, 0), job.scale);
+    if (k >= wave.band.first_bin && k < wave.band.end_bin) {
+        const cs_placed_piece placed = cs_piece_at(&wave, k);
+        conjugate = cs_scale(cs_piece_conjugate(&placed, k, 0), job.scale);
     }
 #pragma unroll 4
     for (int32_t s = 0; s < job.segment_count; s++) {
@@ -26,22 +25,23 @@ __global__ void correlate(cs_template_table table, cs_segment_set data, cs_corre
     }
 }
 
-/* A warp takes one stretch of one series. */
-__global__ void scan_stretches(cs_segment_set data, cs_correlation job, cs_series_scan scan,
-                               cs_peak_list list, int32_t stretches) {
-    const int32_t row = (int32_t)(cs_warp_index() / stretches), index = row / job.segment_count;
+/* A warp takes cs_scan_stride samples of one series. */
+__global__ void scan_strides(cs_segment_set data, cs_correlation job, cs_series_scan scan,
+                             cs_peak_list list, int32_t strides) {
+    const int32_t row = (int32_t)(cs_warp_index() / strides), index = row / job.segment_count;
     if (index >= job.count)
         return;
     const int32_t s = row % job.segment_count, segment = job.first_segment + s;
     const int32_t member = cs_correlated_entry(&job, index);
-    const int32_t begin = (int32_t)(cs_warp_index() % stretches) * cs_scan_stride(&scan);
-    const int32_t end = CS_MIN(begin + cs_scan_stride(&scan), data.analyse_span[segment]);
-    const cs_complex *series = cs_correlation_row(&job, index, s) + data.analyse_begin[segment];
+    const int32_t begin = (int32_t)(cs_warp_index() % strides) * cs_scan_stride(&scan);
+    const cs_segment_window window = data.windows[segment];
+    const int32_t end = CS_MIN(begin + cs_scan_stride(&scan), window.analyse_span);
+    const cs_complex *series = cs_correlation_row(&job, index, s) + window.analyse_begin;
     float power = 0;
 #pragma unroll 4
     for (int32_t i = begin + cs_lane(); i < end; i += CS_WARP)
         power = fmaxf(power, cs_power(series[i]));
-    const float gain = 1 / sqrtf(scan.norms[member].sigmasq);
+    const float gain = 1 / sqrtf(scan.sigmasq[(int64_t)window.psd * scan.member_count + member]);
     const float loudest = gain * sqrtf(cs_warp_max(power)), least = cs_scan_floor(&scan, loudest);
     for (int32_t i = begin + cs_lane(); loudest >= least && i < end; i += CS_WARP) {
         const cs_complex value = cs_scale(series[i], gain);
@@ -49,25 +49,24 @@ __global__ void scan_stretches(cs_segment_set data, cs_correlation job, cs_serie
             continue;
         const int64_t slot = (int64_t)atomicAdd(&list.counts->found, 1);
         if (slot < list.capacity)
-            list.peaks[slot] = {scan.first_segment_row + segment, member, i,
-                                cs_rounding_margin(loudest), value};
+            list.peaks[slot] = {segment, member, i, cs_rounding_margin(loudest), value};
     }
 }
 
 } // namespace
 
-cs_status cs_filter_segments(cs_device *device, const cs_template_table *table,
-                             const cs_segment_set *data, const cs_correlation *job) {
+cs_status cs_cuda_filter_segments(cs_device *device, const cs_template_table *table,
+                                  const cs_segment_set *data, const cs_correlation *job) {
     const dim3 grid((unsigned)cs_divide_up(data->samples / 2, CS_SEARCH_THREADS), job->count);
     CS_TRY(cs_launch(device, correlate, grid, CS_SEARCH_THREADS, 0, *table, *data, *job));
     return cs_fft(device, CS_FFT_INVERSE, job->row_length, (int64_t)job->count * job->segment_count,
                   job->rows, job->rows);
 }
 
-cs_status cs_scan_series(cs_device *device, const cs_segment_set *data, const cs_correlation *job,
-                         const cs_series_scan *scan, const cs_peak_list *list) {
-    const int32_t stretches = (int32_t)cs_divide_up(data->samples, cs_scan_stride(scan));
-    return cs_launch_warps(device, scan_stretches,
-                           (int64_t)job->count * job->segment_count * stretches, *data, *job, *scan,
-                           *list, stretches);
+cs_status cs_cuda_scan_series(cs_device *device, const cs_segment_set *data,
+                              const cs_correlation *job, const cs_series_scan *scan,
+                              const cs_peak_list *list) {
+    const int32_t strides = (int32_t)cs_divide_up(data->samples, cs_scan_stride(scan));
+    return cs_launch_warps(device, scan_strides, (int64_t)job->count * job->segment_count * strides,
+                           *data, *job, *scan, *list, strides);
 }

@@ -3,21 +3,27 @@
 
 namespace {
 
-/* A warp takes one trigger. */
-__global__ void sum_tiles(cs_template_table table, cs_segment_set data, cs_settlement job,
-                          cs_point *points, int64_t count) {
-    if (cs_warp_index() >= count)
+constexpr int WARPS = CS_SEARCH_THREADS / CS_WARP;
+
+/* A block of threads takes one trigger, and a warp one of its tiles at a time. */
+__global__ void sum_tiles(const __grid_constant__ cs_exact_inputs inputs,
+                          cs_sine_gaussian_veto job) {
+    __shared__ float totals[WARPS];
+    cs_point *point = &job.points[blockIdx.x];
+    if (!cs_wants_tiles(&inputs, &job, point))
         return;
-    const cs_point point = points[cs_warp_index()];
-    const cs_table_entry *entry = &table.entries[point.member];
-    if (!cs_wants_tiles(&data, &job, entry, &point))
-        return;
-    const cs_complex *spectrum = cs_spectrum_of(&data, point.segment);
-    const cs_instant time = cs_point_instant(&data, &point);
+    const cs_segment_set &data = inputs.data;
+    const cs_table_entry *entry = &inputs.table.entries[point->member];
+    const cs_complex *spectrum = cs_spectrum_of(&data, point->segment);
+    const float *inverse_psd = cs_psd_of(&data, data.windows[point->segment].psd).inverse;
+    const cs_instant time = cs_point_instant(&data, point);
+    const int warp = threadIdx.x / CS_WARP;
     cs_tile_band band = {entry->band.first_bin, 0, 0, 0};
     float total = 0;
     for (int32_t i = 0; i < entry->tile_count; i++) {
-        band = cs_tile_band_of(&data, &job, entry, i, band.first_bin);
+        band = cs_tile_band_of(&inputs, &job, point, i, band.first_bin);
+        if (i % WARPS != warp)
+            continue;
         cs_complex sum = {0, 0};
         float power = 0;
 #pragma unroll 8
@@ -26,18 +32,20 @@ __global__ void sum_tiles(cs_template_table table, cs_segment_set data, cs_settl
             const cs_complex term =
                 cs_multiply(spectrum[k], cs_phasor(cs_instant_turns(time, 2 * k)));
             sum = cs_add(sum, cs_scale(term, tile));
-            power += tile * tile * data.inverse_psd[k];
+            power += tile * tile * inverse_psd[k];
         }
         total += cs_tile_snr_squared(&data, cs_warp_sum(sum), cs_warp_sum(power));
     }
-    if (cs_lane() == 0)
-        points[cs_warp_index()].sg_chisq = total / (float)(2 * entry->tile_count);
+    totals[warp] = total;
+    __syncthreads();
+    total = cs_warp_sum(cs_lane() < WARPS ? totals[cs_lane()] : 0);
+    if (threadIdx.x == 0)
+        point->sg_chisq = total / (float)(2 * entry->tile_count);
 }
 
 } // namespace
 
-cs_status cs_veto_sine_gaussian(cs_device *device, const cs_template_table *table,
-                                const cs_segment_set *data, const cs_settlement *job,
-                                cs_point *points, int64_t count) {
-    return cs_launch_warps(device, sum_tiles, count, *table, *data, *job, points, count);
+cs_status cs_cuda_veto_sine_gaussian(cs_device *device, const cs_exact_inputs *inputs,
+                                     const cs_sine_gaussian_veto *job) {
+    return cs_launch(device, sum_tiles, (unsigned)job->count, CS_SEARCH_THREADS, 0, *inputs, *job);
 }

@@ -4,7 +4,11 @@
 
 #include "kernels/cuda/device.cuh"
 #include "kernels/cuda/warp.cuh"
-#include "kernels/shared/search_steps.h"
+#include "kernels/search.h"
+
+#define CS_DECLARE_CUDA_STEP(name) cs_##name##_step cs_cuda_##name;
+
+CS_SEARCH_STEPS(CS_DECLARE_CUDA_STEP)
 
 constexpr int CS_SEARCH_THREADS = 256;
 
@@ -20,19 +24,5 @@ template <typename Kernel, typename... Arguments>
 cs_status cs_launch_warps(cs_device *device, Kernel kernel, int64_t count, Arguments... arguments) {
     return cs_launch_threads(device, kernel, count * CS_WARP, arguments...);
 }
-
-/* Fills job->edges for the members that have peaks; `order` sorts the peaks. */
-cs_status cs_find_edges(cs_device *device, const cs_template_table *table,
-                        const cs_segment_set *data, const cs_settlement *job,
-                        const uint32_t *order);
-
-/* Makes points[i] from the peak order[i], with its exact values, and checks the peak's margin. */
-cs_status cs_evaluate_points(cs_device *device, const cs_template_table *table,
-                             const cs_segment_set *data, const cs_settlement *job,
-                             const uint32_t *order, cs_point *points);
-
-cs_status cs_veto_sine_gaussian(cs_device *device, const cs_template_table *table,
-                                const cs_segment_set *data, const cs_settlement *job,
-                                cs_point *points, int64_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* Units too large for the device to take at once: too many segments, or too many candidates. */
-#include "lib/search/page.h"
+#include "lib/search/segment_batch.h"
 #include "tests/support/harness.h"
 #include "tests/support/scene.h"
 
@@ -23,7 +23,7 @@ static void assert_same_trigger(const cs_trigger *found, const cs_trigger *expec
 static void a_chunk_of_several_batches_loses_nothing(void **state) {
     (void)state;
     scene world = start_scene(8, 1);
-    const int32_t batch = cs_page_capacity(&world.settings), segments = batch + 8;
+    const int32_t batch = cs_batch_capacity(&world.settings), segments = batch + 8;
     scene_add_templates(&world, "IMRPhenomD", 12, 10, 0.02, 2);
     scene_add_templates(&world, "IMRPhenomD", 40, 30, 0.02, 1);
     scene_make_noise(&world, segments, (batch + 4) / 2);

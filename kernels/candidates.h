@@ -1,0 +1,110 @@
+/* The kernels that find candidates: samples of a template's SNR series that could be triggers.
+ *
+ *     z(t) = (4 delta_f / sigma) x sum over k of d(k) conj(h(k)) exp(2 pi i k t / samples)
+ *     sigma^2 = 4 delta_f x sum over k of |h(k)|^2 / S(k)
+ *
+ * Here t counts samples, and |z| is the SNR. docs/method.md explains each step. */
+#ifndef CS_KERNELS_CANDIDATES_H
+#define CS_KERNELS_CANDIDATES_H
+
+#include "kernels/filter.h"
+#include "kernels/segment_set.h"
+#include "kernels/template_table.h"
+
+enum { CS_ERROR_BANDS = 256 }; /* equal bands over which a filter's error is kept */
+
+/* Short filters that turn a root's series into its members'. Bin s of a filter approximates
+ *
+ *     h_member(k) / h_root(k) x exp(-2 pi i s shift / block_length),   k = s x bins_per_step,
+ *
+ * with an impulse response that is cut to half_width samples either side of 0. */
+typedef struct {
+    int32_t block_length; /* samples; a filter has half as many bins */
+    int32_t half_width;
+    int32_t first_bin;   /* of the roots, in bins of the segment */
+    float bins_per_step; /* segment bins per filter bin */
+    cs_complex *filters; /* one row for each member */
+    float *errors;       /* CS_ERROR_BANDS for each member: sums of |filter - ratio|^2 */
+} cs_filter_design;
+
+/* Each member's sigma^2 under each PSD and, where there are filters, how these fare under it. */
+typedef struct {
+    const float *errors;     /* the design's; NULL: only sigmasq and unusable are set */
+    const float *band_noise; /* PSDs x CS_ERROR_BANDS: mean noise power of a block's bins */
+    /* PSDs x members: */
+    float *sigmasq;
+    float *gains;         /* 1 / sigma */
+    float *missing_power; /* the variance of the error in a filtered SNR */
+    cs_template_placement *placements;
+    /* PSDs x groups x CS_ERROR_BANDS: the weight of a block's power in its loudness, which is the
+     * size of the filters' error there relative to that in Gaussian noise. */
+    float *loudness_weights;
+    float *loudness_limits; /* PSDs x groups: a segment with a louder block is filtered directly */
+    uint8_t *redo;          /* segments x members: set where a member is left to direct filtering */
+    int32_t *unusable;      /* starts as 0; becomes 1 + a member whose sigma^2 is not positive */
+} cs_norm_set;
+
+/* rows[template][segment](t) = scale x sum over k of d(k) conj(h(k)) exp(2 pi i k t / row_length)
+ */
+typedef struct {
+    const int32_t *entries; /* entries[first] on; NULL: the table's own, from `first` on */
+    int32_t first, count;
+    int32_t first_segment, segment_count;
+    int32_t row_length; /* samples, or half of that */
+    float scale;
+    cs_complex *rows;
+} cs_correlation;
+
+/* A block of a root's series. */
+typedef struct {
+    int32_t segment;
+    int32_t start; /* even; in samples from the segment's start, round the circle */
+} cs_block_place;
+
+/* Cuts the half-rate series of neighbouring groups' roots into the engine's data: for each group
+ * and place, the Fourier transform of block_length / 2 values. The segments share one PSD. */
+typedef struct {
+    const cs_complex *series; /* groups x segments x samples / 2 */
+    int32_t first_group, group_count;
+    int32_t first_segment, segment_count;
+    const cs_block_place *places;
+    int32_t block_count, block_length; /* of each group */
+    float *loudness;                   /* scratch: groups x block_count */
+    uint8_t *too_loud;                 /* scratch: groups x segments */
+    cs_complex *blocks;
+    cs_data_placement *placements;
+} cs_block_cut;
+
+/* Finds the contenders, as cs_peak_job defines them, in the series of a cs_correlation. A peak's
+ * `data` is its segment. */
+typedef struct {
+    const float *sigmasq; /* PSDs x members */
+    int32_t member_count;
+    int32_t bin_size;
+    float threshold;
+} cs_series_scan;
+
+/* M of shared/cell.h, for one segment; scratch has the size of `moments`. */
+typedef cs_status cs_take_moments_step(cs_device *device, const cs_segment_set *data,
+                                       const cs_complex *spectrum, cs_complex *moments,
+                                       cs_complex *scratch);
+
+typedef cs_status cs_design_filters_step(cs_device *device, const cs_template_table *table,
+                                         const cs_filter_design *design);
+
+typedef cs_status cs_measure_norms_step(cs_device *device, const cs_template_table *table,
+                                        const cs_segment_set *data, const cs_norm_set *norms);
+
+typedef cs_status cs_filter_segments_step(cs_device *device, const cs_template_table *table,
+                                          const cs_segment_set *data, const cs_correlation *job);
+
+/* Sets norms->redo for the members of a group, in a segment where it has too loud a block. */
+typedef cs_status cs_cut_blocks_step(cs_device *device, const cs_template_table *table,
+                                     const cs_segment_set *data, const cs_norm_set *norms,
+                                     const cs_block_cut *cut);
+
+typedef cs_status cs_scan_series_step(cs_device *device, const cs_segment_set *data,
+                                      const cs_correlation *job, const cs_series_scan *scan,
+                                      const cs_peak_list *list);
+
+#endif

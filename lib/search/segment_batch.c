@@ -1,0 +1,87 @@
+#include "lib/search/segment_batch.h"
+
+#include "lib/bank/geometry.h"
+
+int32_t cs_batch_capacity(const cs_search_settings *settings) {
+    return CS_MIN(CS_MAX((1 << 24) / settings->segment_samples, 1), 1024);
+}
+
+/* Blocks reach past the analysed span by the largest shift that a member can have. */
+static int32_t blocks_for(cs_block_geometry blocks, int32_t span) {
+    return (int32_t)cs_divide_up(span + 1 + 2 * blocks.largest_shift, blocks.stride);
+}
+
+int32_t cs_blocks_per_segment(const cs_search_settings *settings) {
+    return blocks_for(cs_block_geometry_of(settings), settings->segment_samples);
+}
+
+size_t cs_batch_bytes(const cs_search_settings *settings, int32_t segments) {
+    return (size_t)segments * settings->segment_samples * (CS_MOMENTS + 1) * sizeof(cs_complex) +
+           CS_MIN(segments, CS_MOST_BATCH_PSDS) * cs_psd_table_bytes(settings);
+}
+
+static cs_status lay_out(cs_segment_batch *batch, const cs_search_settings *settings,
+                         int32_t available, cs_pool *host) {
+    const cs_block_geometry geometry = cs_block_geometry_of(settings);
+    const int32_t most = CS_MIN(available, cs_batch_capacity(settings));
+    cs_segment_window *windows = NULL;
+    cs_block_place *places = NULL;
+    CS_TRY(CS_HOST_ARRAY(host, windows, most));
+    CS_TRY(CS_HOST_ARRAY(host, places, (size_t)most * cs_blocks_per_segment(settings)));
+    int32_t count = 0, blocks = 0;
+    batch->data.psd_count = 0;
+    for (; count < most; count++) {
+        const cs_segment *segment = &batch->segments[count];
+        const int32_t psd = segment->psd - batch->segments[0].psd;
+        if (psd == CS_MOST_BATCH_PSDS)
+            break;
+        if (psd == batch->data.psd_count)
+            batch->by_psd[batch->data.psd_count++] = (cs_psd_segments){count, 0, blocks, 0};
+        const int32_t span = segment->analyse_end - segment->analyse_begin;
+        windows[count] = (cs_segment_window){segment->analyse_begin, span, psd};
+        const int32_t first =
+            (segment->analyse_begin & ~1) - geometry.largest_shift - geometry.half_width;
+        for (int32_t b = 0; b < blocks_for(geometry, span); b++)
+            places[blocks++] = (cs_block_place){count, first + b * geometry.stride};
+        batch->by_psd[psd].segment_count++;
+        batch->by_psd[psd].block_count = blocks - batch->by_psd[psd].first_block;
+    }
+    batch->data.count = count;
+    CS_TRY(CS_UPLOAD_ARRAY(&batch->pool, batch->data.windows, windows, count));
+    return CS_UPLOAD_ARRAY(&batch->pool, batch->blocks, places, blocks);
+}
+
+cs_status cs_batch_load(cs_segment_batch *batch, const cs_search_settings *settings,
+                        const cs_chunk *chunk, int32_t first_segment, int32_t lowest_bin,
+                        cs_complex *scratch) {
+    cs_device *device = batch->pool.device;
+    cs_segment_set *data = &batch->data;
+    const int64_t bins = settings->segment_samples / 2 + 1;
+    const int64_t moment_count = (int64_t)settings->segment_samples * CS_MOMENTS;
+    batch->segments = chunk->segments + first_segment;
+    data->samples = settings->segment_samples;
+    data->first_bin = cs_first_bin(settings);
+    data->delta_f = cs_search_spectrum(settings).delta_f;
+    cs_pool host = {0};
+    const cs_status status = lay_out(batch, settings, chunk->segment_count - first_segment, &host);
+    cs_pool_release(&host);
+    CS_TRY(status);
+
+    CS_TRY(CS_UPLOAD_ARRAY(&batch->pool, data->spectra, chunk->spectra + first_segment * bins,
+                           data->count * bins));
+    cs_complex *moments = (cs_complex *)data->moments;
+    data->moments = NULL;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, moments, data->count * moment_count));
+    data->moments = moments;
+    for (int32_t s = 0; s < data->count; s++)
+        CS_TRY(device->search->take_moments(device, data, cs_spectrum_of(data, s),
+                                            moments + s * moment_count, scratch));
+    return cs_psd_tables_load(&batch->psds, settings,
+                              chunk->inverse_psds + batch->segments[0].psd * bins, lowest_bin,
+                              data);
+}
+
+void cs_batch_release(cs_segment_batch *batch) {
+    cs_pool_release(&batch->psds.pool);
+    cs_pool_release(&batch->pool);
+}
