@@ -1,10 +1,11 @@
 #include "io/config_source.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "io/text/lines.h"
 
 enum { MAX_FILE_BYTES = 4 << 20, MAX_GROWTH = 5, MAX_SETTINGS = 2000, MAX_COMMAS = 200000 };
 
@@ -136,32 +137,15 @@ static cs_status scan_token(scanner *scan) {
     return CS_OK;
 }
 
-static cs_status read_text(const char *path, cs_pool *pool, char **text) {
-    CS_TRY(CS_HOST_ARRAY(pool, *text, MAX_FILE_BYTES + 2));
-    FILE *file = fopen(path, "rb");
-    const size_t bytes = file ? fread(*text, 1, MAX_FILE_BYTES + 1, file) : 0;
-    const int problem = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (problem)
-        return cs_fail(CS_BAD_INPUT, "cannot read the configuration file %s: %s", path,
-                       strerror(problem));
-    if (strlen(*text) != bytes)
-        return cs_fail(CS_BAD_INPUT, "%s: a configuration file must be text, saved as UTF-8", path);
-    if (bytes > MAX_FILE_BYTES)
-        return cs_fail(CS_BAD_INPUT, "%s: a configuration file may have at most %d MiB", path,
-                       MAX_FILE_BYTES >> 20);
-    return CS_OK;
-}
-
 cs_status cs_config_source(const char *path, cs_pool *pool, const char **source) {
-    char *text, *prepared;
-    CS_TRY(read_text(path, pool, &text));
+    cs_text_line file;
+    const cs_status status = cs_text_load(pool, path, MAX_FILE_BYTES, &file);
+    if (status != CS_OK)
+        return cs_fail(status, "the configuration file: %s", cs_error_message());
+    const char *text = file.rest;
+    char *prepared;
     CS_TRY(CS_HOST_ARRAY(pool, prepared, MAX_GROWTH * strlen(text) + 1));
-    const char *byte_order_mark = "\xef\xbb\xbf";
     scanner scan = {.path = path, .start = text, .next = text, .out = prepared, .line = 1};
-    if (starts_with(text, byte_order_mark))
-        scan.next += strlen(byte_order_mark);
     while (*scan.next)
         CS_TRY(scan_token(&scan));
     if (scan.settings > MAX_SETTINGS || scan.commas > MAX_COMMAS)

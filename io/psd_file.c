@@ -20,15 +20,26 @@ static const cs_text_column asd_columns[] = {
 static const cs_text_schema psd_format = {psd_columns, 2, "frequency psd", MAX_ROWS};
 static const cs_text_schema asd_format = {asd_columns, 2, "frequency asd", MAX_ROWS};
 
-cs_status cs_psd_file_check_name(const char *path) {
-    static const char *const others[] = {".xml", ".gz", ".hdf", ".hdf5", ".h5", ".npy"};
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    for (int i = 0; extension && i < CS_COUNT_OF(others); i++)
-        if (strcasecmp(extension, others[i]) == 0)
+static bool ends_with(const char *path, const char *ending) {
+    return strlen(path) >= strlen(ending) &&
+           strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+static cs_status refuse_other_formats(const char *path) {
+    static const char *const others[] = {".xml", ".xml.gz", ".hdf", ".hdf5", ".h5", ".npy"};
+    for (int i = 0; i < CS_COUNT_OF(others); i++)
+        if (ends_with(path, others[i]))
             return cs_fail(
                 CS_BAD_INPUT,
                 "%s: PSDs are read and written only as two columns of text; use a .txt file", path);
     return CS_OK;
+}
+
+cs_status cs_psd_file_check_name(const char *path) {
+    if (path && ends_with(path, ".gz"))
+        return cs_fail(CS_BAD_INPUT, "%s: PSDs are written only as plain text; use a .txt file",
+                       path);
+    return path ? refuse_other_formats(path) : CS_OK;
 }
 
 static void reverse(double *values, int64_t count) {
@@ -41,7 +52,7 @@ static void reverse(double *values, int64_t count) {
 
 static cs_status read_curve(cs_pool *pool, const char *path, bool is_asd, cs_noise_curve *curve) {
     cs_text_table table;
-    CS_TRY(cs_psd_file_check_name(path));
+    CS_TRY(refuse_other_formats(path));
     CS_TRY(cs_text_table_read(pool, path, is_asd ? &asd_format : &psd_format, &table));
     const int64_t count = table.row_count;
     if (count < 2)

@@ -5,7 +5,7 @@
 #include "lib/condition/noise_curve.h"
 #include "lib/strain/options.h"
 
-/* Refuses a name for which PyCBC would read or write another format than text. NULL passes. */
+/* Refuses a name for which PyCBC would write anything but plain text. NULL passes. */
 cs_status cs_psd_file_check_name(const char *path);
 
 /* A table's arrays belong to the pool. */

@@ -1,53 +1,22 @@
 #include "io/text/lines.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/numeric.h"
-
-enum { READ_BYTES = 1 << 16 };
-
-static cs_status refuse_size(const char *path, int64_t max_bytes) {
-    return cs_fail(CS_BAD_INPUT, "%s is larger than the %.0f MB that such a table may be", path,
-                   max_bytes / 1e6);
-}
-
-static cs_status read_all(cs_pool *pool, FILE *file, const char *path, int64_t max_bytes,
-                          const char **contents) {
-    struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && facts.st_size > max_bytes)
-        return refuse_size(path, max_bytes);
-    char *text = NULL;
-    for (size_t size = 0, count = 1; count > 0; size += count) {
-        CS_TRY(CS_GROW_HOST_ARRAY(pool, text, size + READ_BYTES + 1));
-        count = fread(text + size, 1, READ_BYTES, file);
-        if (ferror(file))
-            return cs_fail(CS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-        if (memchr(text + size, 0, count))
-            return cs_fail(CS_BAD_INPUT, "%s is not plain text; save it as CSV in UTF-8", path);
-        if ((int64_t)(size + count) > max_bytes)
-            return refuse_size(path, max_bytes);
-    }
-    *contents = text;
-    return CS_OK;
-}
+#include "io/text/stream.h"
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
 cs_status cs_text_load(cs_pool *pool, const char *path, int64_t max_bytes, cs_text_line *line) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return cs_fail(CS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
     *line = (cs_text_line){0};
-    const cs_status status = read_all(pool, file, path, max_bytes, &line->rest);
-    fclose(file);
-    if (status == CS_OK && starts_with(line->rest, "\xEF\xBB\xBF"))
-        line->rest += 3;
+    cs_text_stream stream = {0};
+    cs_status status = cs_text_stream_open(path, max_bytes, &stream);
+    if (status == CS_OK)
+        status = cs_text_stream_rest(&stream, pool, &line->rest);
+    cs_text_stream_close(&stream);
     return status;
 }
 

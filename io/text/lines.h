@@ -22,7 +22,8 @@ typedef struct {
     char storage[CS_TEXT_MAX_LINE + 2];
 } cs_text_cells;
 
-/* Places `line` before the file's first line. */
+/* Loads a whole file, which may be gzipped, and places `line` before its first line. To read a long
+ * one in pieces, set line.rest to each block of a cs_text_stream. */
 cs_status cs_text_load(cs_pool *pool, const char *path, int64_t max_bytes, cs_text_line *line);
 
 /* Moves to the next line that holds more than blanks and separators; false at the end. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "io/text/table.h"
 #include "io/text/value.h"
@@ -19,15 +20,52 @@ static const cs_text_schema format = {columns, 4, "start width|- start width -",
 static cs_pool pool;
 static cs_text_table table;
 
-static cs_status read_as(const cs_text_schema *as, const char *text) {
+static cs_status read_bytes(const cs_text_schema *as, const void *bytes, size_t size) {
     static char path[64];
     const int file = memfd_create("table", 0);
-    require(file >= 0 && write(file, text, strlen(text)) >= 0, "cannot make a file");
+    require(file >= 0 && write(file, bytes, size) >= 0, "cannot make a file");
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     cs_pool_release(&pool);
     const cs_status status = cs_text_table_read(&pool, path, as, &table);
     close(file);
     return status;
+}
+
+static cs_status read_as(const cs_text_schema *as, const char *text) {
+    return read_bytes(as, text, strlen(text));
+}
+
+static size_t gzip(const char *text, unsigned char *packed, size_t room) {
+    z_stream packer = {.next_in = (unsigned char *)text,
+                       .avail_in = (unsigned)strlen(text),
+                       .next_out = packed,
+                       .avail_out = (unsigned)room};
+    require(deflateInit2(&packer, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK &&
+                deflate(&packer, Z_FINISH) == Z_STREAM_END && deflateEnd(&packer) == Z_OK,
+            "cannot pack");
+    return packer.total_out;
+}
+
+static void gzipped_tables_are_read_whole_or_refused(void **state) {
+    (void)state;
+    enum { ROWS = 100000 };
+    static char text[16 * ROWS];
+    static unsigned char packed[sizeof text];
+    char *end = stpcpy(text, "\xEF\xBB\xBF");
+    for (int row = 0; row < ROWS; row++)
+        end += sprintf(end, "%d 0.25\r\n", 100000 + row);
+    const cs_text_schema long_table = {columns, 4, "start width", ROWS + 1};
+    const size_t size = gzip(text, packed, sizeof packed);
+    const size_t appended = size + gzip("7 1", packed + size, sizeof packed - size);
+    assert_ok(read_bytes(&long_table, packed, appended));
+    assert_int_equal(table.row_count, ROWS + 1);
+    for (int row = 0; row < ROWS; row++)
+        require(table.columns[START].numbers[row] == 100000 + row && table.lines[row] == row + 1,
+                "row %d is misread", row);
+    assert_refused(read_bytes(&format, packed, size), "once it is unpacked");
+    assert_refused(read_bytes(&long_table, packed, size - 1), "cut short");
+    packed[size - 6] ^= 1;
+    assert_refused(read_bytes(&long_table, packed, size), "damaged");
 }
 
 static void every_spelling_gives_the_same_table(void **state) {
@@ -133,9 +171,11 @@ static void leap_seconds_are_counted(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_spelling_gives_the_same_table),
-        cmocka_unit_test(integers_and_words_are_kept_whole), cmocka_unit_test(faults_are_named),
-        cmocka_unit_test(tables_may_be_empty), cmocka_unit_test(leap_seconds_are_counted)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_spelling_gives_the_same_table),
+                                       cmocka_unit_test(gzipped_tables_are_read_whole_or_refused),
+                                       cmocka_unit_test(integers_and_words_are_kept_whole),
+                                       cmocka_unit_test(faults_are_named),
+                                       cmocka_unit_test(tables_may_be_empty),
+                                       cmocka_unit_test(leap_seconds_are_counted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
