@@ -58,18 +58,24 @@ typedef struct {
     } offers[CS_MAX_SCREEN_OFFERS];
 } cs_screen_menu;
 
-/* The arrays stay valid and unchanged while the templates are loaded. */
+/* The arrays stay valid and unchanged while the templates are loaded. They describe the templates
+ * under one or more noises, and each data row says which noise it has. */
 typedef struct {
     const cs_complex *spectra; /* count x shape.bins */
-    const float *gains;        /* count; NULL: 1 */
-    /* shape.bins: the noise's variance in each bin of the data, per real component; NULL: 1.
+    const float *gains;        /* noises x count; NULL: 1 */
+    /* noises x shape.bins: the variance in each bin of the data, per real component; NULL: 1.
      * The sum of gain^2 |template|^2 noise_power is 1, so that |z| is the SNR. */
     const float *noise_power;
-    /* count; NULL: 0. The variance by which z differs from the SNR that it stands for,
+    /* noises x count; NULL: 0. The variance by which z differs from the SNR that it stands for,
      * where templates are approximate; the screen's calibration allows for it. */
     const float *missing_power;
     int32_t count;
+    int32_t noise_count; /* 0 stands for 1 */
 } cs_filter_templates;
+
+CS_INLINE int32_t cs_noise_count(const cs_filter_templates *templates) {
+    return CS_MAX(templates->noise_count, 1);
+}
 
 typedef struct {
     int32_t data;     /* job.data_base + the data row */
@@ -97,12 +103,20 @@ typedef struct {
 typedef struct {
     int32_t origin, span;
     float margin;
+    int32_t noise;   /* among the loaded ones */
+    float threshold; /* replaces the job's, if higher; the screen takes no notice */
+    bool unscreened; /* all the row's pairs pass the screen */
 } cs_data_placement;
 
 typedef struct {
     int32_t shift;
     float margin;
 } cs_template_placement;
+
+typedef struct {
+    int32_t first_row, row_count;
+    int32_t first_template, template_count;
+} cs_rectangle;
 
 /* With placements, a lag stands at position = lag + origin + shift, counts only if 0 <= position <
  * span, and margin = the data's margin x the template's. Without (both NULL), position = lag -
@@ -115,13 +129,34 @@ typedef struct {
     const cs_complex *data; /* data_count x shape.bins */
     int32_t data_count, data_base;
     int32_t first_template, template_count;
+    /* On the host: the job's pairs, of which none is named twice. NULL: every row with each of the
+     * templates above, which are otherwise not read. */
+    const cs_rectangle *rectangles;
+    int32_t rectangle_count;
     int32_t lag_begin, lag_end; /* within [0, shape.length] */
     int32_t bin_size;           /* at least 1; may exceed the window */
     float threshold;
     const cs_data_placement *data_placements;         /* data_count */
-    const cs_template_placement *template_placements; /* of all loaded templates */
+    const cs_template_placement *template_placements; /* noises x all loaded templates */
     cs_stage_clock *clock; /* may be NULL; enters CS_STAGE_EXPAND, SCREEN and REFINE */
 } cs_peak_job;
+
+static inline int32_t cs_rectangle_count(const cs_peak_job *job) {
+    return job->rectangles ? job->rectangle_count : 1;
+}
+
+static inline cs_rectangle cs_rectangle_of(const cs_peak_job *job, int32_t index) {
+    const cs_rectangle whole = {0, job->data_count, job->first_template, job->template_count};
+    return job->rectangles ? job->rectangles[index] : whole;
+}
+
+static inline int64_t cs_pair_count(const cs_peak_job *job) {
+    int64_t pairs = 0;
+    for (int32_t i = 0; i < cs_rectangle_count(job); i++)
+        pairs +=
+            (int64_t)cs_rectangle_of(job, i).row_count * cs_rectangle_of(job, i).template_count;
+    return pairs;
+}
 
 typedef struct __attribute__((aligned(8))) {
     int32_t row;   /* of the job's data; negative: a hole, which is passed over */
@@ -163,7 +198,9 @@ CS_INLINE int64_t cs_sampled_template(int64_t index, int64_t samples, int64_t te
 
 typedef struct cs_filter_kernel cs_filter_kernel;
 
-/* A job has at most 2^30 pairs. */
+enum { CS_BATCH_RECTANGLES = 64 };
+
+/* A job has at most 2^30 pairs, in at most CS_BATCH_RECTANGLES rectangles. */
 struct cs_filter_ops {
     void (*menu)(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu);
     cs_status (*scale_rows)(cs_device *device, const cs_row_scaling *rows);
@@ -174,18 +211,19 @@ struct cs_filter_ops {
     cs_status (*set_thresholds)(cs_device *device, const cs_threshold_job *job);
     cs_status (*create)(cs_device *device, cs_filter_shape shape, cs_filter_kernel **kernel);
     void (*destroy)(cs_filter_kernel *kernel);
-    /* thresholds is count x stage_count, and stays valid; a threshold of 0 passes every pair. */
+    /* thresholds is noises x count x stage_count, and stays valid; 0 passes every pair. */
     cs_status (*load)(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                       const cs_cascade *cascade, const float *thresholds);
-    /* Lists the job's pairs that pass every stage; `survivors` has room for all. In a list without
-     * a count, each pair has its own place, row by row, and the others leave holes. */
+    /* Lists the job's pairs that pass every stage, if there are any; `survivors` has room for all.
+     * In a list without a count, each pair has its own place, row by row, and the others leave
+     * holes. */
     cs_status (*screen)(cs_filter_kernel *kernel, const cs_peak_job *job,
                         const cs_pair_list *survivors, cs_peak_counts *counts);
-    /* Finds the peaks of the listed pairs, or where `pairs` is NULL of all the job's. */
+    /* Finds the peaks of the listed pairs. */
     cs_status (*refine)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
                         const cs_peak_list *list);
     /* Writes z, shape.length values for each place in the list; where `pairs` is NULL, for each of
-     * the job's pairs, row by row. A hole's values are undefined. */
+     * the pairs of a job without rectangles, row by row. A hole's values are undefined. */
     cs_status (*series)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
                         cs_complex *series);
 };

@@ -58,10 +58,13 @@ CS_INLINE void cs_place_block(const cs_segment_set *data, const cs_block_cut *cu
     const cs_block_place place = cut->places[block];
     const cs_segment_window window = data->windows[place.segment];
     const bool left = *cs_too_loud(cut, group, place.segment);
-    cs_data_placement *placement = &cut->placements[group * cut->block_count + block];
-    placement->origin = place.start - window.analyse_begin;
-    placement->span = left ? 0 : window.analyse_span;
-    placement->margin = left ? 1 : cs_block_margin(cut, group, block);
+    const cs_data_placement placement = {place.start - window.analyse_begin,
+                                         left ? 0 : window.analyse_span,
+                                         left ? 1 : cs_block_margin(cut, group, block),
+                                         window.psd,
+                                         0,
+                                         false};
+    cut->placements[group * cut->block_count + block] = placement;
 }
 
 /* Leaves every `step`th member from the `first`th to direct filtering, where it was too loud. */

@@ -8,7 +8,7 @@ enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
 
 /* A batch's survivors, and its rows as the screen packs them, each take a small share of memory. */
 enum { MEMORY_SHARES = 16, PACKED_ROW_BYTES = 4096, ROW_MULTIPLE = 32 };
-enum { GPU_BATCH_PAIRS = 1 << 24, CPU_BATCH_PAIRS = 1 << 20, BATCH_ROWS = 1 << 14 };
+enum { GPU_BATCH_PAIRS = 1 << 24, CPU_BATCH_PAIRS = 1 << 20, BATCH_ROWS = 1 << 15 };
 
 struct cs_engine {
     cs_device *device;
@@ -89,6 +89,18 @@ static cs_status check_range(const cs_engine *engine, int32_t first, int32_t cou
     return CS_OK;
 }
 
+static cs_status check_rectangles(const cs_engine *engine, const cs_peak_job *job) {
+    for (int32_t i = 0; i < cs_rectangle_count(job); i++) {
+        const cs_rectangle area = cs_rectangle_of(job, i);
+        CS_TRY(check_range(engine, area.first_template, area.template_count));
+        if (area.first_row < 0 || area.row_count < 0 ||
+            (int64_t)area.first_row + area.row_count > job->data_count)
+            return cs_fail(CS_BAD_INPUT, "%d rows from number %d were asked for; the job has %d",
+                           area.row_count, area.first_row, job->data_count);
+    }
+    return CS_OK;
+}
+
 static cs_status check_rules(const cs_engine *engine, const cs_peak_job *job) {
     if (job->lag_begin < 0 || job->lag_begin > job->lag_end || job->lag_end > engine->shape.length)
         return cs_fail(CS_BAD_INPUT, "lags %d to %d: the window must lie within 0 to %d",
@@ -107,42 +119,70 @@ static cs_status reserve_survivors(cs_engine *engine, int32_t pairs) {
     return CS_GROW_DEVICE_ARRAY(&engine->pool, list->pairs, room);
 }
 
-static cs_status run_batch(cs_engine *engine, const cs_peak_job *batch, const cs_peak_list *list) {
+/* Rectangles that wait to run together. The list of survivors has room for all their pairs, so it
+ * cannot overflow. */
+typedef struct {
+    cs_peak_job job;
+    cs_rectangle rectangles[CS_BATCH_RECTANGLES];
+    int64_t rows, pairs, most_rows, most_pairs;
+} batch;
+
+static cs_status run_batch(cs_engine *engine, batch *waiting, const cs_peak_list *list) {
+    if (waiting->pairs == 0)
+        return CS_OK;
     const struct cs_filter_ops *ops = engine->device->filter;
-    if (engine->cascade.stage_count == 0)
-        return ops->refine(engine->kernel, batch, NULL, list);
-    CS_TRY(reserve_survivors(engine, batch->data_count * batch->template_count));
-    CS_TRY(ops->screen(engine->kernel, batch, &engine->survivors, list->counts));
-    return ops->refine(engine->kernel, batch, &engine->survivors, list);
+    CS_TRY(reserve_survivors(engine, (int32_t)waiting->pairs));
+    CS_TRY(ops->screen(engine->kernel, &waiting->job, &engine->survivors, list->counts));
+    CS_TRY(ops->refine(engine->kernel, &waiting->job, &engine->survivors, list));
+    waiting->rows = waiting->pairs = waiting->job.rectangle_count = 0;
+    return CS_OK;
 }
 
-/* The list of survivors has room for all of a batch's pairs, so it cannot overflow. */
+static cs_status add_piece(cs_engine *engine, batch *waiting, cs_rectangle piece,
+                           const cs_peak_list *list) {
+    const int64_t pairs = (int64_t)piece.row_count * piece.template_count;
+    if (waiting->job.rectangle_count == CS_BATCH_RECTANGLES ||
+        waiting->rows + piece.row_count > waiting->most_rows ||
+        waiting->pairs + pairs > waiting->most_pairs)
+        CS_TRY(run_batch(engine, waiting, list));
+    waiting->rectangles[waiting->job.rectangle_count++] = piece;
+    waiting->rows += piece.row_count;
+    waiting->pairs += pairs;
+    return CS_OK;
+}
+
+static cs_status add_rectangle(cs_engine *engine, batch *waiting, cs_rectangle area,
+                               const cs_peak_list *list) {
+    const int64_t templates =
+        CS_MAX(1, CS_MIN(area.template_count, waiting->most_pairs / ROW_MULTIPLE));
+    const int64_t most_rows = CS_MIN(waiting->most_rows, waiting->most_pairs / templates);
+    const int64_t rows = CS_MAX(1, most_rows / ROW_MULTIPLE) * ROW_MULTIPLE;
+    for (int64_t templ = 0; templ < area.template_count; templ += templates)
+        for (int64_t row = 0; row < area.row_count; row += rows) {
+            const cs_rectangle piece = {area.first_row + row, CS_MIN(rows, area.row_count - row),
+                                        area.first_template + templ,
+                                        CS_MIN(templates, area.template_count - templ)};
+            CS_TRY(add_piece(engine, waiting, piece, list));
+        }
+    return CS_OK;
+}
+
 cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list) {
-    CS_TRY(check_range(engine, job->first_template, job->template_count));
+    CS_TRY(check_rectangles(engine, job));
     CS_TRY(check_rules(engine, job));
-    if (job->template_count == 0 || job->lag_begin == job->lag_end)
+    if (job->lag_begin == job->lag_end)
         return CS_OK;
     const int64_t bytes = (int64_t)(engine->device->memory_limit / MEMORY_SHARES);
-    const int64_t pairs =
-        CS_MIN(engine->device->kind == CS_DEVICE_GPU ? GPU_BATCH_PAIRS : CPU_BATCH_PAIRS,
-               bytes / (int64_t)sizeof(cs_pair));
-    const int64_t templates = CS_MAX(1, CS_MIN(job->template_count, pairs / ROW_MULTIPLE));
-    const int64_t most_rows =
-        CS_MIN(CS_MIN(BATCH_ROWS, bytes / PACKED_ROW_BYTES), pairs / templates);
-    const int64_t rows = CS_MAX(1, most_rows / ROW_MULTIPLE) * ROW_MULTIPLE;
-    for (int64_t templ = 0; templ < job->template_count; templ += templates) {
-        for (int64_t row = 0; row < job->data_count; row += rows) {
-            cs_peak_job batch = *job;
-            batch.data += row * engine->shape.bins;
-            batch.data_count = (int32_t)CS_MIN(rows, job->data_count - row);
-            batch.data_base += (int32_t)row;
-            batch.data_placements = job->data_placements ? job->data_placements + row : NULL;
-            batch.first_template += (int32_t)templ;
-            batch.template_count = (int32_t)CS_MIN(templates, job->template_count - templ);
-            CS_TRY(run_batch(engine, &batch, list));
-        }
-    }
-    return CS_OK;
+    const bool gpu = engine->device->kind == CS_DEVICE_GPU;
+    batch waiting = {.job = *job,
+                     .most_rows = CS_MIN(BATCH_ROWS, bytes / PACKED_ROW_BYTES),
+                     .most_pairs = CS_MIN(gpu ? GPU_BATCH_PAIRS : CPU_BATCH_PAIRS,
+                                          bytes / (int64_t)sizeof(cs_pair))};
+    waiting.job.rectangles = waiting.rectangles;
+    waiting.job.rectangle_count = 0;
+    for (int32_t i = 0; i < cs_rectangle_count(job); i++)
+        CS_TRY(add_rectangle(engine, &waiting, cs_rectangle_of(job, i), list));
+    return run_batch(engine, &waiting, list);
 }
 
 cs_status cs_engine_refine(cs_engine *engine, const cs_peak_job *job, const cs_pair_list *pairs,

@@ -56,14 +56,30 @@ static cs_status prepare_job(cs_screen_planner *planner, const cs_filter_templat
                             &probes[stage]);
         job->parts[stage] = plan->parts[stage];
     }
-    const size_t values = (size_t)templates->count * CS_MAX_SCREEN_STAGES;
+    const size_t values =
+        (size_t)cs_noise_count(templates) * templates->count * CS_MAX_SCREEN_STAGES;
     CS_TRY(CS_UPLOAD_ARRAY(pool, job->probes, probes, CS_MAX_SCREEN_STAGES));
     CS_TRY(CS_GROW_DEVICE_ARRAY(pool, job->thresholds, values));
     CS_TRY(CS_GROW_DEVICE_ARRAY(pool, job->new_classes, values));
     CS_TRY(CS_GROW_DEVICE_ARRAY(pool, planner->profiles, templates->count));
     job->profiles = planner->profiles;
-    return pool->device->filter->profile(pool->device, planner->shape, templates, templates->count,
-                                         planner->profiles);
+    return CS_OK;
+}
+
+static cs_status set_for_noise(cs_screen_planner *planner, cs_filter_templates templates,
+                               int64_t noise) {
+    cs_device *device = planner->pool->device;
+    cs_threshold_job job = planner->job;
+    job.thresholds += noise * templates.count * job.stage_count;
+    if (templates.gains)
+        templates.gains += noise * templates.count;
+    if (templates.missing_power)
+        templates.missing_power += noise * templates.count;
+    if (templates.noise_power)
+        templates.noise_power += noise * planner->shape.bins;
+    CS_TRY(device->filter->profile(device, planner->shape, &templates, templates.count,
+                                   planner->profiles));
+    return device->filter->set_thresholds(device, &job);
 }
 
 /* The device's table has room to spare, since a GPU is slow to allocate. */
@@ -82,14 +98,15 @@ static cs_status update_table(cs_screen_planner *planner) {
 }
 
 /* A second round follows if the first meets new classes. */
-static cs_status set_thresholds(cs_screen_planner *planner) {
+static cs_status set_thresholds(cs_screen_planner *planner, const cs_filter_templates *templates) {
     cs_device *device = planner->pool->device;
     const cs_threshold_job *job = &planner->job;
     for (;;) {
         int32_t count = 0;
         CS_TRY(update_table(planner));
         CS_TRY(cs_clear(device, job->new_count, sizeof count));
-        CS_TRY(device->filter->set_thresholds(device, job));
+        for (int32_t noise = 0; noise < cs_noise_count(templates); noise++)
+            CS_TRY(set_for_noise(planner, *templates, noise));
         CS_TRY(cs_download(device, &count, job->new_count, sizeof count));
         if (count == 0)
             return CS_OK;
@@ -107,7 +124,7 @@ cs_status cs_screen_planner_run(cs_screen_planner *planner, const cs_filter_temp
     CS_TRY(choose_cascade(planner, templates, &plan));
     if (plan.cascade.stage_count > 0) {
         CS_TRY(prepare_job(planner, templates, &plan));
-        CS_TRY(set_thresholds(planner));
+        CS_TRY(set_thresholds(planner, templates));
     }
     *cascade = plan.cascade;
     *thresholds = planner->job.thresholds;

@@ -12,7 +12,7 @@ size_t cs_group_filter_bytes(const cs_search_settings *settings, int64_t series_
     return (3 * blocks + members) * steps / 2 * sizeof(cs_complex) + pairs * sizeof(cs_pair);
 }
 
-static cs_status load_members(cs_group_filter *filter, int32_t psd) {
+static cs_status load_members(cs_group_filter *filter) {
     const cs_unit *unit = filter->unit;
     const cs_search_settings *settings = unit->job->settings;
     const int32_t length = cs_block_geometry_of(settings).length;
@@ -20,13 +20,12 @@ static cs_status load_members(cs_group_filter *filter, int32_t psd) {
     const cs_engine_settings engine = {.shape = {length, length / 2},
                                        .snr_threshold = settings->snr_threshold,
                                        .false_dismissal = settings->false_dismissal};
-    const cs_filter_templates templates = {
-        .spectra = unit->slice->design.filters,
-        .gains = unit->norms.gains + psd * members,
-        .noise_power = unit->batch->psds.block_noise + (int64_t)psd * (length / 2),
-        .missing_power = unit->norms.missing_power + psd * members,
-        .count = members};
-    filter->psd = psd;
+    const cs_filter_templates templates = {.spectra = unit->slice->design.filters,
+                                           .gains = unit->norms.gains,
+                                           .noise_power = unit->batch->psds.block_noise,
+                                           .missing_power = unit->norms.missing_power,
+                                           .count = members,
+                                           .noise_count = unit->batch->data.psd_count};
     CS_TRY(cs_stage_enter(unit->clock, CS_STAGE_BUILD));
     if (!filter->engine)
         CS_TRY(cs_engine_create(unit->device, &engine, &filter->engine));
@@ -78,8 +77,13 @@ static cs_status cut_blocks(cs_group_filter *filter, int32_t first_group, int32_
     return device->search->cut_blocks(device, table, data, &unit->norms, cut);
 }
 
-/* A CPU takes the blocks in batches of a second or two, so that it can stop between them. */
-static cs_status filter_blocks(cs_group_filter *filter, int32_t group, cs_member_range members,
+static int32_t end_of(cs_member_range members) {
+    return members.first_member + members.member_count;
+}
+
+/* The members from `begin` to before `end` of the groups that were cut. A CPU takes the blocks in
+ * batches of a second or two, so that it can stop between them. */
+static cs_status filter_blocks(cs_group_filter *filter, int32_t begin, int32_t end,
                                const cs_peak_list *list) {
     const cs_unit *unit = filter->unit;
     const cs_search_settings *settings = unit->job->settings;
@@ -87,32 +91,32 @@ static cs_status filter_blocks(cs_group_filter *filter, int32_t group, cs_member
     const cs_block_cut *cut = &filter->cut;
     const int32_t step =
         unit->device->kind == CS_DEVICE_CPU ? 256 * unit->device->threads : cut->block_count;
-    if (cs_engine_cascade(filter->engine)->stage_count > 0)
-        unit->times->items[CS_STAGE_SCREEN] += (int64_t)cut->block_count * members.member_count;
-    for (int32_t first = 0; first < cut->block_count; first += step) {
-        const int64_t row = (int64_t)(group - cut->first_group) * cut->block_count + first;
-        const cs_peak_job job = {.data = cut->blocks + row * (geometry.length / 2),
-                                 .data_count = CS_MIN(step, cut->block_count - first),
-                                 .data_base = first,
-                                 .first_template = members.first_member,
-                                 .template_count = members.member_count,
-                                 .lag_begin = geometry.half_width,
-                                 .lag_end = geometry.half_width + geometry.stride,
-                                 .bin_size = cs_candidate_bin_size(settings),
-                                 .threshold = settings->snr_threshold,
-                                 .data_placements = cut->placements + row,
-                                 .template_placements =
-                                     unit->norms.placements +
-                                     (int64_t)filter->psd * unit->slice->table.member_count,
-                                 .clock = unit->clock};
+    CS_TRY(CS_GROW_HOST_ARRAY(&filter->pool, filter->rectangles, cut->group_count));
+    const cs_peak_job job = {.data = cut->blocks,
+                             .data_count = cut->group_count * cut->block_count,
+                             .rectangles = filter->rectangles,
+                             .rectangle_count = cut->group_count,
+                             .lag_begin = geometry.half_width,
+                             .lag_end = geometry.half_width + geometry.stride,
+                             .bin_size = cs_candidate_bin_size(settings),
+                             .threshold = settings->snr_threshold,
+                             .data_placements = cut->placements,
+                             .template_placements = unit->norms.placements,
+                             .clock = unit->clock};
+    for (int32_t block = 0; block < cut->block_count; block += step) {
+        for (int32_t i = 0; i < cut->group_count; i++) {
+            const cs_member_range members = unit->slice->groups[cut->first_group + i];
+            const int32_t first = CS_MAX(members.first_member, begin);
+            filter->rectangles[i] =
+                (cs_rectangle){i * cut->block_count + block, CS_MIN(step, cut->block_count - block),
+                               first, CS_MIN(end_of(members), end) - first};
+        }
+        if (cs_engine_cascade(filter->engine)->stage_count > 0)
+            unit->times->items[CS_STAGE_SCREEN] += cs_pair_count(&job);
         CS_TRY(cs_unit_check_stop(unit));
         CS_TRY(cs_engine_peaks(filter->engine, &job, list));
     }
     return CS_OK;
-}
-
-static int32_t end_of(cs_member_range members) {
-    return members.first_member + members.member_count;
 }
 
 static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_list *list) {
@@ -124,18 +128,16 @@ static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_l
         first_group++;
     while (slice->groups[end_group - 1].first_member >= end)
         end_group--;
-    for (int32_t group = first_group; group < end_group; group++) {
-        if ((group - first_group) % step == 0)
-            CS_TRY(cut_blocks(filter, group, CS_MIN(step, end_group - group)));
-        const int32_t first = CS_MAX(slice->groups[group].first_member, begin);
-        const cs_member_range members = {first, CS_MIN(end_of(slice->groups[group]), end) - first};
-        CS_TRY(filter_blocks(filter, group, members, list));
+    for (int32_t group = first_group; group < end_group; group += step) {
+        CS_TRY(cut_blocks(filter, group, CS_MIN(step, end_group - group)));
+        CS_TRY(filter_blocks(filter, begin, end, list));
     }
     return CS_OK;
 }
 
 cs_status cs_search_groups(cs_group_filter *filter, const cs_unit *unit, cs_clusterer *clusterer) {
     filter->unit = unit;
+    CS_TRY(load_members(filter));
     for (int32_t psd = 0; psd < unit->batch->data.psd_count; psd++) {
         const cs_psd_segments *segments = &unit->batch->by_psd[psd];
         const cs_candidate_source source = {.find = find,
@@ -146,7 +148,7 @@ cs_status cs_search_groups(cs_group_filter *filter, const cs_unit *unit, cs_clus
                                             .places = unit->batch->blocks + segments->first_block,
                                             .place_count = segments->block_count,
                                             .approximate = true};
-        CS_TRY(load_members(filter, psd));
+        filter->psd = psd;
         CS_TRY(cs_clusterer_add(clusterer, &source));
     }
     return cs_clusterer_finish(clusterer);

@@ -10,8 +10,9 @@ typedef struct {
     cs_pool pool;
     cs_engine *engine;
     const cs_unit *unit;
-    int32_t psd; /* for which the engine is loaded */
+    int32_t psd; /* of the segments being filtered */
     cs_block_cut cut;
+    cs_rectangle *rectangles; /* on the host */
 } cs_group_filter;
 
 /* Device memory, beside series of so many samples and a slice of so many members. */

@@ -41,8 +41,10 @@ static void make_inputs(filter_case *c) {
         c->data[i] = cs_scale(cs_make_complex(pair[0], pair[1]), sqrtf(c->noise_power[i % bins]));
     }
     for (int row = 0; row < layout.data_count; row++)
-        c->data_placements[row] = (cs_data_placement){(row % 4) * (length * 3 / 4) - length / 3,
-                                                      length * 5 / 2, 0.5F * (row % 3)};
+        c->data_placements[row] =
+            (cs_data_placement){.origin = (row % 4) * (length * 3 / 4) - length / 3,
+                                .span = length * 5 / 2,
+                                .margin = 0.5F * (row % 3)};
     for (int templ = 0; templ < layout.template_count; templ++) {
         make_template(c, templ, &random);
         c->template_placements[templ] =
@@ -115,8 +117,7 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
         device->filter->destroy(c->kernel);
     assert_ok(device->filter->create(device, layout.shape, &c->kernel));
     const cs_cascade none = {0};
-    c->screened = cascade && cascade->stage_count > 0;
-    if (c->screened)
+    if (cascade && cascade->stage_count > 0)
         thresholds = upload(c, thresholds, (size_t)layout.template_count * cascade->stage_count,
                             sizeof(float));
     assert_ok(
@@ -148,9 +149,7 @@ static int compare_peaks(const void *left, const void *right) {
 
 static cs_status run_kernel(filter_case *c, const cs_peak_list *list) {
     const struct cs_filter_ops *ops = c->pool.device->filter;
-    if (!c->screened)
-        return ops->refine(c->kernel, &c->job, NULL, list);
-    cs_pair_list survivors = {.capacity = c->job.data_count * c->job.template_count};
+    cs_pair_list survivors = {.capacity = cs_pair_count(&c->job)};
     CS_TRY(CS_DEVICE_ARRAY(&c->pool, survivors.pairs, survivors.capacity));
     if (!c->holes)
         CS_TRY(CS_DEVICE_ARRAY(&c->pool, survivors.count, 1));

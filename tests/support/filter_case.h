@@ -26,8 +26,7 @@ typedef struct {
     cs_data_placement *data_placements;
     cs_template_placement *template_placements;
     cs_filter_kernel *kernel;
-    cs_engine *engine; /* if set, it runs the job in the kernel's stead */
-    bool screened;
+    cs_engine *engine;             /* if set, it runs the job in the kernel's stead */
     bool holes;                    /* the survivors keep their own places in the list */
     cs_filter_templates templates; /* on the device */
     cs_peak_job job;               /* on the device: every pair and lag, one bin, threshold 0 */

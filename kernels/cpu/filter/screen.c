@@ -28,14 +28,29 @@ void CS_VARIANT(cs_screen_offer)(cs_filter_shape shape, cs_screen_menu *menu) {
     CS_FOLLOW_UP_STAGES(ADD_FOLLOW_UP)
 }
 
+/* The mean over the noises, each in the scale at which its rows are packed. */
+static void average_noise(const cs_screen *screen, float *band) {
+    const cs_filter_templates *templates = &screen->templates;
+    const int32_t noises = cs_noise_count(templates);
+    for (int k = 0; k < screen->widest; k++)
+        band[k] = templates->noise_power ? 0 : 1;
+    for (int64_t noise = 0; templates->noise_power && noise < noises; noise++) {
+        const float factor = cs_packed_row_factor(templates, noise);
+        const float *power =
+            templates->noise_power + noise * screen->shape.bins + screen->cascade.first_bin;
+        for (int k = 0; k < screen->widest; k++)
+            band[k] += factor * factor * power[k] / noises;
+    }
+}
+
 /* The two sides' weights cancel in the product; the templates' also conjugate. */
-static void find_weights(cs_screen *screen, const float *noise_power, float *template_weights) {
-    const float *band = noise_power ? noise_power + screen->cascade.first_bin : NULL;
-    float least = FLT_MIN;
-    for (int k = 0; band && k < screen->widest; k++)
+static void find_weights(cs_screen *screen, float *template_weights) {
+    float band[CS_MAX_SCREEN_BINS], least = FLT_MIN;
+    average_noise(screen, band);
+    for (int k = 0; k < screen->widest; k++)
         least = CS_MAX(least_noise * band[k], least);
     for (int k = 0; k < screen->widest; k++) {
-        const float weight = band ? sqrtf(CS_MAX(band[k], least)) : 1;
+        const float weight = sqrtf(CS_MAX(band[k], least));
         screen->data_weights[2 * k] = screen->data_weights[2 * k + 1] = 1 / weight;
         template_weights[2 * k] = weight;
         template_weights[2 * k + 1] = -weight;
@@ -47,8 +62,8 @@ static void pack_template(cs_screen *screen, const cs_filter_templates *template
     const int stages = screen->cascade.stage_count;
     cs_white_band band;
     cs_whiten(templates->spectra + templ * screen->shape.bins + screen->cascade.first_bin, weights,
-              templates->gains ? templates->gains[templ] : 1, screen->widest, &band);
-    screen->thresholds[templ * stages] *= CS_VARIANT(cs_sweep_pack_template)(
+              cs_gain(templates, 0, templ), screen->widest, &band);
+    screen->sweep_scales[templ] = CS_VARIANT(cs_sweep_pack_template)(
         &screen->sweep, &band, screen->sweep_templates + templ * 2 * screen->sweep.stage.bins);
     for (int follow_up = 0; follow_up < stages - 1; follow_up++)
         CS_VARIANT(cs_follow_up_pack)
@@ -60,15 +75,16 @@ cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
                                      const cs_filter_templates *templates,
                                      const cs_cascade *cascade, const float *thresholds) {
     screen->shape = shape;
+    screen->templates = *templates;
     screen->cascade = *cascade;
+    screen->thresholds = thresholds;
     const size_t count = templates->count, stages = cascade->stage_count;
     if (stages == 0)
         return CS_OK;
     const cs_screen_stage first = cascade->stages[0];
     CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->sweep_templates, count * 2 * first.bins));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->follow_up_templates, count * (stages - 1)));
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->thresholds, count * stages));
-    memcpy(screen->thresholds, thresholds, count * stages * sizeof *thresholds);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&screen->pool, screen->sweep_scales, count));
     CS_VARIANT(cs_sweep_prepare)(first, &screen->sweep);
     screen->widest = first.bins;
     for (size_t stage = 1; stage < stages; stage++) {
@@ -77,7 +93,7 @@ cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
         screen->widest = CS_MAX(screen->widest, cascade->stages[stage].bins);
     }
     float weights[2 * CS_MAX_SCREEN_BINS];
-    find_weights(screen, templates->noise_power, weights);
+    find_weights(screen, weights);
 #pragma omp parallel for num_threads(screen->pool.device->threads)
     for (int64_t templ = 0; templ < templates->count; templ++)
         pack_template(screen, templates, weights, templ);
@@ -85,21 +101,46 @@ cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
 }
 
 void CS_VARIANT(cs_screen_fill_tile)(const cs_screen *screen, const cs_peak_job *job,
-                                     int32_t first_row, cs_screen_tile *tile) {
+                                     int32_t first_row, int rows, cs_screen_tile *tile) {
     const int step = screen->shape.length / screen->sweep.stage.length;
     tile->window.first = cs_divide_up(job->lag_begin, step) - 1;
     tile->window.count = (job->lag_end - 1) / step + 2 - tile->window.first;
-    tile->rows = CS_MIN(CS_TILE_ROWS, job->data_count - first_row);
-    for (int row = 0; row < tile->rows; row++) {
+    tile->rows = rows;
+    tile->unscreened = 0;
+    for (int row = 0; row < rows; row++) {
+        tile->noises[row] = cs_row_noise(job, first_row + row);
+        tile->unscreened |= (uint32_t)cs_row_is_unscreened(job, first_row + row) << row;
         cs_white_band band;
         cs_whiten(job->data + ((int64_t)first_row + row) * screen->shape.bins +
                       screen->cascade.first_bin,
-                  screen->data_weights, 1, screen->widest, &band);
+                  screen->data_weights, cs_packed_row_factor(&screen->templates, tile->noises[row]),
+                  screen->widest, &band);
         CS_VARIANT(cs_sweep_pack_row)(&screen->sweep, &band, row, &tile->sweep);
         for (int follow_up = 0; follow_up < screen->cascade.stage_count - 1; follow_up++)
             CS_VARIANT(cs_follow_up_pack)
         (&screen->follow_ups[follow_up], &band, &tile->follow_up_rows[follow_up][row]);
     }
+}
+
+static float packed_threshold(const cs_screen *screen, int32_t noise, int32_t templ, int stage) {
+    const int64_t entry = cs_noise_entry(&screen->templates, noise, templ);
+    return screen->thresholds[entry * screen->cascade.stage_count + stage] *
+           cs_packed_threshold_factor(&screen->templates, noise, templ);
+}
+
+/* No sample of an unscreened row need be looked at. */
+static void find_sweep_thresholds(const cs_screen *screen, const cs_screen_tile *tile,
+                                  int32_t templ, float *thresholds) {
+    const int32_t *noises = tile->noises;
+    float threshold = 0;
+    for (int row = 0; row < tile->rows; row++) {
+        if (row == 0 || noises[row] != noises[row - 1])
+            threshold =
+                packed_threshold(screen, noises[row], templ, 0) * screen->sweep_scales[templ];
+        thresholds[row] = tile->unscreened >> row & 1 ? INFINITY : threshold;
+    }
+    for (int row = tile->rows; row < CS_TILE_ROWS; row++)
+        thresholds[row] = INFINITY;
 }
 
 /* How many stages the row passes. */
@@ -115,7 +156,8 @@ static int follow_hits(const cs_screen *screen, const cs_screen_tile *tile, int 
                CS_VARIANT(cs_follow_up_passes)(
                    &screen->follow_ups[follow_up], &tile->follow_up_rows[follow_up][row],
                    &screen->follow_up_templates[templ * (stages - 1) + follow_up],
-                   hits->samples[row][hit], screen->thresholds[templ * stages + 1 + follow_up]))
+                   hits->samples[row][hit],
+                   packed_threshold(screen, tile->noises[row], templ, 1 + follow_up)))
             follow_up++;
         deepest = CS_MAX(deepest, 1 + follow_up);
     }
@@ -131,11 +173,12 @@ uint32_t CS_VARIANT(cs_screen_survivors)(const cs_screen *screen, cs_screen_tile
         __builtin_prefetch((const char *)&screen->follow_up_templates[templ * (stages - 1)] + at, 0,
                            2);
     cs_sweep_hits hits;
+    float thresholds[CS_TILE_ROWS];
+    find_sweep_thresholds(screen, tile, templ, thresholds);
     CS_VARIANT(cs_sweep_run)
-    (&screen->sweep, &tile->sweep, tile->rows,
-     screen->sweep_templates + templ * 2 * screen->sweep.stage.bins,
-     screen->thresholds[templ * stages], tile->window, &hits);
-    uint32_t survivors = 0;
+    (&screen->sweep, &tile->sweep, screen->sweep_templates + templ * 2 * screen->sweep.stage.bins,
+     thresholds, tile->window, &hits);
+    uint32_t survivors = tile->unscreened;
     for (uint32_t rows = hits.rows; rows; rows &= rows - 1) {
         const int row = __builtin_ctz(rows), passed = follow_hits(screen, tile, row, templ, &hits);
         for (int stage = 0; stage < CS_MAX_SCREEN_STAGES; stage++)

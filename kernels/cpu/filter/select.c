@@ -67,20 +67,14 @@ static void select_in_bin(const cs_series *series, int first, int end, int64_t o
     }
 }
 
-void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t templ,
+void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_rule rule,
                                  const cs_series *series, const cs_peak_list *list) {
-    cs_peak peak = {.data = job->data_base + row, .templ = templ};
-    int64_t offset = -job->lag_begin, span = job->lag_end - job->lag_begin;
-    if (job->data_placements) {
-        const cs_data_placement *place = &job->data_placements[row];
-        offset = (int64_t)place->origin + job->template_placements[templ].shift;
-        span = place->span;
-        peak.margin = place->margin * job->template_placements[templ].margin;
-    }
-    const int64_t end = CS_MIN(span, job->lag_end + offset);
-    for (int64_t first = CS_MAX(0, job->lag_begin + offset); first < end;) {
+    const cs_peak peak = {
+        .data = job->data_base + pair.row, .templ = pair.templ, .margin = rule.margin};
+    const int64_t offset = rule.offset, end = rule.end + offset;
+    for (int64_t first = rule.begin + offset; first < end;) {
         const int64_t next = CS_MIN(end, (first / job->bin_size + 1) * job->bin_size);
-        select_in_bin(series, first - offset, next - offset, offset, job->threshold, peak, list);
+        select_in_bin(series, first - offset, next - offset, offset, rule.threshold, peak, list);
         first = next;
     }
 }

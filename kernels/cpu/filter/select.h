@@ -3,7 +3,7 @@
 #define CS_KERNELS_CPU_FILTER_SELECT_H
 
 #include "kernels/cpu/simd.h"
-#include "kernels/filter.h"
+#include "kernels/shared/pair_rule.h"
 
 typedef struct {
     const cs_complex *values;
@@ -12,7 +12,7 @@ typedef struct {
 } cs_series;
 
 /* Any thread may call it. */
-void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, int32_t row, int32_t templ,
+void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_rule rule,
                                  const cs_series *series, const cs_peak_list *list);
 
 #endif

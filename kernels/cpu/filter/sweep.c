@@ -112,14 +112,15 @@ CS_INLINE lanes power_of(point z) {
 }
 
 /* What a lane's power must exceed. A scale of 0 gives -1, which everything does. */
-static lanes find_limits(const cs_sweep_tile *tile, int rows, float threshold) {
-    const float to_output = threshold / (CS_FIXED_ONE * PASS_SHRINK * PASS_SHRINK);
+static lanes find_limits(const cs_sweep_tile *tile, const float *thresholds) {
+    const float to_output = 1.0F / (CS_FIXED_ONE * PASS_SHRINK * PASS_SHRINK);
     int16_t limits[CS_TILE_ROWS];
 #pragma omp simd
     for (int row = 0; row < CS_TILE_ROWS; row++) {
-        const float level = CS_MAX(to_output * tile->scales[row] - rounding_allowance, 0);
+        const float level =
+            CS_MAX(to_output * thresholds[row] * tile->scales[row] - rounding_allowance, 0);
         const float power = CS_MIN(level * level / CS_FIXED_ONE, INT16_MAX);
-        limits[row] = row < rows ? CS_MAX((int)power - 1, -1) : INT16_MAX;
+        limits[row] = thresholds[row] == INFINITY ? INT16_MAX : CS_MAX((int)power - 1, -1);
     }
     return (lanes)cs_load_floats(limits);
 }
@@ -177,10 +178,10 @@ CS_INLINE void run(const cs_sweep *sweep, int radix, int live, cs_sweep_tile *ti
             note_hits(sweep, work, first + __builtin_ctzll(columns), limits, window, hits);
 }
 
-void CS_VARIANT(cs_sweep_run)(const cs_sweep *sweep, cs_sweep_tile *tile, int rows,
-                              const int32_t *packed, float threshold, cs_sample_window window,
+void CS_VARIANT(cs_sweep_run)(const cs_sweep *sweep, cs_sweep_tile *tile, const int32_t *packed,
+                              const float *thresholds, cs_sample_window window,
                               cs_sweep_hits *hits) {
-    const lanes limits = find_limits(tile, rows, threshold);
+    const lanes limits = find_limits(tile, thresholds);
     hits->rows = 0;
     memset(hits->counts, 0, sizeof hits->counts);
 #define RUN_IF_STAGE_IS(BINS, LENGTH, NS)                                                          \

@@ -43,9 +43,9 @@ void CS_VARIANT(cs_sweep_pack_row)(const cs_sweep *sweep, const cs_white_band *b
 float CS_VARIANT(cs_sweep_pack_template)(const cs_sweep *sweep, const cs_white_band *band,
                                          int32_t *packed);
 
-/* On the tile's first `rows` rows; `threshold` includes the template's scale. */
-void CS_VARIANT(cs_sweep_run)(const cs_sweep *sweep, cs_sweep_tile *tile, int rows,
-                              const int32_t *packed, float threshold, cs_sample_window window,
+/* Each row's threshold includes the template's scale. One that is infinite gives no hits. */
+void CS_VARIANT(cs_sweep_run)(const cs_sweep *sweep, cs_sweep_tile *tile, const int32_t *packed,
+                              const float *thresholds, cs_sample_window window,
                               cs_sweep_hits *hits);
 
 #endif

@@ -81,10 +81,11 @@ __device__ __forceinline__ void cs_for_each_lag(const cs_complex (&z)[CS_POINTS]
 /* The whole block calls this, with the transform's shared memory free to hold the bins. */
 template <typename Transform>
 __device__ __forceinline__ void cs_report_bins(const cs_complex (&z)[CS_POINTS],
-                                               const cs_peak_job &job, cs_pair pair,
+                                               const cs_peak_job &job,
+                                               const cs_filter_templates &templates, cs_pair pair,
                                                const cs_peak_list &list, cs_bin_record *bins) {
-    const cs_peak_rule rule(job, pair);
-    if (rule.empty())
+    const cs_peak_rule rule(job, templates, pair);
+    if (rule.begin >= rule.end)
         return;
     const int bin_count = rule.bin_of(rule.end - 1) + 1;
     for (int bin = threadIdx.x; bin < bin_count; bin += Transform::threads)
@@ -122,14 +123,15 @@ template <typename Transform> class cs_binned_search {
         : bins(static_cast<cs_bin_record *>(transform_memory)) {
     }
 
-    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float margin,
-                                           const cs_peak_job &job, cs_pair pair,
+    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float least,
+                                           const cs_peak_job &job,
+                                           const cs_filter_templates &templates, cs_pair pair,
                                            const cs_peak_list &list) {
         const float loudest = cs_loudest_power(z, gain);
-        if (!__syncthreads_or(cs_may_reach(loudest, gain, job.threshold - margin)))
+        if (!__syncthreads_or(cs_may_reach(loudest, gain, least)))
             return;
         cs_apply_gain(z, gain);
-        cs_report_bins<Transform>(z, job, pair, list, bins);
+        cs_report_bins<Transform>(z, job, templates, pair, list, bins);
     }
 
     __device__ void finish(const cs_peak_job &, const cs_peak_list &) {
@@ -149,8 +151,8 @@ template <typename Transform> class cs_loudest_search {
     }
 
     __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float,
-                                           const cs_peak_job &job, cs_pair pair,
-                                           const cs_peak_list &list) {
+                                           const cs_peak_job &job, const cs_filter_templates &,
+                                           cs_pair pair, const cs_peak_list &list) {
         if (job.lag_end - job.lag_begin < Transform::threads * CS_POINTS)
             blank_outside(z, job);
         const float own = cs_loudest_power(z, gain);

@@ -6,8 +6,6 @@ extern __shared__ float4 cs_fused_shared[];
 
 namespace {
 
-constexpr int TILES_A_BLOCK = 32; /* enough for the blocks to finish together */
-
 /* Leaves a thread 128 registers: room for its points, its data and its twiddles. */
 constexpr int resident_blocks(int length) {
     return 512 * CS_POINTS / length;
@@ -15,32 +13,33 @@ constexpr int resident_blocks(int length) {
 
 template <int Length, bool Half, template <typename> class Search>
 __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
-    fused_peaks(cs_peak_job job, cs_filter_templates templates, cs_pair_set pairs,
+    fused_peaks(cs_peak_job job, cs_filter_templates templates, cs_pair_list pairs,
                 const cs_complex *roots, int pitch, cs_peak_list list) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
     Search<Transform> peaks(cs_fused_shared);
     cs_for_each_pair(job, pairs, [&](cs_pair pair, int) {
         const int templ = pair.templ;
-        const float gain = cs_gain(templates, templ), margin = cs_pair_margin(job, pair);
+        const cs_pair_rule rule = cs_pair_rule_of(&job, &templates, pair);
+        const float gain = cs_pair_gain(&job, &templates, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
-        peaks.search(z, gain, margin, job, pair, list);
+        peaks.search(z, gain, rule.threshold - rule.margin, job, templates, pair, list);
     });
     peaks.finish(job, list);
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        list.counts->refined += pairs.size();
+        list.counts->refined += cs_listed(pairs);
 }
 
 template <int Length, bool Half>
 __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
-    fused_series(cs_peak_job job, cs_filter_templates templates, cs_pair_set pairs,
+    fused_series(cs_peak_job job, cs_filter_templates templates, cs_pair_list pairs,
                  const cs_complex *roots, int pitch, cs_complex *series) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
     cs_for_each_pair(job, pairs, [&](cs_pair pair, int place) {
         const int templ = pair.templ;
-        const float gain = cs_gain(templates, templ);
+        const float gain = cs_pair_gain(&job, &templates, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
         float2 *row =
@@ -128,13 +127,9 @@ template <typename Function, typename Output>
 cs_status launch(cs_filter_kernel *kernel, Function function, const cs_peak_job &job,
                  const cs_pair_list *list, Output output) {
     const int length = kernel->shape.length;
-    cs_pair_set pairs = {};
-    if (list)
-        pairs.list = *list;
-    else
-        pairs.tiling = cs_tiling::of(job, TILES_A_BLOCK * kernel->fused.blocks);
-    const int64_t most = list ? list->capacity : (int64_t)job.data_count * job.template_count;
-    const int64_t blocks = CS_MIN(kernel->fused.blocks, most);
+    const cs_pair_list pairs =
+        list ? *list : cs_pair_list{nullptr, (int)cs_pair_count(&job), nullptr};
+    const int blocks = CS_MIN(kernel->fused.blocks, pairs.capacity);
     return cs_launch(kernel->device, function, blocks, length / CS_POINTS,
                      cs_transform_bytes(length), job, kernel->templates, pairs, kernel->fused.roots,
                      kernel->shape.bins, output);

@@ -76,7 +76,7 @@ cs_status cs_unfused_series(cs_filter_kernel *kernel, const cs_peak_job &job,
 /* screen_pack.cu and screen.cu */
 cs_status cs_screen_load(cs_filter_kernel *kernel);
 cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
-                              int32_t *count_to_clear);
+                              const cs_tiling &tiling, int32_t *count_to_clear);
 cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job *job,
                           const cs_pair_list *survivors, cs_peak_counts *counts);
 

@@ -1,73 +1,110 @@
-/* Which pairs of a job a kernel works on: all of them, or those of a list. */
+/* Which pairs a kernel works on: the tiles of a job's rectangles, or those of a list. */
 #ifndef CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 #define CS_KERNELS_CUDA_FILTER_PAIRS_CUH
 
 #include "kernels/cuda/warp.cuh"
-#include "kernels/filter.h"
+#include "kernels/shared/pair_rule.h"
 
-/* A tile is one data row with up to 32 neighbouring templates, so that a word has a bit for each of
- * its pairs. Tiles are numbered row by row within a column of templates: those that run at the same
- * time then share their templates in the cache. */
+/* One data row with up to 32 neighbouring templates, so that a word has a bit for each pair. */
+struct cs_tile {
+    cs_pair corner;
+    int width;
+    int packed_row;  /* counts through all the rectangles' rows */
+    int first_place; /* counts through all their pairs, row by row */
+};
+
+/* Travels as a kernel's argument, which saves an upload. Tiles are numbered row by row within a
+ * column of templates: those that run at the same time then share their templates in the cache. */
 struct cs_tiling {
-    int rows, templates;
-    int width, columns;
+    struct start {
+        int tile, row, place;
+    };
+    int count, widest;
+    cs_rectangle rectangles[CS_BATCH_RECTANGLES];
+    start starts[CS_BATCH_RECTANGLES + 1];
 
-    /* The widest tiles that still number about `wanted`, evened out over the columns. */
+    /* The widest tiles that still number about `wanted`. */
     static cs_tiling of(const cs_peak_job &job, int wanted) {
-        const int64_t pairs = (int64_t)job.data_count * job.template_count;
-        const int64_t widest = CS_MAX(1, CS_MIN(CS_WARP, pairs / wanted));
-        const int columns = (int)cs_divide_up(job.template_count, widest);
-        return {job.data_count, job.template_count, (int)cs_divide_up(job.template_count, columns),
-                columns};
-    }
-
-    __host__ __device__ int count() const {
-        return rows * columns;
-    }
-
-    __device__ unsigned whole_tile(int column) const {
-        return CS_ALL_LANES >> (CS_WARP - min(width, templates - column * width));
-    }
-};
-
-struct cs_pair_set {
-    cs_pair_list list; /* empty where the tiling holds the pairs */
-    cs_tiling tiling;  /* empty where the list does */
-
-    __device__ int listed() const {
-        return list.count ? *list.count : list.capacity;
-    }
-
-    __device__ int64_t size() const {
-        return listed() + (int64_t)tiling.rows * tiling.templates;
-    }
-};
-
-/* Calls visit(pair, its place) for one block's share of a set: a run of the list, or every so many
- * tiles. A listed pair counts as a tile of one, so that visit is compiled only once. */
-template <typename Visit>
-__device__ __forceinline__ void cs_for_each_pair(const cs_peak_job &job, const cs_pair_set &set,
-                                                 Visit visit) {
-    const unsigned long long listed = set.listed();
-    int entry = (int)(listed * blockIdx.x / gridDim.x);
-    const int end = (int)(listed * (blockIdx.x + 1) / gridDim.x);
-    int tile = blockIdx.x;
-    while (entry < end || tile < set.tiling.count()) {
-        cs_pair corner;
-        int place, width;
-        if (entry < end) {
-            place = entry++;
-            corner = set.list.pairs[place];
-            width = corner.row >= 0;
-        } else {
-            const int column = tile / set.tiling.rows, first = column * set.tiling.width;
-            corner = {tile - column * set.tiling.rows, job.first_template + first};
-            place = corner.row * set.tiling.templates + first;
-            width = min(set.tiling.width, set.tiling.templates - first);
-            tile += gridDim.x;
+        cs_tiling tiling = {};
+        tiling.count = cs_rectangle_count(&job);
+        tiling.widest = (int)CS_MAX(1, CS_MIN(CS_WARP, cs_pair_count(&job) / wanted));
+        for (int i = 0; i < tiling.count; i++) {
+            const cs_rectangle area = tiling.rectangles[i] = cs_rectangle_of(&job, i);
+            const start before = tiling.starts[i];
+            tiling.starts[i + 1] = {before.tile + area.row_count * tiling.columns(area),
+                                    before.row + area.row_count,
+                                    before.place + area.row_count * area.template_count};
         }
-        while (width-- > 0)
-            visit(cs_pair{corner.row, corner.templ + width}, place + width);
+        return tiling;
+    }
+
+    __host__ __device__ start end() const {
+        return starts[count];
+    }
+
+    __host__ __device__ int columns(cs_rectangle area) const {
+        return (area.template_count + widest - 1) / widest;
+    }
+
+    /* The rectangle that holds a tile or a packed row. */
+    __device__ int find(int start::*field, int index) const {
+        int low = 0;
+        for (int high = count - 1; low < high;) {
+            const int middle = (low + high + 1) / 2;
+            if (starts[middle].*field <= index)
+                low = middle;
+            else
+                high = middle - 1;
+        }
+        return low;
+    }
+
+    __device__ int job_row(int packed_row) const {
+        const int found = find(&start::row, packed_row);
+        return rectangles[found].first_row + packed_row - starts[found].row;
+    }
+
+    /* A rectangle's columns differ in width by one at most. */
+    __device__ cs_tile tile(int index) const {
+        const int found = find(&start::tile, index);
+        const cs_rectangle area = rectangles[found];
+        const int within = index - starts[found].tile, all = columns(area);
+        const int column = within / area.row_count, row = within - column * area.row_count;
+        const int narrow = area.template_count / all, wide = area.template_count - narrow * all;
+        const int first = column * narrow + min(column, wide);
+        return {{area.first_row + row, area.first_template + first},
+                narrow + (column < wide),
+                starts[found].row + row,
+                starts[found].place + row * area.template_count + first};
+    }
+};
+
+/* Of a list; where that has no array, of the job's own rectangle, row by row. */
+__device__ __forceinline__ cs_pair cs_pair_at(const cs_peak_job &job, const cs_pair *listed,
+                                              int place) {
+    return listed ? listed[place]
+                  : cs_pair{place / job.template_count,
+                            job.first_template + place % job.template_count};
+}
+
+__device__ __forceinline__ int cs_listed(const cs_pair_list &list) {
+    return list.count ? *list.count : list.capacity;
+}
+
+/* Calls visit(pair, its place) for one block's share of a list. Blocks take short runs in turn, so
+ * that a run keeps its row, and those that work at the same time are near each other. */
+template <typename Visit>
+__device__ __forceinline__ void cs_for_each_pair(const cs_peak_job &job, const cs_pair_list &list,
+                                                 Visit visit) {
+    constexpr int RUNS_A_BLOCK = 16;
+    const int listed = cs_listed(list);
+    const int run = 1 << (31 - __clz(min(listed / (RUNS_A_BLOCK * gridDim.x), CS_WARP) | 1));
+    for (int place = blockIdx.x * run; place < listed;) {
+        const cs_pair pair = cs_pair_at(job, list.pairs, place);
+        if (pair.row >= 0)
+            visit(pair, place);
+        if ((++place & (run - 1)) == 0)
+            place += (gridDim.x - 1) * run;
     }
 }
 

@@ -8,49 +8,19 @@ __device__ __forceinline__ float cs_fused_power(cs_complex z) {
     return fmaf(z.re, z.re, z.im * z.im);
 }
 
-__device__ __forceinline__ float cs_gain(const cs_filter_templates &templates, int templ) {
-    return templates.gains ? templates.gains[templ] : 1.0F;
-}
-
-__device__ __forceinline__ float cs_pair_margin(const cs_peak_job &job, cs_pair pair) {
-    if (!job.data_placements)
-        return 0;
-    return job.data_placements[pair.row].margin * job.template_placements[pair.templ].margin;
-}
-
 /* The power of a magnitude that may have been lowered past zero. */
 __device__ __forceinline__ float cs_floor_power(float magnitude) {
     return magnitude > 0 ? magnitude * magnitude : 0;
 }
 
-/* The lags of a pair that count. */
-struct cs_lag_range {
-    int begin, end;
-    int offset; /* position - lag */
-
-    __device__ cs_lag_range(const cs_peak_job &job, cs_pair pair)
-        : begin(job.lag_begin), end(job.lag_end), offset(-job.lag_begin) {
-        if (!job.data_placements)
-            return;
-        const cs_data_placement data = job.data_placements[pair.row];
-        offset = data.origin + job.template_placements[pair.templ].shift;
-        begin = max(begin, -offset);
-        end = (int)CS_MIN((int64_t)end, (int64_t)data.span - offset);
-    }
-
-    __device__ bool empty() const {
-        return begin >= end;
-    }
-};
-
-struct cs_peak_rule : cs_lag_range {
+struct cs_peak_rule : cs_pair_rule {
     int bin_size, first_bin;
-    float margin;
     float floor; /* the least power of a peak */
 
-    __device__ cs_peak_rule(const cs_peak_job &job, cs_pair pair)
-        : cs_lag_range(job, pair), bin_size(job.bin_size), first_bin((begin + offset) / bin_size),
-          margin(cs_pair_margin(job, pair)), floor(cs_floor_power(job.threshold - margin)) {
+    __device__ cs_peak_rule(const cs_peak_job &job, const cs_filter_templates &templates,
+                            cs_pair pair)
+        : cs_pair_rule(cs_pair_rule_of(&job, &templates, pair)), bin_size(job.bin_size),
+          first_bin((begin + offset) / bin_size), floor(cs_floor_power(threshold - margin)) {
     }
 
     __device__ bool admits(int lag, float power) const {

@@ -30,7 +30,7 @@ __global__ void scale_rows(cs_row_scaling rows) {
 __global__ void sum_bands(cs_filter_templates templates, int bins, cs_power_profile *profiles) {
     const int templ = (int)cs_sampled_template(blockIdx.x, gridDim.x, templates.count);
     const cs_complex *spectrum = templates.spectra + (size_t)templ * bins;
-    const float gain = cs_gain(templates, templ);
+    const float gain = cs_gain(&templates, 0, templ);
     const int width = bins / CS_PROFILE_BANDS, begin = width * threadIdx.x;
     float sum = 0;
     for (int k = begin; k < begin + width; k++) {

@@ -17,6 +17,7 @@ struct screen_job {
     cs_cascade cascade;
     cs_tiling tiling;
     cs_peak_job pairs;
+    cs_filter_templates loaded;
     const cs_screen_tables *tables;
     const cs_quad *data, *templates;
     const float *thresholds;
@@ -94,14 +95,15 @@ __device__ __forceinline__ bool reaches(unsigned loudest, float threshold) {
 
 /* Returns the mask of the templates that pass every stage. */
 __device__ __forceinline__ unsigned run_cascade(const screen_job &job, const tile_view &tile,
-                                                const float *thresholds, unsigned mask) {
+                                                const float *thresholds, float factor,
+                                                unsigned mask) {
     unsigned loudest = 0;
     cs_screen_stage done = {};
 #pragma unroll 1
     for (int index = 0; index < job.cascade.stage_count && mask; index++) {
         const cs_screen_stage stage = job.cascade.stages[index];
         const bool alive = mask >> tile.lane & 1;
-        const float threshold = alive ? thresholds[index] : 0;
+        const float threshold = alive ? factor * thresholds[index] : 0;
         /* A stage that only adds phases to the last one keeps that one's samples. */
         const bool extends = stage.bins == done.bins && stage.length > done.length;
         const int first_phase = extends ? done.length / CS_FOLD_BINS : 0;
@@ -121,34 +123,37 @@ __device__ __forceinline__ unsigned run_cascade(const screen_job &job, const til
 }
 
 /* A tile's survivors go side by side. */
-__device__ __forceinline__ void list_survivor(const screen_job &job, cs_pair pair, bool survives) {
-    const cs_pair_list &list = job.survivors;
-    const int place = list.count
-                          ? cs_claim_places(list.count, survives)
-                          : pair.row * job.tiling.templates + pair.templ - job.pairs.first_template;
+__device__ __forceinline__ void list_survivors(const cs_pair_list &list, const cs_tile &tile,
+                                               unsigned mask) {
+    const int lane = threadIdx.x % CS_WARP;
+    const bool survives = mask >> lane & 1;
+    const int place = list.count ? cs_claim_places(list.count, survives) : tile.first_place + lane;
     if (survives)
-        list.pairs[place] = pair;
+        list.pairs[place] = {tile.corner.row, tile.corner.templ + lane};
 }
 
 __global__ void __launch_bounds__(WARPS *CS_WARP, BLOCKS)
     screen_tiles(const __grid_constant__ screen_job job) {
     /* The shuffle tells the compiler that the warp's lanes agree. */
     const int index = __shfl_sync(CS_ALL_LANES, blockIdx.x * WARPS + threadIdx.x / CS_WARP, 0);
-    if (index >= job.tiling.count())
+    if (index >= job.tiling.end().tile)
         return;
     const int lane = threadIdx.x % CS_WARP;
-    const int column = index / job.tiling.rows, row = index - column * job.tiling.rows;
-    const int first = column * job.tiling.width;
-    const tile_view tile = {lane, job.data + (size_t)row * CS_ROW_QUADS + lane,
-                            job.templates + (size_t)first * CS_ROW_QUADS + lane,
-                            job.tables->matrices[lane]};
-    const cs_pair pair = {row, job.pairs.first_template + first + lane};
-    const bool wanted =
-        job.tiling.whole_tile(column) >> lane & 1 && !cs_lag_range(job.pairs, pair).empty();
-    const float *thresholds = job.thresholds + (size_t)(first + lane) * job.cascade.stage_count;
-    const unsigned survivors =
-        run_cascade(job, tile, thresholds, __ballot_sync(CS_ALL_LANES, wanted));
-    list_survivor(job, pair, survivors >> lane & 1);
+    const cs_tile tile = job.tiling.tile(index);
+    const cs_pair pair = {tile.corner.row, tile.corner.templ + min(lane, tile.width - 1)};
+    const cs_pair_rule rule = cs_pair_rule_of(&job.pairs, &job.loaded, pair);
+    unsigned mask = __ballot_sync(CS_ALL_LANES, lane < tile.width && rule.begin < rule.end);
+    if (job.cascade.stage_count > 0 && !cs_row_is_unscreened(&job.pairs, pair.row)) {
+        const tile_view view = {lane, job.data + (size_t)tile.packed_row * CS_ROW_QUADS + lane,
+                                job.templates + (size_t)tile.corner.templ * CS_ROW_QUADS + lane,
+                                job.tables->matrices[lane]};
+        const int noise = cs_row_noise(&job.pairs, pair.row);
+        mask = run_cascade(job, view,
+                           job.thresholds + cs_noise_entry(&job.loaded, noise, pair.templ) *
+                                                job.cascade.stage_count,
+                           cs_packed_threshold_factor(&job.loaded, noise, pair.templ), mask);
+    }
+    list_survivors(job.survivors, tile, mask);
 }
 
 } // namespace
@@ -157,23 +162,28 @@ cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job *job,
                           const cs_pair_list *survivors, cs_peak_counts *counts) {
     const cs_screen_state &screen = kernel->screen;
     cs_device *device = kernel->device;
-    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_EXPAND));
-    CS_TRY(cs_screen_pack_data(kernel, *job, survivors->count));
-    CS_TRY(cs_stage_enter(job->clock, CS_STAGE_SCREEN));
+    const int processors = cs_cuda_properties(device).multiProcessorCount;
+    const cs_tiling tiling = cs_tiling::of(*job, TILES_A_WARP * WARPS * BLOCKS * processors);
+    if (screen.cascade.stage_count > 0 && tiling.end().row > 0) {
+        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_EXPAND));
+        CS_TRY(cs_screen_pack_data(kernel, *job, tiling, survivors->count));
+        CS_TRY(cs_stage_enter(job->clock, CS_STAGE_SCREEN));
+    } else if (survivors->count) {
+        CS_TRY(cs_clear(device, survivors->count, sizeof *survivors->count));
+    }
     if (!survivors->count)
         CS_CUDA_TRY(cudaMemsetAsync(survivors->pairs, -1, survivors->capacity * sizeof(cs_pair),
                                     cs_cuda_stream(device)));
-    const int processors = cs_cuda_properties(device).multiProcessorCount;
-    screen_job work = {};
-    work.cascade = screen.cascade;
-    work.tiling = cs_tiling::of(*job, TILES_A_WARP * WARPS * BLOCKS * processors);
-    work.pairs = *job;
-    work.tables = screen.tables;
-    work.data = screen.data;
-    work.templates = screen.templates + (size_t)job->first_template * CS_ROW_QUADS;
-    work.thresholds = screen.thresholds + (size_t)job->first_template * screen.cascade.stage_count;
-    work.counts = counts;
-    work.survivors = *survivors;
-    return cs_launch(device, screen_tiles, cs_divide_up(work.tiling.count(), WARPS),
-                     WARPS * CS_WARP, 0, work);
+    const screen_job work = {screen.cascade,
+                             tiling,
+                             *job,
+                             kernel->templates,
+                             screen.tables,
+                             screen.data,
+                             screen.templates,
+                             screen.thresholds,
+                             counts,
+                             *survivors};
+    return cs_launch(device, screen_tiles, cs_divide_up(tiling.end().tile, WARPS), WARPS * CS_WARP,
+                     0, work);
 }

@@ -88,7 +88,7 @@ __global__ void find_bin_scales(cs_filter_templates templates, band bins, float 
     float largest = 0;
     for (int templ = first; templ < min(first + TEMPLATES_A_BLOCK, templates.count); templ++) {
         const cs_complex value = cs_scale(bins.fold_of(templates.spectra, templ)[threadIdx.x],
-                                          cs_gain(templates, templ));
+                                          cs_gain(&templates, 0, templ));
         largest = fmaxf(largest, fmaxf(fabsf(value.re), fabsf(value.im)));
     }
     constexpr unsigned MANTISSA = 0x7fffff;
@@ -105,7 +105,7 @@ __device__ size_t packed_index() {
 __global__ void pack_templates(cs_filter_templates templates, band bins, const float *scales,
                                cs_quad *packed) {
     const cs_complex *spectrum = bins.fold_of(templates.spectra, blockIdx.x);
-    const float gain = cs_gain(templates, blockIdx.x);
+    const float gain = cs_gain(&templates, 0, blockIdx.x);
     const auto balanced = [&](int bin) {
         const float scale = scales[blockIdx.y * CS_FOLD_BINS + bin];
         return cs_scale(cs_scale(spectrum[bin], gain), scale > 0 ? 1 / scale : 0);
@@ -115,11 +115,15 @@ __global__ void pack_templates(cs_filter_templates templates, band bins, const f
 }
 
 /* Also clears the count of survivors for the screen that follows. */
-__global__ void pack_data(const cs_complex *data, band bins, const float *scales, cs_quad *packed,
-                          int32_t *count) {
-    const cs_complex *spectrum = bins.fold_of(data, blockIdx.x);
+__global__ void pack_data(cs_peak_job job, const __grid_constant__ cs_tiling tiling,
+                          cs_filter_templates templates, band bins, const float *scales,
+                          cs_quad *packed, int32_t *count) {
+    const int row = tiling.job_row(blockIdx.x);
+    const cs_complex *spectrum = bins.fold_of(job.data, row);
+    const float factor =
+        CS_SCREEN_SCALE * cs_packed_row_factor(&templates, cs_row_noise(&job, row));
     packed[packed_index()] = make_quad([&](int bin) {
-        return cs_scale(spectrum[bin], CS_SCREEN_SCALE * scales[blockIdx.y * CS_FOLD_BINS + bin]);
+        return cs_scale(spectrum[bin], factor * scales[blockIdx.y * CS_FOLD_BINS + bin]);
     });
     if (count && packed_index() == 0)
         *count = 0;
@@ -160,9 +164,11 @@ cs_status cs_screen_load(cs_filter_kernel *kernel) {
 }
 
 cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
-                              int32_t *count_to_clear) {
+                              const cs_tiling &tiling, int32_t *count_to_clear) {
     cs_screen_state &screen = kernel->screen;
-    CS_TRY(cs_reserve(kernel, screen.data, (size_t)job.data_count * CS_ROW_QUADS));
-    return cs_launch(kernel->device, pack_data, dim3(job.data_count, screen.folds), CS_FOLD_QUADS,
-                     0, job.data, band_of(kernel), screen.bin_scales, screen.data, count_to_clear);
+    const int rows = tiling.end().row;
+    CS_TRY(cs_reserve(kernel, screen.data, (size_t)rows * CS_ROW_QUADS));
+    return cs_launch(kernel->device, pack_data, dim3(rows, screen.folds), CS_FOLD_QUADS, 0, job,
+                     tiling, kernel->templates, band_of(kernel), screen.bin_scales, screen.data,
+                     count_to_clear);
 }

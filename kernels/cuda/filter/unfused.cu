@@ -14,10 +14,7 @@ struct batch {
     int first, count, length;
 
     __device__ cs_pair pair(const cs_peak_job &job, int index) const {
-        const int place = first + index;
-        return listed ? listed[place]
-                      : cs_pair{place / job.template_count,
-                                job.first_template + place % job.template_count};
+        return cs_pair_at(job, listed, first + index);
     }
 };
 
@@ -55,7 +52,7 @@ __global__ void multiply(cs_peak_job job, cs_filter_templates templates, int bin
     if (pair.row < 0)
         return;
     const int templ = pair.templ;
-    const float gain = cs_gain(templates, templ);
+    const float gain = cs_pair_gain(&job, &templates, pair);
     const cs_complex *__restrict__ data = job.data + (size_t)pair.row * bins;
     const cs_complex *__restrict__ spectrum = templates.spectra + (size_t)templ * bins;
     cs_complex *__restrict__ product = products + (size_t)part.pair * pairs.length;
@@ -65,11 +62,12 @@ __global__ void multiply(cs_peak_job job, cs_filter_templates templates, int bin
                               : cs_complex{0, 0};
 }
 
-__global__ void find_loudest(cs_peak_job job, batch pairs, search_arrays arrays) {
+__global__ void find_loudest(cs_peak_job job, cs_filter_templates templates, batch pairs,
+                             search_arrays arrays) {
     const chunk part(pairs);
     if (part.pair >= pairs.count || pairs.pair(job, part.pair).row < 0)
         return;
-    const cs_peak_rule rule(job, pairs.pair(job, part.pair));
+    const cs_peak_rule rule(job, templates, pairs.pair(job, part.pair));
     const cs_complex *series = arrays.series + (size_t)part.pair * pairs.length;
     unsigned long long *loudest = arrays.loudest + (size_t)part.pair * arrays.bin_count;
     unsigned long long key = 0;
@@ -96,8 +94,8 @@ __global__ void find_loudest(cs_peak_job job, batch pairs, search_arrays arrays)
         arrays.chunk_powers[part.index] = any ? chunk_power : -1;
 }
 
-__global__ void report_chunks(cs_peak_job job, batch pairs, search_arrays arrays,
-                              cs_peak_list list) {
+__global__ void report_chunks(cs_peak_job job, cs_filter_templates templates, batch pairs,
+                              search_arrays arrays, cs_peak_list list) {
     const chunk part(pairs);
     if (cs_thread_index() == 0)
         list.counts->refined += pairs.count;
@@ -105,7 +103,7 @@ __global__ void report_chunks(cs_peak_job job, batch pairs, search_arrays arrays
         arrays.chunk_powers[part.index] < 0)
         return;
     const cs_pair pair = pairs.pair(job, part.pair);
-    const cs_peak_rule rule(job, pair);
+    const cs_peak_rule rule(job, templates, pair);
     const cs_complex *series = arrays.series + (size_t)part.pair * pairs.length;
     const unsigned long long *loudest = arrays.loudest + (size_t)part.pair * arrays.bin_count;
     for (int lag = part.first_lag; lag < part.end_lag; lag += CS_WARP) {
@@ -167,8 +165,8 @@ cs_status search(cs_filter_kernel *kernel, const cs_peak_job &job, const batch &
     CS_TRY(cs_clear(kernel->device, scratch.loudest, keys * sizeof *scratch.loudest));
     CS_TRY(transform(kernel, job, pairs, scratch.series));
     const search_arrays arrays = {scratch.series, scratch.loudest, bin_count, scratch.chunk_powers};
-    CS_TRY(launch(kernel, pairs, find_loudest, job, pairs, arrays));
-    return launch(kernel, pairs, report_chunks, job, pairs, arrays, list);
+    CS_TRY(launch(kernel, pairs, find_loudest, job, kernel->templates, pairs, arrays));
+    return launch(kernel, pairs, report_chunks, job, kernel->templates, pairs, arrays, list);
 }
 
 } // namespace
