@@ -78,7 +78,7 @@ CS_INLINE int32_t cs_noise_count(const cs_filter_templates *templates) {
 }
 
 typedef struct {
-    int32_t data;     /* job.data_base + the data row */
+    int32_t data;     /* the row's label; without placements, job.data_base + the row */
     int32_t templ;    /* among all loaded templates */
     int32_t position; /* see cs_peak_job */
     float margin;
@@ -104,7 +104,7 @@ typedef struct {
     int32_t origin, span;
     float margin;
     int32_t noise;   /* among the loaded ones */
-    float threshold; /* replaces the job's, if higher; the screen takes no notice */
+    int32_t label;   /* for its peaks */
     bool unscreened; /* all the row's pairs pass the screen */
 } cs_data_placement;
 

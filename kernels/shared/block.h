@@ -62,7 +62,7 @@ CS_INLINE void cs_place_block(const cs_segment_set *data, const cs_block_cut *cu
                                          left ? 0 : window.analyse_span,
                                          left ? 1 : cs_block_margin(cut, group, block),
                                          window.psd,
-                                         0,
+                                         block,
                                          false};
     cut->placements[group * cut->block_count + block] = placement;
 }

@@ -7,7 +7,8 @@
 typedef struct {
     int32_t begin, end; /* the lags that count; there may be none */
     int32_t offset;     /* position - lag */
-    float margin, threshold;
+    int32_t label;
+    float margin;
 } cs_pair_rule;
 
 CS_INLINE int32_t cs_row_noise(const cs_peak_job *job, int32_t row) {
@@ -35,7 +36,8 @@ CS_INLINE float cs_pair_gain(const cs_peak_job *job, const cs_filter_templates *
 
 CS_INLINE cs_pair_rule cs_pair_rule_of(const cs_peak_job *job, const cs_filter_templates *templates,
                                        cs_pair pair) {
-    cs_pair_rule rule = {job->lag_begin, job->lag_end, -job->lag_begin, 0, job->threshold};
+    cs_pair_rule rule = {job->lag_begin, job->lag_end, -job->lag_begin, job->data_base + pair.row,
+                         0};
     if (!job->data_placements)
         return rule;
     const cs_data_placement data = job->data_placements[pair.row];
@@ -45,7 +47,7 @@ CS_INLINE cs_pair_rule cs_pair_rule_of(const cs_peak_job *job, const cs_filter_t
     rule.begin = CS_MAX(rule.begin, -rule.offset);
     rule.end = (int32_t)CS_MIN((int64_t)rule.end, (int64_t)data.span - rule.offset);
     rule.margin = data.margin * templ.margin;
-    rule.threshold = CS_MAX(rule.threshold, data.threshold);
+    rule.label = data.label;
     return rule;
 }
 

@@ -110,6 +110,8 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
         c->templates.noise_power = UPLOAD(c, noise_power, bins);
     }
     if (layout.placed) {
+        for (int row = 0; row < layout.data_count; row++)
+            c->data_placements[row].label = c->job.data_base + row;
         c->job.data_placements = UPLOAD(c, data_placements, layout.data_count);
         c->job.template_placements = UPLOAD(c, template_placements, layout.template_count);
     }

@@ -69,12 +69,11 @@ static void select_in_bin(const cs_series *series, int first, int end, int64_t o
 
 void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_rule rule,
                                  const cs_series *series, const cs_peak_list *list) {
-    const cs_peak peak = {
-        .data = job->data_base + pair.row, .templ = pair.templ, .margin = rule.margin};
+    const cs_peak peak = {.data = rule.label, .templ = pair.templ, .margin = rule.margin};
     const int64_t offset = rule.offset, end = rule.end + offset;
     for (int64_t first = rule.begin + offset; first < end;) {
         const int64_t next = CS_MIN(end, (first / job->bin_size + 1) * job->bin_size);
-        select_in_bin(series, first - offset, next - offset, offset, rule.threshold, peak, list);
+        select_in_bin(series, first - offset, next - offset, offset, job->threshold, peak, list);
         first = next;
     }
 }

@@ -111,7 +111,7 @@ __device__ __forceinline__ void cs_report_bins(const cs_complex (&z)[CS_POINTS],
     __syncthreads();
     cs_for_each_lag<Transform>(z, lags, [&](int lag, cs_complex value) {
         if (rule.margin > 0 || lag == bins[rule.bin_of(lag)].first_lag)
-            rule.report(job, pair, lag, value, list);
+            rule.report(pair, lag, value, list);
     });
     __syncthreads();
 }

@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
         const float gain = cs_pair_gain(&job, &templates, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
-        peaks.search(z, gain, rule.threshold - rule.margin, job, templates, pair, list);
+        peaks.search(z, gain, job.threshold - rule.margin, job, templates, pair, list);
     });
     peaks.finish(job, list);
     if (blockIdx.x == 0 && threadIdx.x == 0)

@@ -20,7 +20,7 @@ struct cs_peak_rule : cs_pair_rule {
     __device__ cs_peak_rule(const cs_peak_job &job, const cs_filter_templates &templates,
                             cs_pair pair)
         : cs_pair_rule(cs_pair_rule_of(&job, &templates, pair)), bin_size(job.bin_size),
-          first_bin((begin + offset) / bin_size), floor(cs_floor_power(threshold - margin)) {
+          first_bin((begin + offset) / bin_size), floor(cs_floor_power(job.threshold - margin)) {
     }
 
     __device__ bool admits(int lag, float power) const {
@@ -37,11 +37,11 @@ struct cs_peak_rule : cs_pair_rule {
         return margin > 0 ? fminf(loudest, cs_floor_power(sqrtf(loudest) - 2 * margin)) : loudest;
     }
 
-    __device__ void report(const cs_peak_job &job, cs_pair pair, int lag, cs_complex value,
+    __device__ void report(cs_pair pair, int lag, cs_complex value,
                            const cs_peak_list &list) const {
         const unsigned long long index = atomicAdd(&list.counts->found, 1ULL);
         if (index < (unsigned long long)list.capacity)
-            list.peaks[index] = {job.data_base + pair.row, pair.templ, lag + offset, margin, value};
+            list.peaks[index] = {label, pair.templ, lag + offset, margin, value};
     }
 };
 

@@ -113,7 +113,7 @@ __global__ void report_chunks(cs_peak_job job, cs_filter_templates templates, ba
         const unsigned long long key = loudest[rule.bin_of(lag)];
         if (rule.margin > 0 ? power >= rule.floor_beside(__uint_as_float(key >> 32))
                             : key == key_of(power, lag))
-            rule.report(job, pair, lag, series[lag], list);
+            rule.report(pair, lag, series[lag], list);
     }
 }
 

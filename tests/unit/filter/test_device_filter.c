@@ -105,6 +105,7 @@ static void check_windows_and_bins(filter_case *c) {
         {n / 4, n, 5 * n, 3.5F},
     };
     c->job.data_base = 1000;
+    filter_case_load(c, NULL, NULL);
     c->job.first_template = c->layout.template_count / 2;
     c->job.template_count -= c->job.first_template;
     for (int i = 0; i < CS_COUNT_OF(jobs); i++) {

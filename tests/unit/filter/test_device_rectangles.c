@@ -63,10 +63,6 @@ static void close_scene(scene *s) {
     filter_case_close(&s->c);
 }
 
-static void upload_rows(filter_case *c) {
-    assert_ok(CS_UPLOAD_ARRAY(&c->pool, c->job.data_placements, c->data_placements, ROWS));
-}
-
 static void each_row_has_its_own_noise(void **state) {
     (void)state;
     static scene s;
@@ -141,35 +137,27 @@ static void rectangles_give_their_part_of_the_whole(void **state) {
     check_rectangles(test_device(0), 0);
 }
 
-static int64_t peaks_in_row(const filter_result *result, int row, float least) {
+static int64_t peaks_in_row(const filter_result *result, int row) {
     int64_t count = 0;
     for (const cs_peak *peak = result->peaks; peak < result->peaks + result->count; peak++)
-        count += peak->data == row && sqrtf(cs_power(peak->value)) >= least - peak->margin;
+        count += peak->data == row;
     return count;
 }
 
 /* At a threshold of 0, each pair that is refined has a peak. */
-static void a_row_may_skip_the_screen_or_raise_the_threshold(void **state) {
+static void a_row_may_skip_the_screen(void **state) {
     (void)state;
-    enum { UNSCREENED = 43, RAISED = 44 };
+    enum { UNSCREENED = 43 };
     static scene s;
-    const float raised = 4.2F;
     open_scene(&s, test_device(0), 1e-3);
     s.c.job.threshold = 0;
     const filter_result before = filter_case_run(&s.c, ROOM);
-    s.c.data_placements[UNSCREENED].unscreened = s.c.data_placements[RAISED].unscreened = true;
-    upload_rows(&s.c);
+    s.c.data_placements[UNSCREENED].unscreened = true;
+    assert_ok(CS_UPLOAD_ARRAY(&s.c.pool, s.c.job.data_placements, s.c.data_placements, ROWS));
     const filter_result opened = filter_case_run(&s.c, ROOM);
-    assert_true(peaks_in_row(&before, UNSCREENED, 0) < TEMPLATES);
-    assert_int_equal(peaks_in_row(&opened, UNSCREENED, 0), TEMPLATES);
-    assert_int_equal(peaks_in_row(&opened, RAISED + 1, 0), peaks_in_row(&before, RAISED + 1, 0));
-
-    s.c.data_placements[RAISED].threshold = raised;
-    upload_rows(&s.c);
-    const filter_result after = filter_case_run(&s.c, ROOM);
-    assert_in_range(peaks_in_row(&after, RAISED, 0), 1, TEMPLATES - 1);
-    assert_int_equal(peaks_in_row(&after, RAISED, 0), peaks_in_row(&opened, RAISED, raised));
-    assert_int_equal(peaks_in_row(&after, UNSCREENED, 0), TEMPLATES);
+    assert_true(peaks_in_row(&before, UNSCREENED) < TEMPLATES);
+    assert_int_equal(peaks_in_row(&opened, UNSCREENED), TEMPLATES);
+    assert_int_equal(peaks_in_row(&opened, UNSCREENED + 1), peaks_in_row(&before, UNSCREENED + 1));
     close_scene(&s);
 }
 
@@ -177,7 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_has_its_own_noise),
         cmocka_unit_test(rectangles_give_their_part_of_the_whole),
-        cmocka_unit_test(a_row_may_skip_the_screen_or_raise_the_threshold),
+        cmocka_unit_test(a_row_may_skip_the_screen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
