@@ -6,7 +6,7 @@
 #include "io/text/csv_writer.h"
 #include "io/triggers/input.h"
 
-enum { MAX_ROWS = 100000000, HEADER_BYTES = 512 };
+enum { MAX_ROWS = 100000000, HEADER_BYTES = 1024 };
 
 typedef struct {
     const char *name;
@@ -29,6 +29,24 @@ static const column candidate_columns[] = {
     {"spin1z", CS_HDF_DOUBLE, CANDIDATE(templ.spin1z)},
     {"spin2z", CS_HDF_DOUBLE, CANDIDATE(templ.spin2z)},
     {0}};
+static const column detect_columns[] = {
+    {"p_astro", CS_HDF_DOUBLE, CANDIDATE(p_astro)},
+    {"single_detector", CS_HDF_UINT8, CANDIDATE(single_detector)},
+    {"coherence", CS_HDF_FLOAT, CANDIDATE(coherence)},
+    {"log_prior", CS_HDF_FLOAT, CANDIDATE(log_prior)},
+    {0}};
+#define INJECTION(member, type)                                                                    \
+    { #member, CS_HDF_##type, offsetof(cs_found_injection, member) }
+static const column injection_columns[] = {INJECTION(time, DOUBLE),
+                                           INJECTION(analysed, UINT8),
+                                           INJECTION(stat, FLOAT),
+                                           INJECTION(ifar_years, DOUBLE),
+                                           INJECTION(ifar_is_bound, UINT8),
+                                           INJECTION(p_astro, DOUBLE),
+                                           INJECTION(single_detector, UINT8),
+                                           INJECTION(recovered_time, DOUBLE),
+                                           INJECTION(template_hash, INT64),
+                                           {0}};
 static const column single_columns[] = {
     {"end_time", CS_HDF_DOUBLE, offsetof(cs_single, time)},
     {"snr", CS_HDF_FLOAT, offsetof(cs_single, snr)},
@@ -51,6 +69,16 @@ static cs_status write_table(cs_hdf *file, const char *group, const column *colu
     return CS_OK;
 }
 
+static cs_status write_detection(cs_hdf *file, const cs_candidates *result) {
+    CS_TRY(write_table(file, "candidates", detect_columns, result->candidates, result->count,
+                       sizeof(cs_candidate)));
+    CS_TRY(cs_hdf_write_real(file, "live@coincident_seconds", result->coincident_seconds));
+    if (!result->injections)
+        return CS_OK;
+    return write_table(file, "injections", injection_columns, result->injections,
+                       result->injection_count, sizeof(cs_found_injection));
+}
+
 cs_status cs_candidates_write(cs_hdf *file, const cs_candidates *result) {
     const cs_candidate *first = result->candidates;
     const char *names[CS_MAX_DETECTORS] = {NULL};
@@ -67,7 +95,8 @@ cs_status cs_candidates_write(cs_hdf *file, const cs_candidates *result) {
     CS_TRY(write_table(file, "background", curve_columns, result->curve, result->curve_count,
                        sizeof(cs_rate_point)));
     CS_TRY(cs_hdf_write_real(file, "background@seconds", result->background_seconds));
-    return cs_hdf_write_integer(file, "background@slides", result->slides);
+    CS_TRY(cs_hdf_write_integer(file, "background@slides", result->slides));
+    return result->has_p_astro ? write_detection(file, result) : CS_OK;
 }
 
 /* What is not known is left empty. */
@@ -99,12 +128,16 @@ cs_status cs_candidates_write_csv(const char *path, const cs_candidates *result)
     for (int d = 0; d < result->detector_count; d++)
         for (const column *c = single_columns; c->name; c++)
             end += sprintf(end, ",%s_%s", result->detectors[d], c->name);
+    for (const column *c = detect_columns; result->has_p_astro && c->name; c++)
+        end += sprintf(end, ",%s", c->name);
     cs_csv csv;
     CS_TRY(cs_csv_open(path, header + 1, &csv));
     for (int64_t i = 0; i < result->count; i++) {
         write_cells(&csv, candidate_columns, &result->candidates[i]);
         for (int d = 0; d < result->detector_count; d++)
             write_cells(&csv, single_columns, &result->candidates[i].singles[d]);
+        if (result->has_p_astro)
+            write_cells(&csv, detect_columns, &result->candidates[i]);
         cs_csv_end_row(&csv);
     }
     return cs_csv_commit(&csv);
@@ -146,6 +179,19 @@ static cs_status read_candidates(const cs_hdf *file, cs_candidates *result) {
     return CS_OK;
 }
 
+static cs_status read_detection(const cs_hdf *file, cs_candidates *result) {
+    CS_TRY(read_table(file, "candidates", detect_columns, result->candidates, result->count,
+                      sizeof(cs_candidate)));
+    CS_TRY(cs_hdf_read(file, "live@coincident_seconds", CS_HDF_DOUBLE, 1,
+                       &result->coincident_seconds));
+    if (!cs_hdf_has(file, "injections/time"))
+        return CS_OK;
+    CS_TRY(count_rows(file, "injections/time", &result->injection_count));
+    CS_TRY(CS_HOST_ARRAY(&result->pool, result->injections, result->injection_count));
+    return read_table(file, "injections", injection_columns, result->injections,
+                      result->injection_count, sizeof(cs_found_injection));
+}
+
 cs_status cs_candidates_read(const cs_hdf *file, cs_candidates *result) {
     CS_TRY(cs_provenance_check(file, CS_CANDIDATE_FORMAT, CS_CANDIDATE_FORMAT_VERSION));
     CS_TRY(read_candidates(file, result));
@@ -156,5 +202,7 @@ cs_status cs_candidates_read(const cs_hdf *file, cs_candidates *result) {
     CS_TRY(read_table(file, "background", curve_columns, result->curve, result->curve_count,
                       sizeof(cs_rate_point)));
     CS_TRY(cs_hdf_read(file, "background@seconds", CS_HDF_DOUBLE, 1, &result->background_seconds));
-    return cs_hdf_read(file, "background@slides", CS_HDF_INT32, 1, &result->slides);
+    CS_TRY(cs_hdf_read(file, "background@slides", CS_HDF_INT32, 1, &result->slides));
+    result->has_p_astro = cs_hdf_has(file, "candidates/p_astro");
+    return result->has_p_astro ? read_detection(file, result) : CS_OK;
 }

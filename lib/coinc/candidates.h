@@ -30,7 +30,23 @@ typedef struct {
     double false_alarm_probability;
     uint8_t ifar_is_bound; /* louder than all background: the true value is at least this */
     uint8_t removed;       /* from the background */
+
+    /* From `detect` only. */
+    uint8_t single_detector;    /* no other was observing */
+    float coherence, log_prior; /* two of the terms of `stat` */
+    double p_astro;
 } cs_candidate;
+
+/* What became of an injection. Where nothing was found near it, the last group is 0. */
+typedef struct {
+    double time;
+    uint8_t analysed; /* some detector was searched then */
+
+    uint8_t ifar_is_bound, single_detector;
+    float stat;
+    double recovered_time, ifar_years, p_astro;
+    int64_t template_hash;
+} cs_found_injection;
 
 /* The background's rate of events at least as loud as `stat`. */
 typedef struct {
@@ -44,11 +60,16 @@ typedef struct {
     char detectors[CS_MAX_DETECTORS][8];
     cs_candidate *candidates; /* the best first */
     int64_t count;
-    cs_intervals live; /* searched by two detectors or more */
+    cs_intervals live; /* searched by two detectors or more; from `detect`, by any */
     double background_seconds;
     int32_t slides;
     cs_rate_point *curve; /* in rising order of stat */
     int64_t curve_count;
+
+    bool has_p_astro;               /* and all else that only `detect` gives */
+    double coincident_seconds;      /* of the live time, to which the curve applies */
+    cs_found_injection *injections; /* in the order of their file; NULL without one */
+    int64_t injection_count;
 } cs_candidates;
 
 cs_status cs_candidates_find(const cs_network *network, const cs_coinc_settings *settings,
