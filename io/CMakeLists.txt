@@ -1,7 +1,6 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_path(LIBCONFIG_INCLUDE_DIR libconfig.h REQUIRED)
 find_library(LIBCONFIG_LIBRARY config REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(chirpsieve_io STATIC ${sources})

@@ -23,11 +23,13 @@ endif()
 
 find_path(ERFA_INCLUDE_DIR erfa.h REQUIRED)
 find_library(ERFA_LIBRARY erfa REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(BLAKE2_INCLUDE_DIR blake2.h REQUIRED)
 find_library(BLAKE2_LIBRARY b2 REQUIRED)
 
 add_library(chirpsieve_lib STATIC ${sources})
-target_include_directories(chirpsieve_lib SYSTEM PRIVATE ${ERFA_INCLUDE_DIR} ${BLAKE2_INCLUDE_DIR})
+target_include_directories(chirpsieve_lib SYSTEM PRIVATE ${ERFA_INCLUDE_DIR} ${BLAKE2_INCLUDE_DIR}
+                           ${XXHASH_INCLUDE_DIR})
 target_link_libraries(chirpsieve_lib PUBLIC
   chirpsieve_kernels ${ERFA_LIBRARY} ${BLAKE2_LIBRARY} ${CMAKE_DL_LIBS})
 

@@ -1,16 +1,17 @@
-/* Strain in .gwf frames, through libframel. */
+/* Strain in .gwf frames, through libframel. A part is a run of frames whose samples follow each
+ * other without a gap. Frames are found by their place in the file's table of contents, since
+ * libframel's search by time knows neither negative times nor frames that are partly filled. */
 #include "io/strain/file.h"
 
 #ifndef CS_HAVE_FRAMEL
 
-cs_status cs_frame_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
-    (void)pool;
-    (void)channel;
+cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
+    (void)listing;
     return cs_fail(CS_BAD_INPUT,
                    "%s is a frame file, and this build cannot read those; install libframel (conda "
                    "install -c conda-forge libframel) and build again with CMAKE_PREFIX_PATH set "
                    "to where it is, or give the strain as HDF5",
-                   file->name);
+                   path);
 }
 
 #else
@@ -26,119 +27,20 @@ cs_status cs_frame_strain_describe(cs_pool *pool, const char *channel, cs_strain
 /* libframel keeps its errors and buffers in globals. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
+typedef enum { PROCESSED, RAW, SIMULATED, KIND_COUNT } channel_kind;
+
+typedef struct {
+    const char *channel; /* as the file spells it */
+    int first_frame, frame_count;
+    const int64_t *ends; /* of each frame's samples, from the start of the part */
+} frame_run;
+
 typedef struct {
     FrFile *file;
-    FrVect *vector;
+    FrVect *vector; /* the last that was read: a frame is compressed as a whole */
+    int frame;
+    double start; /* GPS */
 } open_frames;
-
-static open_frames *state_of(const cs_strain_cursor *cursor) {
-    return cursor->state;
-}
-
-static cs_span frame_span(const FrTOC *contents, int frame) {
-    const double start = contents->GTimeS[frame] + 1e-9 * contents->GTimeN[frame];
-    return (cs_span){llround(start), llround(start + contents->dt[frame])};
-}
-
-static cs_status open_locked(cs_strain_cursor *cursor) {
-    const char *path = cursor->part->name;
-    /* libframel would take a path with a blank for two; it reads from a handle as well. */
-    FrIO *handle = FrIOOpenR((char *)path);
-    FrFile *frames = state_of(cursor)->file = handle ? FrFileINewFd(handle) : NULL;
-    const FrTOC *contents = frames ? FrTOCReadFull(frames) : NULL;
-    if (!contents || frames->error != FR_OK || contents->nFrame < 1)
-        return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
-    for (int frame = 0; frame < contents->nFrame; frame++)
-        if (contents->GTimeN[frame] != 0 || !(contents->dt[frame] >= 1) ||
-            contents->dt[frame] > CS_MAX_STRAIN_SECONDS ||
-            contents->dt[frame] != round(contents->dt[frame]))
-            return cs_fail(CS_BAD_INPUT, "%s: frame %d does not start and end on whole seconds",
-                           path, frame);
-    return CS_OK;
-}
-
-static cs_status open_file(cs_strain_cursor *cursor) {
-    pthread_mutex_lock(&library_lock);
-    const cs_status status = open_locked(cursor);
-    pthread_mutex_unlock(&library_lock);
-    return status;
-}
-
-static void drop_vector(cs_strain_cursor *cursor) {
-    if (state_of(cursor)->vector)
-        FrVectFree(state_of(cursor)->vector);
-    state_of(cursor)->vector = NULL;
-}
-
-static void close_file(cs_strain_cursor *cursor) {
-    pthread_mutex_lock(&library_lock);
-    drop_vector(cursor);
-    if (state_of(cursor)->file)
-        FrFileIEnd(state_of(cursor)->file);
-    state_of(cursor)->file = NULL;
-    pthread_mutex_unlock(&library_lock);
-}
-
-static const FrTOC *contents_of(const cs_strain_cursor *cursor) {
-    return state_of(cursor)->file->toc;
-}
-
-/* A frame is compressed as a whole, so the cursor keeps the last one that it unpacked. */
-static cs_status load_frame(cs_strain_cursor *cursor, cs_span span) {
-    const cs_strain_part *file = cursor->part;
-    const double seconds = (double)cs_span_length(span);
-    pthread_mutex_lock(&library_lock);
-    drop_vector(cursor);
-    const FrVect *vector = state_of(cursor)->vector =
-        FrFileIGetVectD(state_of(cursor)->file, (char *)file->object, (double)span.start, seconds);
-    pthread_mutex_unlock(&library_lock);
-    /* libframel fills in missing samples, and then chains a second vector to say which. */
-    if (!vector || vector->next || vector->type != FR_VECT_8R || vector->nDim != 1 ||
-        llround(vector->GTime) != span.start ||
-        (file->rate > 0 && (double)vector->nData != seconds * file->rate))
-        return cs_fail(CS_BAD_INPUT, "%s: %s is damaged or incomplete from GPS %lld to %lld",
-                       file->name, file->channel, (long long)span.start, (long long)span.end);
-    return CS_OK;
-}
-
-/* The named channel, or else the only one that could be strain. */
-static cs_status choose_channel(cs_pool *pool, const FrTOC *contents, const char *wanted,
-                                cs_strain_part *file) {
-    const FrTOCts *const lists[] = {contents->proc, contents->adc, contents->sim};
-    const char *chosen = NULL;
-    char names[400] = "";
-    int matches = 0;
-    for (int i = 0; i < CS_COUNT_OF(lists); i++)
-        for (const FrTOCts *entry = lists[i]; entry; entry = entry->next) {
-            const size_t used = strlen(names);
-            snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", entry->name);
-            if (wanted ? strcasecmp(entry->name, wanted) == 0 : !strcasestr(entry->name, "MASK")) {
-                chosen = entry->name;
-                matches++;
-            }
-        }
-    if (!chosen || (matches > 1 && !wanted))
-        return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
-                       file->name, names, wanted ? ", not " : "", wanted ? wanted : "");
-    CS_TRY(cs_text_format(pool, &file->channel, "%s", chosen));
-    file->object = file->channel;
-    return CS_OK;
-}
-
-static cs_status describe_open(cs_pool *pool, cs_strain_cursor *cursor, const char *channel,
-                               cs_strain_part *file) {
-    const FrTOC *contents = contents_of(cursor);
-    CS_TRY(choose_channel(pool, contents, channel, file));
-    cs_span span = frame_span(contents, 0);
-    CS_TRY(load_frame(cursor, (cs_span){span.start, span.start + 1}));
-    for (int frame = 1; frame < contents->nFrame; frame++) {
-        const cs_span next = frame_span(contents, frame);
-        span = (cs_span){CS_MIN(span.start, next.start), CS_MAX(span.end, next.end)};
-    }
-    const double spacing = state_of(cursor)->vector->dx[0];
-    return cs_strain_part_set_times(file, (double)span.start, spacing,
-                                    round(1 / spacing) * (double)cs_span_length(span));
-}
 
 /* A frame file of version 8 or later can end with the POSIX cksum of all that comes before
  * (LIGO-T970130). It is checked first, since libframel can loop for ever on a damaged file. */
@@ -182,54 +84,220 @@ static cs_status check_whole(const char *path, int *version) {
                          path);
 }
 
-static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags) {
-    const cs_strain_part *file = cursor->part;
-    const FrTOC *contents = contents_of(cursor);
-    memset(file->states, CS_SECOND_ABSENT, cs_span_length(file->used));
-    for (int frame = 0; frame < contents->nFrame; frame++) {
-        const cs_span held = cs_span_overlap(frame_span(contents, frame), file->used);
-        if (cs_span_length(held) > 0)
-            memset(file->states + (held.start - file->used.start), CS_SECOND_GOOD,
-                   cs_span_length(held));
-    }
-    return cs_strain_part_lacks_flags(file, quality_flags);
+/* All below is called with the lock held, but for the format's own functions. */
+
+static cs_status open_frames_of(const char *path, open_frames *frames) {
+    /* libframel would take a path with a blank for two; it reads from a handle as well. */
+    FrIO *handle = FrIOOpenR((char *)path);
+    frames->file = handle ? FrFileINewFd(handle) : NULL;
+    if (!frames->file || !FrTOCReadFull(frames->file) || frames->file->error != FR_OK)
+        return cs_fail(CS_BAD_INPUT, "%s is cut short or damaged: it has no list of frames", path);
+    return CS_OK;
 }
 
-static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
-    const FrTOC *contents = contents_of(cursor);
-    const int64_t rate = cursor->part->rate;
-    for (int frame = 0; frame < contents->nFrame; frame++) {
-        const cs_span whole = frame_span(contents, frame), part = cs_span_overlap(whole, span);
-        if (cs_span_length(part) <= 0)
+static void replace_vector(open_frames *frames, FrVect *vector) {
+    if (frames->vector)
+        FrVectFree(frames->vector);
+    frames->vector = vector;
+}
+
+static void close_frames(open_frames *frames) {
+    replace_vector(frames, NULL);
+    if (frames->file)
+        FrFileIEnd(frames->file);
+}
+
+static const FrTOCts *channels_of(const FrTOC *contents, channel_kind kind) {
+    return kind == PROCESSED ? contents->proc : kind == RAW ? contents->adc : contents->sim;
+}
+
+/* The format's times are unsigned, but LAL and gwpy write negative ones into them. */
+static double frame_start(const FrTOC *contents, int frame) {
+    const uint32_t seconds = contents->GTimeS[frame], least_negative = 3U << 30;
+    return (seconds >= least_negative ? seconds - 0x1p32 : seconds) +
+           1e-9 * (int32_t)contents->GTimeN[frame];
+}
+
+/* Reads the channel's header, which the file is at, for its offset from the frame's start. */
+static bool read_offset(FrFile *file, channel_kind kind, double *offset) {
+    FrProcData *processed = kind == PROCESSED ? FrProcDataRead(file) : NULL;
+    FrAdcData *raw = kind == RAW ? FrAdcDataRead(file) : NULL;
+    FrSimData *simulated = kind == SIMULATED ? FrSimDataRead(file) : NULL;
+    if (processed) {
+        *offset = processed->timeOffset;
+        FrProcDataFree(processed);
+    } else if (raw) {
+        *offset = raw->timeOffset;
+        FrAdcDataFree(raw);
+    } else if (simulated) {
+        *offset = simulated->timeOffset;
+        FrSimDataFree(simulated);
+    }
+    return processed || raw || simulated;
+}
+
+static bool is_real_series(const FrVect *vector) {
+    const int type = vector->type;
+    return vector->nDim == 1 &&
+           (type == FR_VECT_8R || type == FR_VECT_4R || type == FR_VECT_2S || type == FR_VECT_4S ||
+            type == FR_VECT_8S || type == FR_VECT_2U || type == FR_VECT_4U || type == FR_VECT_8U);
+}
+
+/* Leaves frames->vector NULL if the frame holds none of the channel. */
+static cs_status read_vector(open_frames *frames, const char *path, const char *channel,
+                             int frame) {
+    FrFile *file = frames->file;
+    replace_vector(frames, NULL);
+    frames->frame = frame;
+    bool readable = frame < file->toc->nFrame;
+    for (channel_kind kind = 0; kind < KIND_COUNT && readable && !frames->vector; kind++) {
+        const FrTOCts *entry = channels_of(file->toc, kind);
+        while (entry && strcmp(entry->name, channel) != 0)
+            entry = entry->next;
+        if (!entry || entry->position[frame] == 0)
             continue;
-        const FrVect *vector = state_of(cursor)->vector;
-        if (!vector || llround(vector->GTime) != whole.start)
-            CS_TRY(load_frame(cursor, whole));
-        vector = state_of(cursor)->vector;
-        memcpy(samples + (part.start - span.start) * rate,
-               vector->dataD + (part.start - whole.start) * rate,
-               cs_span_length(part) * rate * sizeof *samples);
+        double offset = 0;
+        readable =
+            FrTOCSetPos(file, entry->position[frame]) == 0 && read_offset(file, kind, &offset);
+        frames->start = frame_start(file->toc, frame) + offset;
+        frames->vector = readable ? FrVectReadNext(file, frames->start, channel) : NULL;
+    }
+    if (frames->vector && frames->vector->nData == 0)
+        replace_vector(frames, NULL);
+    /* Where libframel has filled in missing samples, it chains a second vector to say which. */
+    if (!readable || file->error != FR_OK || (frames->vector && frames->vector->next))
+        return cs_fail(CS_BAD_INPUT, "%s: %s is damaged or incomplete in frame %d", path, channel,
+                       frame);
+    if (frames->vector && !is_real_series(frames->vector))
+        return cs_fail(CS_BAD_INPUT, "%s: %s must be one column of real numbers", path, channel);
+    return CS_OK;
+}
+
+static cs_status unpack_frame(cs_strain_cursor *cursor, int frame, int64_t count) {
+    const frame_run *run = cursor->part->object;
+    open_frames *frames = cursor->state;
+    CS_TRY(read_vector(frames, cursor->part->name, run->channel, frame));
+    if (frames->vector && frames->vector->type != FR_VECT_8R)
+        replace_vector(frames, FrVectCopyToD(frames->vector, 1, NULL));
+    if (!frames->vector || frames->vector->compress != 0 || (int64_t)frames->vector->nData != count)
+        return cs_fail(CS_BAD_INPUT, "%s: frame %d of %s cannot be unpacked", cursor->part->name,
+                       frame, run->channel);
+    return CS_OK;
+}
+
+static cs_status copy_samples(cs_strain_cursor *cursor, int64_t first, int64_t end,
+                              double *samples) {
+    const frame_run *run = cursor->part->object;
+    const open_frames *frames = cursor->state;
+    for (int i = 0; i < run->frame_count && first < end; i++) {
+        const int64_t start = i > 0 ? run->ends[i - 1] : 0;
+        const int64_t count = CS_MIN(run->ends[i], end) - first;
+        if (count <= 0)
+            continue;
+        if (!frames->vector || frames->frame != run->first_frame + i)
+            CS_TRY(unpack_frame(cursor, run->first_frame + i, run->ends[i] - start));
+        memcpy(samples, frames->vector->dataD + (first - start), count * sizeof *samples);
+        samples += count;
+        first += count;
     }
     return CS_OK;
 }
 
-static const cs_strain_format format = {sizeof(open_frames), open_file, rule_out, read_samples,
+static cs_status open_file(cs_strain_cursor *cursor) {
+    pthread_mutex_lock(&library_lock);
+    const cs_status status = open_frames_of(cursor->part->name, cursor->state);
+    pthread_mutex_unlock(&library_lock);
+    return status;
+}
+
+static cs_status read_samples(cs_strain_cursor *cursor, int64_t first, int64_t count,
+                              double *samples) {
+    pthread_mutex_lock(&library_lock);
+    const cs_status status = copy_samples(cursor, first, first + count, samples);
+    if (status != CS_OK)
+        replace_vector(cursor->state, NULL);
+    pthread_mutex_unlock(&library_lock);
+    return status;
+}
+
+static void close_file(cs_strain_cursor *cursor) {
+    pthread_mutex_lock(&library_lock);
+    close_frames(cursor->state);
+    pthread_mutex_unlock(&library_lock);
+}
+
+static const cs_strain_format format = {sizeof(open_frames), open_file, NULL, read_samples,
                                         close_file};
 
-cs_status cs_frame_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
+static cs_status list_runs(cs_strain_listing *listing, open_frames *frames, const char *path,
+                           const cs_held_channel *held) {
+    const char *channel = NULL;
+    int64_t *ends = NULL;
+    frame_run *run = NULL;
+    CS_TRY(cs_text_format(listing->pool, &channel, "%s", held->name));
+    CS_TRY(CS_HOST_ARRAY(listing->pool, ends, frames->file->toc->nFrame));
+    for (int frame = 0; frame < frames->file->toc->nFrame; frame++) {
+        CS_TRY(read_vector(frames, path, channel, frame));
+        const FrVect *vector = frames->vector;
+        if (!vector) {
+            run = NULL;
+            continue;
+        }
+        cs_strain_part next = {.name = path, .format = &format, .channel = held->chosen};
+        CS_TRY(cs_strain_part_set_times(&next, frames->start + vector->startX[0], vector->dx[0],
+                                        (double)vector->nData));
+        cs_strain_part *last = run ? &listing->parts[listing->part_count - 1] : NULL;
+        if (last && last->rate == next.rate && last->end_sample == next.first_sample) {
+            ends[frame] = next.end_sample - last->first_sample;
+            run->frame_count++;
+            CS_TRY(cs_strain_part_set_length(last, (double)ends[frame]));
+            continue;
+        }
+        ends[frame] = next.end_sample - next.first_sample;
+        CS_TRY(CS_HOST_ARRAY(listing->pool, run, 1));
+        *run = (frame_run){channel, frame, 1, ends + frame};
+        next.object = run;
+        CS_TRY(cs_strain_listing_add(listing, next));
+    }
+    return CS_OK;
+}
+
+static cs_status list_channels(cs_strain_listing *listing, open_frames *frames, const char *path,
+                               cs_pool *scratch) {
+    cs_held_channel *held = NULL;
+    int64_t count = 0;
+    for (channel_kind kind = 0; kind < KIND_COUNT; kind++)
+        for (const FrTOCts *entry = channels_of(frames->file->toc, kind); entry;
+             entry = entry->next) {
+            CS_TRY(CS_GROW_HOST_ARRAY(scratch, held, count + 1));
+            held[count++] = (cs_held_channel){.name = entry->name};
+        }
+    if (count == 0)
+        return CS_OK;
+    CS_TRY(cs_channels_choose(listing, path, held, count));
+    frames->file->compress = 1; /* only the vectors' lengths are needed, so they stay packed */
+    for (int64_t i = 0; i < count; i++)
+        if (held[i].chosen)
+            CS_TRY(list_runs(listing, frames, path, &held[i]));
+    return CS_OK;
+}
+
+cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
     int version = 0;
-    CS_TRY(check_whole(file->name, &version));
-    file->format = &format;
-    cs_strain_cursor cursor = {0};
-    const cs_status opened = cs_strain_cursor_move(&cursor, file);
-    if (opened != CS_OK && version > 8)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s is in version %d of the frame format, which this libframel cannot read; "
-                       "rewrite it in version 8, or as HDF5",
-                       file->name, version);
-    CS_TRY(opened);
-    const cs_status status = describe_open(pool, &cursor, channel, file);
-    cs_strain_cursor_move(&cursor, NULL);
+    CS_TRY(check_whole(path, &version));
+    open_frames frames = {0};
+    cs_pool scratch = {0};
+    pthread_mutex_lock(&library_lock);
+    cs_status status = open_frames_of(path, &frames);
+    if (status == CS_OK)
+        status = list_channels(listing, &frames, path, &scratch);
+    else if (version > 8)
+        cs_error_set("%s is in version %d of the frame format, which this libframel cannot read; "
+                     "rewrite it in version 8, or as HDF5",
+                     path, version);
+    close_frames(&frames);
+    pthread_mutex_unlock(&library_lock);
+    cs_pool_release(&scratch);
     return status;
 }
 

@@ -26,27 +26,26 @@ static int convention_of(const cs_hdf *hdf, const char *object) {
 typedef struct {
     const cs_hdf *hdf;
     cs_pool *pool;
-    const char *wanted;
-    const char *object, *channel; /* of the last series that suits */
-    int matches, seen;
-    char names[NAME_BYTES]; /* of those seen */
+    cs_held_channel *held; /* whose objects are their datasets' names */
+    int64_t count;
 } series_search;
 
-static cs_status consider(series_search *search, const char *object, const char *base_name) {
-    const char *channel = base_name, *name = CS_HDF_NAME("%s@channel", object);
-    if (cs_hdf_has(search->hdf, name))
-        CS_TRY(cs_hdf_read_text(search->hdf, name, search->pool, &channel));
-    const size_t used = strlen(search->names);
-    snprintf(search->names + used, NAME_BYTES - used, "%s%s", used ? ", " : "", channel);
-    search->seen++;
-    const bool matches = !search->wanted || strcasecmp(search->wanted, channel) == 0 ||
-                         strcasecmp(search->wanted, base_name) == 0;
-    if (matches || search->matches == 0) {
-        search->object = object;
-        search->channel = channel;
-    }
-    search->matches += matches;
+static cs_status add_series(series_search *search, cs_held_channel series) {
+    CS_TRY(CS_GROW_HOST_ARRAY(search->pool, search->held, search->count + 1));
+    search->held[search->count++] = series;
     return CS_OK;
+}
+
+static cs_status consider(series_search *search, const char *object, const char *base_name) {
+    cs_held_channel series = {.name = base_name, .alias = base_name, .object = object};
+    const char *name = CS_HDF_NAME("%s@channel", object), *detector = cs_detector_named_in(object);
+    if (cs_hdf_has(search->hdf, name)) {
+        CS_TRY(cs_hdf_read_text(search->hdf, name, search->pool, &series.name));
+    } else if (detector && !base_name[strspn(base_name, "0123456789")]) {
+        /* Mock data challenges keep each stretch under its detector and start, as H1/1238166018. */
+        CS_TRY(cs_text_format(search->pool, &series.name, "%s:STRAIN", detector));
+    }
+    return add_series(search, series);
 }
 
 /* `group` ends in a slash. */
@@ -69,34 +68,15 @@ static cs_status search_group(series_search *search, const char *group, int dept
     return CS_OK;
 }
 
-static cs_status find_series(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                             cs_strain_part *file) {
-    series_search search = {hdf, pool, .wanted = channel};
-    CS_TRY(search_group(&search, "/", 1));
-    if (search.seen == 0)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s holds no strain: neither GWOSC's " GWOSC_STRAIN
-                       " nor a time series saved by gwpy",
-                       file->name);
-    /* A lone series that names no detector is whatever the user says it is. */
-    const bool nameless = search.seen == 1 && !strchr(search.channel, ':');
-    if (search.matches != 1 && !nameless)
-        return cs_fail(CS_BAD_INPUT, "%s holds %s; give one of them as --channel-name%s%s",
-                       file->name, search.names, channel ? ", not " : "", channel ? channel : "");
-    file->object = search.object;
-    file->channel = channel ? channel : search.channel;
-    return CS_OK;
-}
-
-static cs_status name_gwosc_strain(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                                   cs_strain_part *file) {
-    file->object = GWOSC_STRAIN;
-    file->channel = channel ? channel : "STRAIN";
-    if (!cs_hdf_has(hdf, "meta/Detector"))
-        return CS_OK;
-    const char *detector = NULL;
-    CS_TRY(cs_hdf_read_text(hdf, "meta/Detector", pool, &detector));
-    return cs_text_format(pool, &file->channel, "%s:STRAIN", detector);
+static cs_status find_series(series_search *search) {
+    if (!cs_hdf_has(search->hdf, GWOSC_STRAIN))
+        return search_group(search, "/", 1);
+    cs_held_channel series = {.name = "STRAIN", .takes_any_name = true, .object = GWOSC_STRAIN};
+    if (cs_hdf_has(search->hdf, "meta/Detector")) {
+        CS_TRY(cs_hdf_read_text(search->hdf, "meta/Detector", search->pool, &series.name));
+        CS_TRY(cs_text_format(search->pool, &series.name, "%s:STRAIN", series.name));
+    }
+    return add_series(search, series);
 }
 
 static cs_status read_times(const cs_hdf *hdf, cs_strain_part *file) {
@@ -114,18 +94,11 @@ static cs_status read_times(const cs_hdf *hdf, cs_strain_part *file) {
     CS_TRY(cs_hdf_read(hdf, name, CS_HDF_DOUBLE, 1, &start));
     CS_TRY(cs_hdf_describe(hdf, name, &stored_start));
     if (stored_start.content == CS_HDF_HOLDS_REALS && stored_start.item_bytes < 8 &&
-        start > 1 << 24)
+        fabs(start) > 1 << 24)
         return cs_fail(CS_BAD_INPUT,
                        "%s: %s is a float32, which cannot hold a GPS time; save it as float64",
                        file->name, name);
     return cs_strain_part_set_times(file, start, spacing, (double)series.count);
-}
-
-static cs_status describe_open(cs_pool *pool, const cs_hdf *hdf, const char *channel,
-                               cs_strain_part *file) {
-    CS_TRY(cs_hdf_has(hdf, GWOSC_STRAIN) ? name_gwosc_strain(pool, hdf, channel, file)
-                                         : find_series(pool, hdf, channel, file));
-    return read_times(hdf, file);
 }
 
 typedef struct {
@@ -160,8 +133,8 @@ static cs_status require_flag(cs_pool *pool, const cs_hdf *hdf, const char *flag
                    (int)length, flag, known);
 }
 
-static cs_status rule_out_flagged(cs_pool *pool, const cs_strain_cursor *cursor,
-                                  const char *flags) {
+static cs_status rule_out_flagged(cs_pool *pool, const cs_strain_cursor *cursor, const char *flags,
+                                  cs_span span, uint8_t *states) {
     const cs_strain_part *file = cursor->part;
     uint32_t required[CS_COUNT_OF(masks)] = {1}; /* the first bit always means "data present" */
     while (*(flags += strspn(flags, ", "))) {
@@ -169,26 +142,32 @@ static cs_status rule_out_flagged(cs_pool *pool, const cs_strain_cursor *cursor,
         CS_TRY(require_flag(pool, cursor->state, flags, length, required));
         flags += length;
     }
-    const int64_t seconds = cs_span_length(file->used);
-    const int64_t first = file->used.start - file->span.start + (file->first_sample > 0);
+    const int64_t seconds = cs_span_length(span);
+    const int64_t first = span.start - cs_second_of(file->first_sample, file->rate);
     uint32_t *bits = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, bits, seconds));
     for (int m = 0; m < CS_COUNT_OF(masks); m++) {
         if (!required[m])
             continue;
-        CS_TRY(cs_hdf_read_rows(cursor->state, masks[m].bits, CS_HDF_UINT32, first, seconds, bits));
+        cs_hdf_info mask;
+        CS_TRY(cs_hdf_describe(cursor->state, masks[m].bits, &mask));
+        /* A series that ends in mid-second may have no flags for that; the last ones then hold. */
+        const bool ends_early = span.start >= file->span.end && first == mask.count && first > 0;
+        CS_TRY(cs_hdf_read_rows(cursor->state, masks[m].bits, CS_HDF_UINT32, first - ends_early,
+                                seconds, bits));
         for (int64_t i = 0; i < seconds; i++)
             if ((bits[i] & required[m]) != required[m])
-                file->states[i] = CS_SECOND_FLAGGED;
+                states[i] = CS_SECOND_FLAGGED;
     }
     return CS_OK;
 }
 
-static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags) {
+static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags, cs_span seconds,
+                          uint8_t *states) {
     if (!cs_hdf_has(cursor->state, masks[0].bits))
         return cs_strain_part_lacks_flags(cursor->part, quality_flags);
     cs_pool pool = {0};
-    const cs_status status = rule_out_flagged(&pool, cursor, quality_flags);
+    const cs_status status = rule_out_flagged(&pool, cursor, quality_flags, seconds, states);
     cs_pool_release(&pool);
     return status;
 }
@@ -197,11 +176,10 @@ static cs_status open_file(cs_strain_cursor *cursor) {
     return cs_hdf_open(cursor->part->name, cursor->state);
 }
 
-static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
-    const cs_strain_part *file = cursor->part;
-    return cs_hdf_read_series(cursor->state, file->object,
-                              file->first_sample + (span.start - file->span.start) * file->rate,
-                              cs_span_length(span) * file->rate, cursor->threads, samples);
+static cs_status read_samples(cs_strain_cursor *cursor, int64_t first, int64_t count,
+                              double *samples) {
+    return cs_hdf_read_series(cursor->state, cursor->part->object, first, count, cursor->threads,
+                              samples);
 }
 
 static void close_file(cs_strain_cursor *cursor) {
@@ -211,12 +189,46 @@ static void close_file(cs_strain_cursor *cursor) {
 static const cs_strain_format format = {sizeof(cs_hdf), open_file, rule_out, read_samples,
                                         close_file};
 
-cs_status cs_hdf_strain_describe(cs_pool *pool, const char *channel, cs_strain_part *file) {
-    file->format = &format;
+/* Series of one name are a channel's stretches only if they hold different times. */
+static cs_status check_apart(const cs_strain_listing *listing, const cs_strain_part *part) {
+    for (int32_t i = listing->part_count - 1; i >= 0 && listing->parts[i].name == part->name; i--) {
+        const cs_strain_part *other = &listing->parts[i];
+        if (strcmp(other->channel, part->channel) == 0 &&
+            cs_span_length(cs_span_overlap(other->span, part->span)) > 0)
+            return cs_fail(CS_BAD_INPUT,
+                           "%s holds %s twice for the same times, as %s and %s; keep one of them",
+                           part->name, part->channel, (const char *)other->object,
+                           (const char *)part->object);
+    }
+    return CS_OK;
+}
+
+static cs_status list_open(cs_strain_listing *listing, const cs_hdf *hdf, const char *path) {
+    series_search search = {.hdf = hdf, .pool = listing->pool};
+    CS_TRY(find_series(&search));
+    if (search.count == 0)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s holds no strain: neither GWOSC's " GWOSC_STRAIN
+                       " nor a time series saved by gwpy",
+                       path);
+    CS_TRY(cs_channels_choose(listing, path, search.held, search.count));
+    for (const cs_held_channel *held = search.held; held < search.held + search.count; held++) {
+        if (!held->chosen)
+            continue;
+        cs_strain_part part = {
+            .name = path, .format = &format, .object = held->object, .channel = held->chosen};
+        CS_TRY(read_times(hdf, &part));
+        CS_TRY(check_apart(listing, &part));
+        CS_TRY(cs_strain_listing_add(listing, part));
+    }
+    return CS_OK;
+}
+
+cs_status cs_hdf_strain_list(cs_strain_listing *listing, const char *path) {
     cs_hdf hdf = {0};
-    cs_status status = cs_hdf_open(file->name, &hdf);
+    cs_status status = cs_hdf_open(path, &hdf);
     if (status == CS_OK)
-        status = describe_open(pool, &hdf, channel, file);
+        status = list_open(listing, &hdf, path);
     cs_hdf_close(&hdf);
     return status;
 }

@@ -1,5 +1,8 @@
 /* The strain files that the options name, and the tables that go with them. */
+#include <ctype.h>
+#include <fnmatch.h>
 #include <regex.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,14 +15,16 @@
 /* What the options ask for, with --pad-data; without bounds where they give none. */
 static cs_span requested_span(const cs_strain_options *options) {
     const int pad = options->condition.pad_data;
-    return (cs_span){options->gps_start_time ? options->gps_start_time - pad : 0,
+    return (cs_span){options->gps_start_time ? options->gps_start_time - pad : INT64_MIN,
                      options->gps_end_time ? options->gps_end_time + pad : INT64_MAX};
 }
 
 static bool is_cache(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension &&
-           (strcasecmp(extension, ".lcf") == 0 || strcasecmp(extension, ".cache") == 0);
+    static const char *const patterns[] = {"*.lcf", "*.cache", "*.lcf.gz", "*.cache.gz"};
+    for (int i = 0; i < CS_COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], path, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
 }
 
 static cs_status sieve(const char *pattern, cs_texts *paths) {
@@ -50,11 +55,14 @@ static cs_status gather_paths(const cs_strain_options *options, cs_pool *pool, c
                        caches->items[0]);
     if (paths->count == 0)
         return cs_fail(CS_BAD_INPUT, "there is no strain; give --frame-files or --frame-cache");
-    return options->frame_sieve ? sieve(options->frame_sieve, paths) : CS_OK;
+    if (options->frame_sieve)
+        CS_TRY(sieve(options->frame_sieve, paths));
+    return cs_urls_to_paths(pool, paths);
 }
 
 static cs_status read_tables(const cs_strain_options *options, cs_pool *pool,
                              cs_strain_contents *contents) {
+    CS_TRY(cs_psd_file_check_name(options->psd_output));
     if (options->psd.psd_file || options->psd.asd_file) {
         cs_noise_curve *curve;
         CS_TRY(CS_HOST_ARRAY(pool, curve, 1));
@@ -78,22 +86,108 @@ static cs_status read_tables(const cs_strain_options *options, cs_pool *pool,
     return CS_OK;
 }
 
-static cs_status list(const void *context, const cs_strain_request *request, cs_pool *pool,
-                      cs_strain_contents *contents) {
-    (void)context;
-    const cs_strain_options *options = request->options;
-    cs_texts paths = {0};
-    CS_TRY(cs_psd_file_check_name(options->psd_output));
-    CS_TRY(gather_paths(options, pool, &contents->side_files, &paths));
-    CS_TRY(read_tables(options, pool, contents));
-    CS_TRY(CS_HOST_ARRAY(pool, contents->parts, paths.count));
+static cs_status list_parts(const cs_strain_request *request, cs_texts paths,
+                            cs_strain_listing *listing) {
     for (int32_t i = 0; i < paths.count; i++) {
         CS_TRY(cs_strain_poll(request));
-        CS_TRY(cs_strain_file_describe(pool, paths.items[i], options->channel_name,
-                                       &contents->parts[i]));
+        CS_TRY(cs_strain_list_file(listing, paths.items[i]));
     }
-    contents->part_count = paths.count;
+    if (listing->part_count == 0)
+        return cs_fail(CS_BAD_INPUT, "%s holds no samples, not one whole second%s", paths.items[0],
+                       paths.count > 1 ? ", nor do the other files" : "");
     return CS_OK;
 }
 
-const cs_strain_source cs_strain_files = {list, NULL};
+static cs_status list_files(const void *context, const cs_strain_request *request, cs_pool *pool,
+                            cs_strain_contents *contents) {
+    (void)context;
+    const cs_strain_options *options = request->options;
+    const char *channel = options->channel_name;
+    cs_strain_listing listing = {.pool = pool, .wanted = {&channel, channel != NULL}};
+    cs_texts paths = {0};
+    CS_TRY(gather_paths(options, pool, &contents->side_files, &paths));
+    CS_TRY(read_tables(options, pool, contents));
+    CS_TRY(list_parts(request, paths, &listing));
+    contents->parts = listing.parts;
+    contents->part_count = listing.part_count;
+    return CS_OK;
+}
+
+const cs_strain_source cs_strain_files = {list_files, NULL};
+
+static int compare_detectors(const cs_strain_part *a, const cs_strain_part *b) {
+    return strncasecmp(a->channel, b->channel, strcspn(a->channel, ":") + 1);
+}
+
+static int by_detector(const void *left, const void *right) {
+    const cs_strain_part *a = left, *b = right;
+    const int order = compare_detectors(a, b);
+    return order ? order
+                 : (a->first_sample > b->first_sample) - (a->first_sample < b->first_sample);
+}
+
+static cs_status describe_detector(cs_pool *pool, cs_detector_files *files) {
+    const cs_strain_part *first = files->parts, *end = first + files->part_count;
+    const size_t length = strcspn(first->channel, ":");
+    char *detector = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, detector, length + 1));
+    for (size_t i = 0; i < length; i++)
+        detector[i] = (char)toupper((unsigned char)first->channel[i]);
+    files->detector = detector;
+    files->channel = first->channel;
+    files->rate = first->rate;
+    for (const cs_strain_part *part = first; part < end;) {
+        const int64_t start = part->span.start;
+        int64_t reached = part->end_sample;
+        for (; part < end && part->rate == first->rate && part->first_sample <= reached; part++)
+            reached = CS_MAX(reached, part->end_sample);
+        if (part < end && part->rate != first->rate)
+            return cs_fail(CS_BAD_INPUT,
+                           "%s is at %d Hz but %s is at %d Hz; give files of one rate", first->name,
+                           first->rate, part->name, part->rate);
+        const int64_t stop = cs_second_of(reached, first->rate);
+        if (stop > start)
+            CS_TRY(cs_intervals_add(pool, &files->held, (double)start, (double)stop));
+    }
+    if (files->held.count == 0)
+        return cs_fail(CS_BAD_INPUT, "%s holds not one whole second of strain", first->name);
+    return CS_OK;
+}
+
+cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *options,
+                                      cs_texts channels, cs_detector_files **list, int *count) {
+    cs_strain_listing listing = {.pool = pool, .wanted = channels, .every_detector = true};
+    cs_texts caches = {0}, paths = {0};
+    CS_TRY(gather_paths(options, pool, &caches, &paths));
+    CS_TRY(list_parts(&(cs_strain_request){.options = options}, paths, &listing));
+    const cs_strain_part *parts = listing.parts;
+    qsort(listing.parts, listing.part_count, sizeof *parts, by_detector);
+    *list = NULL;
+    *count = 0;
+    for (int32_t first = 0, end = 0; first < listing.part_count; first = end) {
+        while (end < listing.part_count && compare_detectors(&parts[first], &parts[end]) == 0)
+            end++;
+        CS_TRY(CS_GROW_HOST_ARRAY(pool, *list, *count + 1));
+        cs_detector_files *files = &(*list)[(*count)++];
+        *files = (cs_detector_files){
+            .parts = parts + first, .part_count = end - first, .caches = caches};
+        CS_TRY(describe_detector(pool, files));
+    }
+    return CS_OK;
+}
+
+static cs_status list_detector(const void *context, const cs_strain_request *request, cs_pool *pool,
+                               cs_strain_contents *contents) {
+    const cs_detector_files *files = context;
+    for (int i = 0; i < files->caches.count; i++)
+        CS_TRY(cs_words_add(pool, &contents->side_files, files->caches.items[i], ""));
+    CS_TRY(CS_HOST_ARRAY(pool, contents->parts, files->part_count));
+    memcpy(contents->parts, files->parts, files->part_count * sizeof *files->parts);
+    contents->part_count = files->part_count;
+    contents->channel = files->channel;
+    return read_tables(request->options, pool, contents);
+}
+
+cs_strain_source cs_strain_of_detector(const cs_detector_files *files) {
+    return (cs_strain_source){list_detector, files};
+}

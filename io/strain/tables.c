@@ -4,11 +4,12 @@
 
 enum { MAX_ROWS = 10000000 };
 
-static cs_status check_range(const cs_text_table *table, int column, double most) {
+static cs_status check_range(const cs_text_table *table, int column, double least, double most) {
     for (int64_t row = 0; row < table->row_count; row++) {
         const double value = table->columns[column].numbers[row];
-        if (value < 0 || value > most)
-            return cs_text_table_refuse(table, row, column, "it must be from 0 to %.0f s", most);
+        if (value < least || value > most)
+            return cs_text_table_refuse(table, row, column, "it must be from %.0f to %.0f s", least,
+                                        most);
     }
     return CS_OK;
 }
@@ -23,9 +24,9 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gat
     static const cs_text_schema format = {columns, 3, "time width taper", MAX_ROWS};
     cs_text_table table;
     CS_TRY(cs_text_table_read(pool, path, &format, &table));
-    CS_TRY(check_range(&table, TIME, CS_MAX_GPS_TIME));
-    CS_TRY(check_range(&table, WIDTH, CS_MAX_GATE_SECONDS));
-    CS_TRY(check_range(&table, TAPER, CS_MAX_GATE_SECONDS));
+    CS_TRY(check_range(&table, TIME, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
+    CS_TRY(check_range(&table, WIDTH, 0, CS_MAX_GATE_SECONDS));
+    CS_TRY(check_range(&table, TAPER, 0, CS_MAX_GATE_SECONDS));
     cs_strain_gate *rows;
     CS_TRY(CS_HOST_ARRAY(pool, rows, table.row_count));
     for (int64_t row = 0; row < table.row_count; row++)
@@ -40,8 +41,8 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gat
 cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments) {
     cs_text_table table;
     CS_TRY(cs_time_spans_read(pool, path, &table));
-    CS_TRY(check_range(&table, CS_SPAN_START, CS_MAX_GPS_TIME));
-    CS_TRY(check_range(&table, CS_SPAN_END, CS_MAX_GPS_TIME));
+    CS_TRY(check_range(&table, CS_SPAN_START, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
+    CS_TRY(check_range(&table, CS_SPAN_END, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
     if (table.row_count == 0)
         return cs_fail(CS_BAD_INPUT, "%s lists no segments, which leaves nothing to search", path);
     for (int64_t row = 0; row < table.row_count; row++)

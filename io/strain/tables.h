@@ -11,7 +11,10 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gat
 /* Sorted and joined. */
 cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments);
 
-/* Adds the files of a LAL cache, but for those that it places outside `span`. */
-cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_texts *paths);
+/* Adds the URLs of a LAL cache, but for those that it places outside `span`. */
+cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_texts *urls);
+
+/* In place; a plain path stays as it is. A copy of a file on another host is dropped. */
+cs_status cs_urls_to_paths(cs_pool *pool, cs_texts *urls);
 
 #endif

@@ -14,9 +14,6 @@
 /* Raw strain passes through the host in pieces of about this many samples. */
 enum { PIECE_SAMPLES = 1 << 20 };
 
-/* Real strain stays below 1e-16. Past this, its periodograms overflow a float. */
-#define LARGEST_STRAIN 1e-8
-
 struct cs_conditioner {
     cs_conditioning job;
     cs_workspace work;
@@ -69,28 +66,6 @@ void cs_conditioner_destroy(cs_conditioner *conditioner) {
     free(conditioner);
 }
 
-static double strain_unit(const cs_condition_settings *settings) {
-    return settings->normalize_strain != 0 ? settings->normalize_strain : 1;
-}
-
-static cs_status check_piece(const cs_conditioner *c, cs_span span) {
-    const int32_t rate = c->job.input_rate;
-    const double limit = LARGEST_STRAIN * fabs(strain_unit(c->job.settings));
-    for (int64_t second = 0; second < cs_span_length(span); second++) {
-        const double *samples = c->piece + second * rate;
-        double excess = 0;
-#pragma omp simd reduction(+ : excess)
-        for (int32_t i = 0; i < rate; i++)
-            excess += fabs(samples[i]) <= limit ? 0 : 1;
-        if (excess > 0)
-            return cs_fail(CS_BAD_INPUT,
-                           "GPS second %lld holds values beyond %g, which cannot be strain; check "
-                           "--channel-name, or divide them with --normalize-strain",
-                           (long long)(span.start + second), limit);
-    }
-    return CS_OK;
-}
-
 static cs_status load(cs_conditioner *c, cs_span span, cs_time_series *raw) {
     const int64_t rate = c->job.input_rate, step = CS_MAX(PIECE_SAMPLES / rate, 1);
     CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->raw, cs_span_length(span) * rate));
@@ -98,7 +73,6 @@ static cs_status load(cs_conditioner *c, cs_span span, cs_time_series *raw) {
     for (int64_t start = span.start; start < span.end; start += step) {
         const cs_span piece = {start, CS_MIN(start + step, span.end)};
         CS_TRY(c->job.read(c->job.source, piece, c->piece));
-        CS_TRY(check_piece(c, piece));
         CS_TRY(cs_upload(c->work.pool.device, c->raw + (start - span.start) * rate, c->piece,
                          cs_span_length(piece) * rate * sizeof *c->piece));
     }
@@ -181,7 +155,7 @@ static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_
     CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->strain, count));
     cs_time_series strain = {c->strain, count, settings->sample_rate}, noise = strain;
     CS_TRY(high_pass(c, raw));
-    CS_TRY(cs_resample(device, &c->resampler, raw, CS_DYNAMIC_RANGE / strain_unit(settings),
+    CS_TRY(cs_resample(device, &c->resampler, raw, CS_DYNAMIC_RANGE / cs_strain_unit(settings),
                        strain.samples));
     const bool apart = c->job.hooks.add_signals && settings->psd_without_injections && !c->psd;
     if (apart) {

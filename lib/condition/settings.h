@@ -49,6 +49,14 @@ typedef struct {
     double psdvar_low_freq, psdvar_high_freq;
 } cs_condition_settings;
 
+/* Real strain stays below 1e-16. Past this, its periodograms overflow a float. */
+#define CS_LARGEST_STRAIN 1e-8
+
+/* What raw samples are divided by. */
+static inline double cs_strain_unit(const cs_condition_settings *settings) {
+    return settings->normalize_strain != 0 ? settings->normalize_strain : 1;
+}
+
 /* Checks each value and how they fit together. Without `estimates_psd`, a PSD is supplied. */
 cs_status cs_condition_settings_check(const cs_condition_settings *settings, bool estimates_psd);
 

@@ -5,7 +5,7 @@
 #define CONDITION(member) FIELD(strain.condition.member)
 #define SECONDS .value_name = "S"
 #define HERTZ .value_name = "HZ"
-#define GPS .value_name = "GPS", CS_BETWEEN(0, 1e10)
+#define GPS .value_name = "GPS", CS_BETWEEN(-1e10, 1e10)
 /* A checkpoint is tied to the contents of files, not to their names. */
 #define FILE_NAME .value_name = "FILE", .flags = CS_PATH | CS_INCIDENTAL
 #define COMMAND_ONLY (CS_COMMAND_ONLY | CS_INCIDENTAL)
@@ -39,7 +39,7 @@ static const cs_option table[] = {
 
     {.heading = "Strain"},
     {.name = "frame-files", .alias = "strain-files", FIELD(strain.frame_files), FILE_NAME,
-     .help = ".gwf frames, or HDF5 from GWOSC or gwpy, in any order"},
+     .help = ".gwf frames, HDF5 from GWOSC or gwpy, or GWOSC's text, in any order"},
     {.name = "frame-cache", FIELD(strain.frame_caches), FILE_NAME, .help = "lists of strain files"},
     {.name = "frame-sieve", FIELD(strain.frame_sieve), .value_name = "REGEX",
      .flags = COMMAND_ONLY, .help = "use only the files of a cache whose names match"},

@@ -40,7 +40,7 @@ static cs_status check_spans(const cs_strain_options *options) {
                  {"trig", options->condition.trig_start_time, options->condition.trig_end_time}};
     for (int i = 0; i < CS_COUNT_OF(pairs); i++) {
         const long long start = pairs[i].start, end = pairs[i].end;
-        if (end != 0 && end <= start)
+        if (start != 0 && end != 0 && end <= start)
             return cs_fail(CS_BAD_INPUT, "--%s-end-time %lld must come after --%s-start-time %lld",
                            pairs[i].kind, end, pairs[i].kind, start);
     }
@@ -75,7 +75,7 @@ static cs_status place_checkpoint(const cs_options *given, cs_pool *pool,
 
 cs_status cs_search_options_finish(const cs_options *given, cs_pool *pool, void *settings) {
     cs_search_options *options = settings;
-    const cs_strain_options *strain = &options->strain;
+    cs_strain_options *strain = &options->strain;
     const cs_condition_settings *condition = &strain->condition;
     CS_TRY(check_combinations(given, options));
     /* A source may bring a PSD of its own, so only it can insist on Welch's options. */
@@ -83,6 +83,10 @@ cs_status cs_search_options_finish(const cs_options *given, cs_pool *pool, void 
                                                       !cs_psd_source_given(&strain->psd)));
     CS_TRY(check_spans(strain));
     CS_TRY(check_times(options));
+    strain->given.gps_start = cs_option_given(given, "gps-start-time");
+    strain->given.gps_end = cs_option_given(given, "gps-end-time");
+    strain->given.trig_start = cs_option_given(given, "trig-start-time");
+    strain->given.trig_end = cs_option_given(given, "trig-end-time");
 
     cs_search_settings *search = &options->search;
     search->sample_rate = condition->sample_rate;

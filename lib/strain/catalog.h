@@ -18,20 +18,41 @@ struct cs_strain {
     cs_strain_contents contents;
     cs_noise_curve design_curve;
     cs_strain_plan plan;
+    cs_span held;          /* from the contents' first whole second to their last */
     cs_span padded;        /* plan.span with --pad-data */
-    cs_strain_part *parts; /* those that reach into it, in order of time */
+    cs_strain_part *parts; /* those with whole seconds in it, joins too, in order of time */
     int32_t part_count;
-    uint8_t *states; /* of all the parts, one after another */
+    /* The survey of all the parts, one after another: checksums, then states, in one array. */
+    uint32_t *checksums;
+    uint8_t *states;
     int64_t state_count;
     cs_strain_run *good; /* in order and apart: where each usable second is read */
     int32_t good_count;
     cs_omission *omissions;
 };
 
-/* From the contents: the span, the parts that reach into it, and the channel. */
+enum { CS_SURVEY_BYTES_A_SECOND = sizeof(uint32_t) + sizeof(uint8_t) };
+
+/* In the parts' own unit. */
+static inline double cs_largest_strain(const cs_strain *strain) {
+    return CS_LARGEST_STRAIN * fabs(cs_strain_unit(&strain->options->condition));
+}
+
+static inline int64_t cs_strain_time_or(const cs_strain *strain, int64_t time, bool given,
+                                        int64_t fallback) {
+    return time != 0 || (given && strain->held.start < 0) ? time : fallback;
+}
+
+/* From the contents: the span, the parts that reach into it, and the channel. It leaves only those
+ * parts in the contents, in order of time. */
 cs_status cs_strain_choose_parts(cs_strain *strain);
 
-/* Sets the states of this process's share of the parts. */
+/* Adds a part for each second that no part of the contents holds whole, but several do together. */
+cs_status cs_strain_add_joins(cs_strain *strain);
+
+uint32_t cs_second_checksum(const double *samples, int32_t count);
+
+/* Sets the states and checksums of this process's share of the parts. */
 cs_status cs_strain_survey(cs_strain *strain);
 
 /* From the states: the good runs, and omissions for the rest. */

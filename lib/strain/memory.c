@@ -5,24 +5,9 @@
 #include "base/text.h"
 #include "lib/strain/source.h"
 
-static cs_status open_array(cs_strain_cursor *cursor) {
-    (void)cursor;
-    return CS_OK;
-}
-
-static void close_array(cs_strain_cursor *cursor) {
-    (void)cursor;
-}
-
-static cs_status rule_out(cs_strain_cursor *cursor, const char *quality_flags) {
-    return cs_strain_part_lacks_flags(cursor->part, quality_flags);
-}
-
-static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *samples) {
-    const cs_strain_part *part = cursor->part;
-    const cs_strain_array *array = part->object;
-    const int64_t first = part->first_sample + (span.start - part->span.start) * part->rate;
-    const int64_t count = cs_span_length(span) * part->rate;
+static cs_status read_samples(cs_strain_cursor *cursor, int64_t first, int64_t count,
+                              double *samples) {
+    const cs_strain_array *array = cursor->part->object;
     if (array->doubles)
         memcpy(samples, array->doubles + first, count * sizeof *samples);
     else
@@ -31,7 +16,7 @@ static cs_status read_samples(cs_strain_cursor *cursor, cs_span span, double *sa
     return CS_OK;
 }
 
-static const cs_strain_format format = {0, open_array, rule_out, read_samples, close_array};
+static const cs_strain_format format = {.read = read_samples};
 
 static bool is_within(double value, double most) {
     return value >= 0 && value <= most;
@@ -40,7 +25,8 @@ static bool is_within(double value, double most) {
 static cs_status check_gates(const cs_strain_array *array) {
     for (int32_t i = 0; i < array->gate_count; i++) {
         const cs_strain_gate gate = array->gates[i];
-        if (!is_within(gate.time, CS_MAX_GPS_TIME) || !is_within(gate.width, CS_MAX_GATE_SECONDS) ||
+        if (!is_within(fabs(gate.time), CS_MAX_GPS_TIME) ||
+            !is_within(gate.width, CS_MAX_GATE_SECONDS) ||
             !is_within(gate.taper, CS_MAX_GATE_SECONDS))
             return cs_fail(CS_BAD_INPUT,
                            "gate %d is at %.15g with width %g and taper %g; give a GPS time, and "
@@ -56,7 +42,8 @@ static cs_status take_segments(const cs_strain_array *array, cs_pool *pool,
     CS_TRY(CS_HOST_ARRAY(pool, segments, 1));
     for (int32_t i = 0; i < array->segment_count; i++) {
         const cs_interval next = array->segments[i];
-        if (!is_within(next.end, CS_MAX_GPS_TIME) || !is_within(next.start, next.end))
+        if (!(-CS_MAX_GPS_TIME <= next.start && next.start <= next.end &&
+              next.end <= CS_MAX_GPS_TIME))
             return cs_fail(CS_BAD_INPUT,
                            "segment %d is from %.15g to %.15g; give its GPS start, then its end", i,
                            next.start, next.end);

@@ -51,9 +51,12 @@ static cs_status read_source(cs_strain *strain, cs_strain_source source) {
 static cs_status list_inputs(cs_strain *strain) {
     const cs_texts side_files = strain->contents.side_files;
     cs_texts *inputs = &strain->plan.inputs;
-    CS_TRY(CS_HOST_ARRAY(&strain->pool, inputs->items, strain->part_count + side_files.count));
-    for (int32_t i = 0; i < strain->part_count; i++)
-        inputs->items[inputs->count++] = strain->parts[i].name;
+    const cs_strain_part *parts = strain->contents.parts;
+    const int32_t part_count = strain->contents.part_count;
+    CS_TRY(CS_HOST_ARRAY(&strain->pool, inputs->items, part_count + side_files.count));
+    for (int32_t i = 0; i < part_count; i++)
+        if (i == 0 || parts[i].name != parts[i - 1].name) /* a file with gaps has several */
+            inputs->items[inputs->count++] = parts[i].name;
     for (int32_t i = 0; i < side_files.count; i++)
         inputs->items[inputs->count++] = side_files.items[i];
     return CS_OK;
@@ -83,7 +86,8 @@ cs_status cs_strain_open(cs_strain_source source, const cs_strain_request *reque
     opened->options = request->options;
     const cs_status status = read_source(opened, source);
     if (team->combine)
-        CS_TRY(team->combine(team->context, status, opened->states, opened->state_count));
+        CS_TRY(team->combine(team->context, status, (uint8_t *)opened->checksums,
+                             opened->state_count * CS_SURVEY_BYTES_A_SECOND));
     CS_TRY(status);
     CS_TRY(cs_strain_choose_runs(opened));
     CS_TRY(cs_strain_lay_out(opened));

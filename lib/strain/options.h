@@ -16,11 +16,16 @@ static inline bool cs_psd_source_given(const cs_psd_source *source) {
 
 /* Options by their names; NULL or 0 where one is not given. Only a source opens files. */
 typedef struct {
-    cs_texts frame_files; /* .gwf frames, or HDF5 from GWOSC or gwpy */
+    cs_texts frame_files; /* .gwf frames, HDF5 or GWOSC's text */
     cs_texts frame_caches;
     const char *frame_sieve;
     const char *channel_name;
     int64_t gps_start_time, gps_end_time;
+    /* A time of 0 stands for none, as in PyCBC, unless it was given for strain that starts before.
+     */
+    struct {
+        bool gps_start, gps_end, trig_start, trig_end;
+    } given;
     const char *segment_file; /* a table of the spans whose data may be used */
     /* GWOSC's flags that each second must have, like "DATA,CBC_CAT2"; NULL is "DATA". */
     const char *quality_flags;

@@ -13,25 +13,23 @@ cs_status cs_strain_part_set_times(cs_strain_part *part, double start, double sp
         return cs_fail(CS_BAD_INPUT,
                        "%s: samples %g s apart are not a whole number of hertz from 1 to %d",
                        part->name, spacing, MAX_RATE);
-    if (!(start >= 0 && start <= CS_MAX_GPS_TIME))
+    if (!(fabs(start) <= CS_MAX_GPS_TIME))
         return cs_fail(CS_BAD_INPUT, "%s: its start, %g, is not a GPS time", part->name, start);
-    if (!(samples / rate <= CS_MAX_STRAIN_SECONDS))
-        return cs_fail(CS_BAD_INPUT, "%s claims %.0f s of strain; the limit is a year, %d s",
-                       part->name, samples / rate, CS_MAX_STRAIN_SECONDS);
-    /* A double holds a GPS time only to about this. */
-    const double resolution = 1e-6, whole = ceil(start - resolution), lead = (whole - start) * rate;
-    if (fabs(lead - round(lead)) > resolution * rate)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s starts at GPS %.6f, so that no sample falls on a whole second; resample "
-                       "it onto whole seconds",
-                       part->name, start);
+    /* Just off a half, so that parts which lie half a sample from the grid all round alike. */
+    const double whole = floor(start), lead = floor((start - whole) * rate + 0.47);
     part->rate = (int32_t)rate;
-    part->first_sample = llround(lead);
-    part->span.start = (int64_t)whole;
-    part->span.end = part->span.start + ((int64_t)samples - part->first_sample) / part->rate;
-    if (cs_span_length(part->span) < 1)
-        return cs_fail(CS_BAD_INPUT, "%s holds %.0f samples, which is not one whole second",
-                       part->name, samples);
+    part->first_sample = (int64_t)whole * part->rate + (int64_t)lead;
+    part->moved = lead / rate - (start - whole);
+    return cs_strain_part_set_length(part, samples);
+}
+
+cs_status cs_strain_part_set_length(cs_strain_part *part, double samples) {
+    if (!(samples / part->rate <= CS_MAX_STRAIN_SECONDS))
+        return cs_fail(CS_BAD_INPUT, "%s claims %.0f s of strain; the limit is a year, %d s",
+                       part->name, samples / part->rate, CS_MAX_STRAIN_SECONDS);
+    part->end_sample = part->first_sample + (int64_t)samples;
+    part->span = (cs_span){-cs_second_of(-part->first_sample, part->rate),
+                           cs_second_of(part->end_sample, part->rate)};
     return CS_OK;
 }
 
@@ -45,7 +43,7 @@ cs_status cs_strain_part_lacks_flags(const cs_strain_part *part, const char *qua
 }
 
 static void close_part(cs_strain_cursor *cursor) {
-    if (cursor->part)
+    if (cursor->part && cursor->part->format->close)
         cursor->part->format->close(cursor);
     free(cursor->state);
     cursor->state = NULL;
@@ -62,8 +60,21 @@ cs_status cs_strain_cursor_move(cs_strain_cursor *cursor, const cs_strain_part *
     if (!cursor->state)
         return cs_fail(CS_FAILED, "out of host memory");
     cursor->part = part;
-    const cs_status status = part->format->open(cursor);
+    const cs_status status = part->format->open ? part->format->open(cursor) : CS_OK;
     if (status != CS_OK)
         close_part(cursor);
     return status;
+}
+
+cs_status cs_strain_cursor_rule_out(cs_strain_cursor *cursor, const char *quality_flags,
+                                    cs_span seconds, uint8_t *states) {
+    const cs_strain_part *part = cursor->part;
+    return part->format->rule_out ? part->format->rule_out(cursor, quality_flags, seconds, states)
+                                  : cs_strain_part_lacks_flags(part, quality_flags);
+}
+
+cs_status cs_strain_cursor_read(cs_strain_cursor *cursor, cs_span seconds, double *samples) {
+    const cs_strain_part *part = cursor->part;
+    return part->format->read(cursor, seconds.start * part->rate - part->first_sample,
+                              cs_span_length(seconds) * part->rate, samples);
 }

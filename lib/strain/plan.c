@@ -17,11 +17,14 @@ typedef struct {
 static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
     const cs_condition_settings *s = &strain->options->condition;
     const cs_span span = strain->plan.span, most = cs_analysable(s, span);
-    *wanted = (cs_span){s->trig_start_time ? s->trig_start_time : span.start + s->segment_start_pad,
-                        s->trig_end_time ? s->trig_end_time : span.end - s->segment_end_pad};
+    const cs_span whole = cs_span_widen(span, -s->segment_start_pad, -s->segment_end_pad);
+    *wanted = (cs_span){
+        cs_strain_time_or(strain, s->trig_start_time, strain->options->given.trig_start,
+                          whole.start),
+        cs_strain_time_or(strain, s->trig_end_time, strain->options->given.trig_end, whole.end)};
     if (wanted->start >= most.start && wanted->end <= most.end && cs_span_length(*wanted) > 0)
         return CS_OK;
-    if (!s->trig_start_time && !s->trig_end_time)
+    if (wanted->start == whole.start && wanted->end == whole.end)
         return cs_fail(CS_BAD_INPUT,
                        "--segment-start-pad %d and --segment-end-pad %d leave nothing of %lld s of "
                        "data; give more data, or --trig-start-time and --trig-end-time",

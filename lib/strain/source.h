@@ -1,5 +1,5 @@
 /* Where strain comes from. A source lists its parts, files or arrays, and each part's format says
- * which seconds exist and reads their samples. */
+ * which seconds are flagged and reads the samples. */
 #ifndef CS_LIB_STRAIN_SOURCE_H
 #define CS_LIB_STRAIN_SOURCE_H
 
@@ -8,6 +8,7 @@
 #include "lib/condition/noise_curve.h"
 #include "lib/strain/options.h"
 
+/* On either side of 0: simulated strain often starts before it. */
 #define CS_MAX_GPS_TIME 1e10
 enum { CS_MAX_STRAIN_SECONDS = 366 * 86400, CS_MAX_GATE_SECONDS = 65536 };
 
@@ -17,7 +18,8 @@ typedef enum {
     CS_SECOND_ABSENT,
     CS_SECOND_FLAGGED,
     CS_SECOND_NOT_FINITE,
-    CS_SECOND_CONSTANT
+    CS_SECOND_CONSTANT,
+    CS_SECOND_TOO_LARGE /* to be strain */
 } cs_second_state;
 
 typedef struct cs_strain_format cs_strain_format;
@@ -28,11 +30,13 @@ typedef struct {
     const void *object;  /* the format's own: the dataset, channel or array that has the samples */
     const char *channel; /* "H1:STRAIN" */
     int32_t rate;
-    cs_span span;         /* the whole seconds that it holds */
-    int64_t first_sample; /* of span.start */
+    int64_t first_sample, end_sample; /* GPS time x rate; none is missing between them */
+    double moved;                     /* seconds by which they were rounded to that */
+    cs_span span;                     /* the whole seconds among them; may be empty */
     /* Set after listing. */
-    cs_span used;    /* the seconds that the search could need */
-    uint8_t *states; /* a cs_second_state for each of those */
+    cs_span used;        /* the seconds that the search could need */
+    uint8_t *states;     /* a cs_second_state for each of those */
+    uint32_t *checksums; /* and what it held when it was first read */
 } cs_strain_part;
 
 /* Keeps one part open between reads. Starts as {.threads = ...}. */
@@ -42,12 +46,15 @@ typedef struct {
     void *state; /* the format's own */
 } cs_strain_cursor;
 
+/* Only `read` is needed. */
 struct cs_strain_format {
     size_t state_bytes; /* the state starts as zeros */
     cs_status (*open)(cs_strain_cursor *cursor);
-    /* Sets the states of the used seconds that the part itself rules out. */
-    cs_status (*rule_out)(cs_strain_cursor *cursor, const char *quality_flags);
-    cs_status (*read)(cs_strain_cursor *cursor, cs_span span, double *samples);
+    /* Sets the states of those of the seconds that the part's quality flags rule out. */
+    cs_status (*rule_out)(cs_strain_cursor *cursor, const char *quality_flags, cs_span seconds,
+                          uint8_t *states);
+    /* `first` counts from the part's first sample. */
+    cs_status (*read)(cs_strain_cursor *cursor, int64_t first, int64_t count, double *samples);
     void (*close)(cs_strain_cursor *cursor); /* after a failure to open too */
 };
 
@@ -55,6 +62,7 @@ struct cs_strain_format {
 typedef struct {
     cs_strain_part *parts; /* at least one, in any order */
     int32_t part_count;
+    const char *channel; /* NULL: --channel-name, or else the parts' own */
     const cs_strain_gate *gates;
     int32_t gate_count;
     const cs_intervals *segments;      /* tidy: the times that may be used; NULL: all */
@@ -113,14 +121,27 @@ static inline cs_status cs_strain_poll(const cs_strain_request *request) {
                : CS_OK;
 }
 
-/* Sets the rate, the span and the first sample from what the part claims. */
+/* Sets the rate, the samples and the span from what the part claims. */
 cs_status cs_strain_part_set_times(cs_strain_part *part, double start, double spacing,
                                    double samples);
+
+/* Moves the part's end. */
+cs_status cs_strain_part_set_length(cs_strain_part *part, double samples);
+
+/* The second in which a sample lies, before GPS 0 too. */
+static inline int64_t cs_second_of(int64_t sample, int32_t rate) {
+    return sample / rate - (sample % rate < 0);
+}
 
 /* For a part without quality flags: refuses to be asked for any but DATA. */
 cs_status cs_strain_part_lacks_flags(const cs_strain_part *part, const char *quality_flags);
 
 /* Opens the part, unless it is the open one. NULL only closes. */
 cs_status cs_strain_cursor_move(cs_strain_cursor *cursor, const cs_strain_part *part);
+
+/* These two use the open part. */
+cs_status cs_strain_cursor_rule_out(cs_strain_cursor *cursor, const char *quality_flags,
+                                    cs_span seconds, uint8_t *states);
+cs_status cs_strain_cursor_read(cs_strain_cursor *cursor, cs_span seconds, double *samples);
 
 #endif

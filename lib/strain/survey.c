@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "lib/strain/catalog.h"
 
 enum {
@@ -11,20 +14,43 @@ enum {
     DEAD_SECONDS = 16
 };
 
-static cs_second_state judge_second(const double *samples, int32_t count) {
-    double variation = 0;
-#pragma omp simd reduction(+ : variation)
-    for (int32_t i = 0; i < count; i++)
-        variation += fabs(samples[i] - samples[0]);
-    if (!isfinite(variation))
-        return CS_SECOND_NOT_FINITE;
-    return variation == 0 ? CS_SECOND_CONSTANT : CS_SECOND_GOOD;
+uint32_t cs_second_checksum(const double *samples, int32_t count) {
+    return (uint32_t)XXH3_64bits(samples, count * sizeof *samples);
+}
+
+static double sum_of_magnitudes(const double *samples, int32_t count) {
+    enum { LANES = 8 }; /* so that no sum waits for the last */
+    double sums[LANES] = {0}, sum = 0;
+    int32_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] += fabs(samples[i + lane]);
+    for (; i < count; i++)
+        sum += fabs(samples[i]);
+    for (int lane = 0; lane < LANES; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
+static cs_second_state judge_second(const double *samples, int32_t count, double largest) {
+    bool too_large = false;
+    if (!(sum_of_magnitudes(samples, count) <= largest))
+        for (int32_t i = 0; i < count; i++) {
+            if (!isfinite(samples[i]))
+                return CS_SECOND_NOT_FINITE;
+            too_large |= fabs(samples[i]) > largest;
+        }
+    for (int32_t i = 1; i < count; i++)
+        if (samples[i] != samples[0])
+            return too_large ? CS_SECOND_TOO_LARGE : CS_SECOND_GOOD;
+    return CS_SECOND_CONSTANT;
 }
 
 static cs_status survey_part(const cs_strain *strain, cs_strain_cursor *cursor, double *samples) {
     const char *flags = strain->options->quality_flags;
     const cs_strain_part *part = cursor->part;
-    CS_TRY(part->format->rule_out(cursor, flags ? flags : "DATA"));
+    const double largest = cs_largest_strain(strain);
+    CS_TRY(cs_strain_cursor_rule_out(cursor, flags ? flags : "DATA", part->used, part->states));
     const int64_t seconds = cs_span_length(part->used), most = PIECE_SAMPLES / part->rate;
     for (int64_t first = 0; first < seconds;) {
         CS_TRY(cs_strain_poll(&strain->request));
@@ -33,10 +59,13 @@ static cs_status survey_part(const cs_strain *strain, cs_strain_cursor *cursor, 
             count++;
         const cs_span piece = {part->used.start + first, part->used.start + first + count};
         if (count > 0)
-            CS_TRY(part->format->read(cursor, piece, samples));
+            CS_TRY(cs_strain_cursor_read(cursor, piece, samples));
 #pragma omp parallel for num_threads(cursor->threads) if (count > 1)
-        for (int64_t i = 0; i < count; i++)
-            part->states[first + i] = judge_second(samples + i * part->rate, part->rate);
+        for (int64_t i = 0; i < count; i++) {
+            const double *second = samples + i * part->rate;
+            part->states[first + i] = judge_second(second, part->rate, largest);
+            part->checksums[first + i] = cs_second_checksum(second, part->rate);
+        }
         first += CS_MAX(count, 1);
     }
     return CS_OK;
@@ -76,7 +105,7 @@ cs_status cs_strain_omit(cs_strain *strain, cs_span span, const char *reason) {
 static cs_status refuse_constant_strain(const cs_strain *strain) {
     bool constant = false;
     for (int64_t i = 0; i < strain->state_count; i++) {
-        if (strain->states[i] == CS_SECOND_GOOD)
+        if (strain->states[i] == CS_SECOND_GOOD || strain->states[i] == CS_SECOND_TOO_LARGE)
             return CS_OK;
         constant |= strain->states[i] == CS_SECOND_CONSTANT;
     }
@@ -105,6 +134,8 @@ static cs_status list_runs(cs_strain *strain, cs_strain_run **runs, int32_t *cou
             while (end < cs_span_length(part->used) && part->states[end] == state)
                 end++;
             if (state == CS_SECOND_CONSTANT && (!needs_noise || end - first < DEAD_SECONDS))
+                state = CS_SECOND_GOOD;
+            if (state == CS_SECOND_TOO_LARGE) /* refused if it is ever needed */
                 state = CS_SECOND_GOOD;
             CS_TRY(CS_GROW_HOST_ARRAY(&strain->pool, *runs, *count + 1));
             (*runs)[(*count)++] =

@@ -11,6 +11,7 @@
 #include "io/bank.h"
 #include "io/injection/file.h"
 #include "io/psd_file.h"
+#include "io/strain/file.h"
 #include "io/strain/tables.h"
 #include "lib/bank/rules.h"
 #include "lib/options/search.h"
@@ -109,7 +110,16 @@ static cs_status parse_segments(input *in) {
 
 static cs_status parse_cache(input *in) {
     cs_texts paths = {0};
-    return cs_frame_cache_read(&in->pool, in->path, some_span, &paths);
+    CS_TRY(cs_frame_cache_read(&in->pool, in->path, some_span, &paths));
+    return cs_urls_to_paths(&in->pool, &paths);
+}
+
+static cs_status parse_strain(input *in) {
+    cs_strain_listing listing = {.pool = &in->pool};
+    cs_strain_cursor cursor = {0};
+    CS_TRY(cs_text_strain_list(&listing, in->path));
+    CS_TRY(cs_strain_cursor_move(&cursor, listing.parts));
+    return cs_strain_cursor_move(&cursor, NULL);
 }
 
 static cs_status parse_psd(input *in) {
@@ -122,11 +132,11 @@ static cs_status parse_psd(input *in) {
 static const struct {
     const char *name; /* also that of its seed, in seeds/ */
     cs_status (*parse)(input *in);
-} parsers[] = {{"bank", parse_bank},        {"cache", parse_cache},
-               {"config", parse_config},    {"expressions", parse_expressions},
-               {"flags", parse_flags},      {"gates", parse_gates},
-               {"psd", parse_psd},          {"injections", parse_injections},
-               {"segments", parse_segments}};
+} parsers[] = {{"bank", parse_bank},         {"cache", parse_cache},
+               {"config", parse_config},     {"expressions", parse_expressions},
+               {"flags", parse_flags},       {"gates", parse_gates},
+               {"psd", parse_psd},           {"injections", parse_injections},
+               {"segments", parse_segments}, {"strain", parse_strain}};
 
 static _Noreturn void give_up(const char *reason) {
     fprintf(stderr, "%s\n", reason);
