@@ -6,7 +6,7 @@
 
 typedef struct {
     const void *settings; /* the struct of the command's table, filled in */
-    const cs_options *options;
+    cs_options *options;
     cs_device_request device;
     int argc; /* the whole command line, for provenance */
     char *const *argv;

@@ -84,6 +84,9 @@ typedef struct {
     float threshold;
 } cs_series_scan;
 
+typedef cs_status cs_tabulate_step(cs_device *device, const cs_template_table *table,
+                                   const cs_tabulation *job);
+
 /* M of shared/cell.h, for one segment; scratch has the size of `moments`. */
 typedef cs_status cs_take_moments_step(cs_device *device, const cs_segment_set *data,
                                        const cs_complex *spectrum, cs_complex *moments,

@@ -67,17 +67,39 @@ typedef struct {
     int32_t place_count;
 } cs_found_peaks;
 
+enum { CS_FLOOR_TICK = 256 }; /* positions that share a floor */
+
+/* What a trigger must reach, unless it is within a cluster window of either end of its segment. */
+typedef struct {
+    const cs_table_entry *entries;
+    const cs_segment_window *windows;
+    int32_t segment_count, ticks, cluster_window;
+    float newsnr_threshold, chisq_threshold;
+    bool has_floors;
+    const float *floors;       /* the least SNR: rows x segments x ticks */
+    const uint8_t *floor_rows; /* of each member */
+} cs_point_cuts;
+
 /* One round of clustering, on sorted points. It keeps each point that it can tell is a trigger, and
  * lists those whose exact values it needs. It is done once a round lists none. */
 typedef struct {
     cs_point *points;
     int64_t count;
     float threshold;
-    int32_t window; /* samples; 0: no clustering */
-    bool findchirp; /* else symmetric */
+    int32_t window;     /* samples; 0: no clustering */
+    bool findchirp;     /* else symmetric */
+    cs_point_cuts cuts; /* a point below its floor need not be kept */
     uint32_t *requests;
     uint32_t *request_count; /* starts as 0 */
 } cs_clustering;
+
+typedef struct {
+    cs_point *points;
+    int64_t count;
+    const uint8_t *redo; /* segments x members, or NULL: where it is set, no point is a trigger */
+    int32_t member_count;
+    cs_point_cuts cuts;
+} cs_point_selection;
 
 typedef struct {
     float q, offset; /* quality factor; Hz above the template's peak frequency */
@@ -120,10 +142,8 @@ typedef cs_status cs_find_edges_step(cs_device *device, const cs_exact_inputs *i
 typedef cs_status cs_evaluate_step(cs_device *device, const cs_exact_inputs *inputs,
                                    const cs_evaluation *job);
 
-/* Moves the kept points to the front, in order, but for those whose `redo` is set (segments x
- * members, or NULL). *kept is on the host. */
-typedef cs_status cs_keep_points_step(cs_device *device, cs_point *points, int64_t count,
-                                      const uint8_t *redo, int32_t member_count,
+/* Moves the kept points that pass the cuts to the front, in order. *kept is on the host. */
+typedef cs_status cs_keep_points_step(cs_device *device, const cs_point_selection *job,
                                       cs_scratch *scratch, int64_t *kept);
 
 typedef cs_status cs_veto_sine_gaussian_step(cs_device *device, const cs_exact_inputs *inputs,

@@ -6,6 +6,7 @@
 
 /* Each is of the type cs_NAME_step. */
 #define CS_SEARCH_STEPS(X)                                                                         \
+    X(tabulate)                                                                                    \
     X(take_moments)                                                                                \
     X(design_filters)                                                                              \
     X(measure_norms)                                                                               \
@@ -20,7 +21,7 @@
     X(keep_points)                                                                                 \
     X(veto_sine_gaussian)
 
-#define CS_STEP_FIELD(name) cs_##name##_step *name;
+#define CS_STEP_FIELD(name) cs_##name##_step *(name);
 
 struct cs_search_ops {
     CS_SEARCH_STEPS(CS_STEP_FIELD)

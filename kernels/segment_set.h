@@ -5,6 +5,8 @@
 #ifndef CS_KERNELS_SEGMENT_SET_H
 #define CS_KERNELS_SEGMENT_SET_H
 
+#include <stdbool.h>
+
 #include "base/numeric.h"
 
 enum { CS_MOMENTS = 8 }; /* terms of the Taylor series within a cell */
@@ -19,7 +21,8 @@ typedef struct {
     int32_t samples;   /* in a segment; a spectrum has samples / 2 + 1 bins */
     int32_t first_bin; /* the data is zero below it */
     int32_t count, psd_count;
-    float delta_f; /* Hz */
+    float delta_f;       /* Hz */
+    bool pycbc_rounding; /* running sums of power are in single precision */
     /* For each segment: */
     const cs_segment_window *windows;
     const cs_complex *spectra;

@@ -2,6 +2,7 @@
 #ifndef CS_KERNELS_TEMPLATE_TABLE_H
 #define CS_KERNELS_TEMPLATE_TABLE_H
 
+#include "kernels/waveform_recipe.h"
 #include "kernels/waveform_table.h"
 
 typedef struct {
@@ -26,5 +27,18 @@ typedef struct {
     int32_t member_count, group_count;
     int32_t edge_count; /* of all the members' chi-squared bins */
 } cs_template_table;
+
+/* CS_PIECE_NODES frequencies for each piece, from number `first` on. */
+typedef struct {
+    const cs_frequency *at;
+    int32_t first;
+} cs_node_grid;
+
+/* Fits the pieces of each member that has a recipe. */
+typedef struct {
+    const cs_recipe *recipes; /* one for each member */
+    cs_node_grid nodes[CS_MAX_RESOLUTION - CS_MIN_RESOLUTION + 1];
+    cs_piece *pieces; /* the table's */
+} cs_tabulation;
 
 #endif

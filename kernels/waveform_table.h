@@ -10,7 +10,10 @@
 
 #include "base/numeric.h"
 
+/* A finer table than these is filtered directly, and summed frequency by frequency. */
 enum { CS_MIN_RESOLUTION = 5, CS_MAX_RESOLUTION = 8 };
+
+enum { CS_PIECE_NODES = 4 }; /* through which each cubic is fitted */
 
 /* Coefficients of 1, u, u^2, u^3. Whole turns are taken off turns[0], so floats are enough. */
 typedef struct __attribute__((aligned(16))) {

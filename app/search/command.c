@@ -60,7 +60,8 @@ static cs_status run_search(cs_job *job, cs_search *search) {
 }
 
 static cs_status run(const cs_invocation *call) {
-    const cs_search_options *options = call->settings;
+    CS_TRY(cs_adopt_checkpoint_rounding(call));
+    const cs_search_options *options = cs_options_settings(call->options);
     if (!options->output && !options->dry_run)
         return cs_fail(CS_BAD_INPUT, "--output is required: name the HDF5 file for the triggers");
     cs_job job;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "app/ranks/messages.h"
 #include "app/search/job.h"
@@ -9,6 +10,8 @@
 #include "base/text.h"
 #include "io/scratch_folder.h"
 #include "io/triggers/checkpoint.h"
+
+static const char ROUNDING[] = "pycbc-rounding";
 
 typedef struct {
     cs_pool pool;
@@ -44,9 +47,13 @@ static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, fact_l
                     NULL));
     int count = 0;
     const cs_resolved_option *options = cs_options_resolved(job->call->options, &count);
-    for (int i = 0; i < count; i++)
-        if (options[i].affects_results)
-            CS_TRY(add_fact(facts, "--", options[i].name, options[i].value, NULL));
+    for (int i = 0; i < count; i++) {
+        if (!options[i].affects_results)
+            continue;
+        CS_TRY(add_fact(facts, "--", options[i].name, options[i].value, NULL));
+        facts->items[facts->count - 1].implied =
+            !options[i].given || strcmp(options[i].name, ROUNDING) == 0;
+    }
     for (int i = 0; i < job->inputs.count; i++) {
         char name[32] = "--bank-file";
         if (i > 0)
@@ -90,6 +97,22 @@ static cs_status open_journal(cs_job *job, const cs_job_basis *basis) {
     const cs_status status = open_checkpoint(job, basis, &facts);
     cs_pool_release(&facts.pool);
     return status;
+}
+
+cs_status cs_adopt_checkpoint_rounding(const cs_invocation *call) {
+    const cs_search_options *options = call->settings;
+    if (!options->checkpoint_dir || options->search.pycbc_rounding)
+        return CS_OK;
+    uint64_t version = call->ranks->rank == 0 ? cs_checkpoint_version(options->checkpoint_dir) : 0;
+    CS_TRY(cs_ranks_broadcast(call->ranks, &version, sizeof version));
+    if (version != CS_FIRST_CHECKPOINT_VERSION)
+        return CS_OK;
+    cs_log_mute(true); /* what the options have to say has been said */
+    CS_TRY(cs_options_set(call->options, ROUNDING, "true"));
+    CS_TRY(cs_options_resolve(call->options));
+    cs_log_mute(call->ranks->rank != 0);
+    cs_note("the checkpoint is of version 1, so the search goes on with --pycbc-rounding");
+    return CS_OK;
 }
 
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {

@@ -29,6 +29,7 @@ typedef struct {
     FILE *file;
     char *facts;
     size_t fact_bytes;
+    uint64_t version;
 } checkpoint;
 
 static cs_status cannot_use(const checkpoint *state) {
@@ -70,16 +71,21 @@ static cs_status open_for_writing(checkpoint *state, bool *is_new) {
     return state->file ? lock(state) : cannot_use(state);
 }
 
+static bool has_header(FILE *file, header *head) {
+    return fread(head, sizeof *head, 1, file) == 1 &&
+           memcmp(head->signature, signature, sizeof head->signature) == 0;
+}
+
 /* Leaves state->facts NULL if the header is damaged. */
 static cs_status read_header(checkpoint *state) {
     header head;
     struct stat file;
     if (fstat(fileno(state->file), &file) != 0)
         return cannot_use(state);
-    if (fread(&head, sizeof head, 1, state->file) != 1 ||
-        memcmp(head.signature, signature, sizeof head.signature) != 0)
+    if (!has_header(state->file, &head))
         return ferror(state->file) ? cannot_use(state) : CS_OK;
-    if (head.version != CS_CHECKPOINT_VERSION)
+    state->version = head.version;
+    if (head.version < CS_FIRST_CHECKPOINT_VERSION || head.version > CS_CHECKPOINT_VERSION)
         return cs_fail(CS_BAD_INPUT,
                        "%s has format version %llu, and this program uses version %d; resume with "
                        "the program that wrote it, or use another --checkpoint-dir",
@@ -148,11 +154,14 @@ static bool is_requested(const cs_checkpoint_request *request, const char *name)
 static cs_status compare_facts(const checkpoint *state) {
     const cs_checkpoint_request *request = state->request;
     const char *name = state->facts, *end = state->facts + state->fact_bytes;
-    for (int i = 0; i < request->fact_count; i++, name = after(after(name))) {
+    for (int i = 0; i < request->fact_count; i++) {
         const cs_search_fact *fact = &request->facts[i];
         if (name < end && !strcmp(name, fact->name)) {
             if (strcmp(after(name), fact->value) != 0)
                 return refuse(state, fact, after(name));
+            name = after(after(name));
+        } else if (fact->implied && state->version == CS_FIRST_CHECKPOINT_VERSION) {
+            continue;
         } else if (name >= end || is_requested(request, name)) {
             return refuse(state, fact, NULL);
         } else {
@@ -204,9 +213,25 @@ static cs_status open_checkpoint(checkpoint *state, cs_journal *journal) {
     return read_units(state, journal);
 }
 
+static void name_journal(const char *folder, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/units.journal", folder);
+}
+
+uint64_t cs_checkpoint_version(const char *folder) {
+    char path[PATH_MAX];
+    name_journal(folder, path);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return 0;
+    header head;
+    const uint64_t version = has_header(file, &head) ? head.version : 0;
+    fclose(file);
+    return version;
+}
+
 cs_status cs_checkpoint_open(const cs_checkpoint_request *request, cs_journal *journal) {
     checkpoint state = {.request = request};
-    snprintf(state.path, sizeof state.path, "%s/units.journal", request->folder);
+    name_journal(request->folder, state.path);
     const cs_status status = open_checkpoint(&state, journal);
     if (state.file)
         fclose(state.file);

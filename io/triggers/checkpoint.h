@@ -4,12 +4,14 @@
 
 #include "io/triggers/journal.h"
 
-enum { CS_CHECKPOINT_VERSION = 1 };
+/* The layouts are the same. A search that version 1 began goes on with --pycbc-rounding. */
+enum { CS_FIRST_CHECKPOINT_VERSION = 1, CS_CHECKPOINT_VERSION = 2 };
 
 /* Something that the triggers depend on: an option, the contents of a file, the kind of device. */
 typedef struct {
     const char *name, *value;
     const char *path; /* of a file whose hash is the value, for messages; otherwise NULL */
+    bool implied;     /* by a checkpoint of the first version that does not name it */
 } cs_search_fact;
 
 typedef struct {
@@ -20,6 +22,9 @@ typedef struct {
     double sync_interval; /* s */
     bool read_only;       /* change nothing; the journal stays unopened if there is no checkpoint */
 } cs_checkpoint_request;
+
+/* 0 where the folder holds none that can be read. */
+uint64_t cs_checkpoint_version(const char *folder);
 
 /* Starts a checkpoint or resumes one. One from another search is refused, naming what differs, and
  * left alone; what is damaged is dropped with a warning. Close the journal after a failure too. */

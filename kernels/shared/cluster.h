@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "kernels/exact.h"
+#include "kernels/shared/point_cuts.h"
 
 CS_INLINE float cs_least_snr(const cs_point *point) {
     return point->snr - point->margin;
@@ -76,6 +76,13 @@ CS_INLINE cs_window cs_window_of(const cs_clustering *job, int64_t begin, int64_
     return window;
 }
 
+CS_INLINE bool cs_reaches_floor(const cs_clustering *job, cs_window window) {
+    for (int64_t i = window.begin; i < window.end; i++)
+        if (!cs_below_floor(&job->cuts, &job->points[i], cs_most_snr(&job->points[i])))
+            return true;
+    return false;
+}
+
 /* Keeps the loudest point of each fixed window that beats the two windows beside it. */
 CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, int64_t begin, int64_t end) {
     int64_t edge = ((int64_t)job->points[begin].position / job->window + 1) * job->window;
@@ -86,7 +93,7 @@ CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, int64_t begin, int
         edge += job->window;
         const cs_window after = cs_window_of(job, own.end, end, edge);
         const float bar = fmaxf(fmaxf(own.least, job->threshold), fmaxf(before.least, after.least));
-        if (own.most >= bar) {
+        if (own.most >= bar && cs_reaches_floor(job, own)) {
             open |= cs_request_rivals(job, before.begin, after.end, bar);
             if (own.snr > job->threshold && own.snr > before.snr && own.snr >= after.snr)
                 open |= cs_keep(job, own.loudest);

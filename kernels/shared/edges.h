@@ -3,8 +3,7 @@
 #ifndef CS_KERNELS_SHARED_EDGES_H
 #define CS_KERNELS_SHARED_EDGES_H
 
-#include "kernels/segment_set.h"
-#include "kernels/shared/wave.h"
+#include "kernels/shared/cell.h"
 
 /* Declares a search for the first index in [begin, end) at which a rising series exceeds `target`,
  * or else `end`. */
@@ -29,44 +28,29 @@ CS_INLINE int32_t cs_shared_edge(cs_band band, cs_psd_view psd, int32_t j, int32
                                  j * psd.inspiral_sums[band.end_bin - 1] / bins);
 }
 
-/* PyCBC takes the running sum in single precision, whose rounding moves the edges by up to hundreds
- * of frequencies in a long segment. To follow it, the sum is taken CS_ROUNDED_TERMS frequencies at
- * a time, and at most CS_PARTIAL_SUMS of its values are stored. */
-enum { CS_ROUNDED_TERMS = 256, CS_PARTIAL_SUMS = 1024 };
-
-/* The power of two at or below a positive number. While a running sum stays below twice that, it
- * takes each term as (term + base) - base, and adds these exactly, in any order. */
-CS_INLINE float cs_rounding_base(float running) {
-    union {
-        float value;
-        uint32_t bits;
-    } number = {running};
-    number.bits &= 0x7f800000U;
-    return number.value;
+/* The log of |h(k)|^2 over an inspiral's, but for a constant. */
+CS_INLINE float cs_log_excess_power(const cs_wave *wave, int32_t k, int32_t reference) {
+    const cs_placed_piece placed = cs_piece_at(wave, k);
+    return 2 * cs_cubic(placed.piece.log_amplitude, cs_piece_u(&placed, k)) +
+           7 / 3.0f * (float)(k - reference) / (float)(reference + 1);
 }
 
-/* Frequencies from one stored sum to the next. */
-CS_INLINE int32_t cs_partial_sum_spacing(cs_band band) {
-    return CS_ROUNDED_TERMS *
-           (int32_t)cs_divide_up(band.end_bin - band.first_bin, CS_ROUNDED_TERMS * CS_PARTIAL_SUMS);
-}
-
-/* sums[i] is the sum of the first i x spacing frequencies. */
-CS_INLINE int32_t cs_rounded_edge(const cs_wave *wave, cs_psd_view psd, const float *sums,
-                                  double target) {
-    const cs_band band = wave->band;
-    const int32_t spacing = cs_partial_sum_spacing(band);
-    const int32_t count = (int32_t)cs_divide_up(band.end_bin - band.first_bin, spacing);
-    const int32_t last = cs_first_float_above(sums, 1, count, target) - 1;
-    int32_t k = band.first_bin + last * spacing;
-    const int32_t end = CS_MIN(k + spacing, band.end_bin);
-    for (float running = sums[last]; k < end; k++) {
-        const cs_placed_piece placed = cs_piece_at(wave, k);
-        running += cs_piece_power(&placed, psd.inverse, k);
-        if (running > target)
-            break;
-    }
-    return k;
+/* below[i] is the sum of the band's first i cells, up to all of them. Within a cell, the template's
+ * power is an inspiral's times a straight line, so the inspiral's sums find the frequency. */
+CS_INLINE int32_t cs_cell_edge(const cs_wave *wave, cs_psd_view psd, const float *below, int32_t j,
+                               int32_t bins) {
+    const cs_cell_range cells = cs_band_cells(wave->band);
+    const int32_t count = cells.end - cells.begin;
+    const double target = (double)j * below[count] / bins;
+    const int32_t i = cs_first_float_above(below, 1, count, target) - 1;
+    const cs_bin_range cell = cs_cell_bins(wave->band, cells.begin + i);
+    const float share = (float)(target - below[i]) / (below[i + 1] - below[i]);
+    const float tilt = 0.5f * (cs_log_excess_power(wave, cell.end - 1, cell.begin) -
+                               cs_log_excess_power(wave, cell.begin, cell.begin));
+    const double before = psd.inspiral_sums[cell.begin - 1];
+    return cs_first_double_above(psd.inspiral_sums, cell.begin, cell.end - 1,
+                                 before + (psd.inspiral_sums[cell.end - 1] - before) *
+                                              (share + tilt * share * (1 - share)));
 }
 
 #endif

@@ -83,10 +83,4 @@ CS_INLINE void cs_point_finish(const cs_exact_inputs *inputs, const cs_evaluatio
         point->state |= CS_POINT_HAS_CHISQ;
 }
 
-CS_INLINE bool cs_point_is_trigger(const cs_point *point, const uint8_t *redo,
-                                   int32_t member_count) {
-    return (point->state & CS_POINT_KEPT) &&
-           !(redo && redo[(int64_t)point->segment * member_count + point->member]);
-}
-
 #endif

@@ -19,6 +19,10 @@ cs_status cs_plan_measure(const cs_search_settings *settings, const cs_template 
         if (cs_waveform_delays(&templates[i], spectrum, frequencies, CS_DELAY_PROBES,
                                curves[i].at) != CS_OK)
             failed = CS_MIN(failed, i);
+    /* Such a template's corners would ring through a short filter, so it joins no group. */
+    for (int64_t i = 0; i < count; i++)
+        if (templates[i].resolution > CS_MAX_RESOLUTION)
+            curves[i].at[0] = NAN;
     /* Again on this thread, for the message. */
     return failed == count ? CS_OK
                            : cs_waveform_delays(&templates[failed], spectrum, frequencies,

@@ -1,6 +1,7 @@
 #include "lib/bank/root.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double SLOPE = -7.0 / 6.0;
 
@@ -33,11 +34,14 @@ static void carry_on(cs_piece_grid grid, int32_t from, int side, cs_piece *piece
     }
 }
 
-void cs_root_from_template(cs_spectrum_shape spectrum, cs_piece_grid grid, int32_t first_bin,
-                           cs_band band, cs_piece *pieces) {
+cs_status cs_root_tabulate(const cs_template *templ, cs_spectrum_shape spectrum, cs_piece_grid grid,
+                           int32_t first_bin, cs_piece *pieces) {
+    const cs_band band = cs_waveform_band(templ, spectrum);
+    const cs_piece_grid own = cs_grid_covering(grid.resolution, band.first_bin, band.end_bin);
+    memset(pieces, 0, grid.count * sizeof *pieces);
+    CS_TRY(cs_waveform_tabulate(templ, spectrum, own, pieces + own.first - grid.first));
     /* A piece that the band's edge cuts is not to be trusted beyond that edge. */
-    const int32_t low = cs_piece_number(grid.resolution, band.first_bin) + 1 - grid.first;
-    const int32_t high = cs_piece_number(grid.resolution, band.end_bin - 1) - 1 - grid.first;
+    const int32_t low = own.first + 1 - grid.first, high = low + own.count - 3;
     if (low <= high && band.first_bin > first_bin)
         carry_on(grid, low, -1, pieces);
     if (low <= high && band.end_bin < spectrum.nyquist_bin)
@@ -51,4 +55,5 @@ void cs_root_from_template(cs_spectrum_shape spectrum, cs_piece_grid grid, int32
         series[2] = -SLOPE * r * r / 2;
         series[3] = SLOPE * r * r * r / 3;
     }
+    return CS_OK;
 }

@@ -7,8 +7,8 @@
 
 double cs_root_amplitude(double frequency);
 
-/* Turns a template's pieces into its root's, in place; the root's band starts at first_bin. */
-void cs_root_from_template(cs_spectrum_shape spectrum, cs_piece_grid grid, int32_t first_bin,
-                           cs_band band, cs_piece *pieces);
+/* Fits the root of a template, on a grid that runs from first_bin to the Nyquist frequency. */
+cs_status cs_root_tabulate(const cs_template *templ, cs_spectrum_shape spectrum, cs_piece_grid grid,
+                           int32_t first_bin, cs_piece *pieces);
 
 #endif

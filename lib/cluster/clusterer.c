@@ -20,12 +20,14 @@ void cs_clusterer_open(cs_clusterer *clusterer, const cs_unit *unit, int64_t mos
         .unit = unit,
         .triggers = triggers,
         .vetoes.pool = empty,
+        .cuts = {.pool = empty, .contest.rules = &unit->job->rules},
         .reader = {.pool = &clusterer->pool, .route = CS_PEAKS_KEPT, .most = most},
         .scratch.pool = &clusterer->pool,
     };
 }
 
 void cs_clusterer_close(cs_clusterer *clusterer) {
+    cs_early_cuts_release(&clusterer->cuts);
     cs_pool_release(&clusterer->vetoes.pool);
     cs_pool_release(&clusterer->pool);
 }
@@ -36,6 +38,7 @@ cs_status cs_clusterer_start(cs_clusterer *clusterer) {
     clusterer->list.member_count = unit->slice->table.member_count;
     clusterer->list.segment_count = unit->batch->data.count;
     clusterer->list.samples = unit->batch->data.samples;
+    CS_TRY(cs_early_cuts_prepare(&clusterer->cuts, unit));
     return cs_vetoes_prepare(&clusterer->vetoes, unit);
 }
 
@@ -66,6 +69,7 @@ static cs_status cluster(cs_clusterer *clusterer, int64_t count) {
                                .threshold = settings->snr_threshold,
                                .window = settings->cluster_samples,
                                .findchirp = settings->cluster_function == CS_CLUSTER_FINDCHIRP,
+                               .cuts = clusterer->cuts.on_device,
                                .requests = clusterer->requests,
                                .request_count = clusterer->request_count};
     uint32_t requested = 0;
@@ -92,15 +96,17 @@ cs_status cs_clusterer_finish(cs_clusterer *clusterer) {
     CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->requests, room));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->request_count, 1));
     CS_TRY(device->search->sort_candidates(device, &list, &clusterer->scratch, clusterer->points));
+    CS_TRY(cs_early_cuts_update(&clusterer->cuts));
     CS_TRY(cluster(clusterer, list.count));
+    const cs_point_selection selection = {clusterer->points, list.count, redo_flags(clusterer),
+                                          list.member_count, clusterer->cuts.on_device};
     int64_t kept = 0;
-    CS_TRY(device->search->keep_points(device, clusterer->points, list.count, redo_flags(clusterer),
-                                       list.member_count, &clusterer->scratch, &kept));
+    CS_TRY(device->search->keep_points(device, &selection, &clusterer->scratch, &kept));
     CS_TRY(cs_veto_sine_gaussian(&clusterer->vetoes, clusterer->points, kept));
     CS_TRY(CS_GROW_HOST_ARRAY(&clusterer->pool, clusterer->host_points, kept));
     CS_TRY(cs_download(device, clusterer->host_points, clusterer->points,
                        kept * sizeof *clusterer->points));
-    return cs_trigger_list_add(clusterer->triggers, unit, clusterer->host_points, kept);
+    return cs_trigger_list_add(clusterer->triggers, &clusterer->cuts, clusterer->host_points, kept);
 }
 
 static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_list *list) {

@@ -24,6 +24,7 @@ typedef struct {
     const cs_unit *unit;
     cs_trigger_list *triggers;
     cs_vetoes vetoes;
+    cs_early_cuts cuts;
     cs_peak_reader reader;
     const cs_candidate_source *source;
     cs_candidate_list list;

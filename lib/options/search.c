@@ -141,6 +141,8 @@ static const cs_option table[] = {
      .help = "the fast path, or one long FFT for each template"},
     {.name = "false-dismissal", FIELD(search.false_dismissal), .value_name = "P", .preset = "1e-3",
      CS_BETWEEN(0, 0.5), .help = "the share of signals at the threshold that the screen may lose"},
+    {.name = "pycbc-rounding", FIELD(search.pycbc_rounding),
+     .help = "imitate PyCBC's single-precision sums and approximate sine, for comparisons"},
     {.name = "snr-threshold", FIELD(search.snr_threshold), .value_name = "SNR",
      .flags = CS_REQUIRED, CS_ABOVE(0), .help = "the least SNR of a trigger"},
     {.name = "cluster-window", FIELD(cluster_window), SECONDS, .preset = "0", CS_AT_LEAST(0),

@@ -74,14 +74,18 @@ static cs_status search_unit(void *context, const cs_assignment *unit, cs_unit_o
     const int64_t count = cs_campaign_cut_by_chirp_time(&self->search->data.campaign, chunk,
                                                         templates->bank.templates, result.triggers,
                                                         result.trigger_count);
-    for (int64_t i = 0; i < count && chunk->variation.count > 0; i++)
-        result.triggers[i].psd_variation = cs_chunk_psd_variation(chunk, result.triggers[i].sample);
     output->items[CS_PART_TRIGGERS] = result.triggers;
     output->counts[CS_PART_TRIGGERS] = count;
     output->segments_filtered =
         (int64_t)chunk->segment_count * templates->plan.slices[unit->slice].member_count;
     cs_stage_times_add(&output->times, &result.times);
     return CS_OK;
+}
+
+static cs_trigger_rules rules_of(const cs_search *search) {
+    const int32_t sample_rate = search->templates.settings.sample_rate;
+    return (cs_trigger_rules){search->request.options->cuts, sample_rate,
+                              search->data.plan->span.start * sample_rate};
 }
 
 cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
@@ -92,8 +96,12 @@ cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
                                .listener = listener,
                                .device = search->own.device,
                                .started = search->request.started};
-    const cs_search_job job =
+    cs_search_job job =
         cs_planned_bank_job(&search->templates, loop.queue, search->grid.chunk_count);
+    job.rules = rules_of(search);
+    /* The cut by chirp time comes first, and may take the triggers that set a floor. */
+    if (search->request.options->injections.chirp_time_window > 0)
+        job.rules.cuts.keep_loudest_interval = 0;
     worker self = {.search = search, .chunk_index = CS_NO_CHUNK};
     search->account.times = cs_search_setup_times(search);
     CS_TRY(cs_searcher_create(search->own.device, &job, &self.searcher));
@@ -126,13 +134,11 @@ cs_status cs_search_merge(const cs_search *search, const cs_unit_store *store,
                           cs_trigger_sink sink) {
     const cs_search_settings *settings = &search->templates.settings;
     last_cut cut = {.search = search, .sink = sink};
-    cs_thinning thinning = {.cuts = search->request.options->cuts,
+    cs_thinning thinning = {.rules = rules_of(search),
                             .cluster_samples = settings->cluster_samples,
-                            .sample_rate = settings->sample_rate,
-                            .first_sample = search->data.plan->span.start * settings->sample_rate,
                             .templates = search->templates.bank.templates,
                             .sink = {pass_if_kept, &cut}};
     const cs_status status = cs_trigger_merge(store, &search->templates.plan, &thinning);
-    cs_pool_release(&thinning.pool);
+    cs_thinning_release(&thinning);
     return status;
 }

@@ -35,4 +35,7 @@ cs_rank_terms cs_trigger_terms(const cs_trigger *trigger);
 
 float cs_rank(cs_ranking ranking, cs_rank_terms terms);
 
+/* No trigger with a lower SNR reaches the statistic. */
+float cs_least_snr_for(cs_ranking ranking, float statistic);
+
 #endif

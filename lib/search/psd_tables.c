@@ -80,9 +80,16 @@ static void measure_block_noise(const cs_segment_set *data, const float *inverse
     raise_to_leakage(band_noise, steps, noise);
 }
 
-/* In single precision and in order, as PyCBC sums it. */
 static void sum_inspiral(const double *power, const float *inverse_psd, int32_t lowest_bin,
                          int32_t bins, double *sums) {
+    double running = 0;
+    for (int32_t k = lowest_bin; k < bins; k++)
+        sums[k] = running += power[k] * inverse_psd[k];
+}
+
+/* In single precision, as PyCBC sums it, and without the gain that the templates then have. */
+static void sum_rounded_inspiral(const double *power, const float *inverse_psd, int32_t lowest_bin,
+                                 int32_t bins, double *sums) {
     float running = 0;
     for (int32_t k = lowest_bin; k < bins; k++) {
         running += (float)power[k] * inverse_psd[k];
@@ -115,7 +122,8 @@ cs_status cs_psd_tables_load(cs_psd_tables *tables, const cs_search_settings *se
 #pragma omp parallel for num_threads(pool->device->threads) if (count > 1)
     for (int64_t psd = 0; psd < count; psd++) {
         const float *inverse = inverse_psds + psd * bins;
-        sum_inspiral(tables->inspiral_power, inverse, lowest_bin, bins, tables->sums + psd * bins);
+        (data->pycbc_rounding ? sum_rounded_inspiral : sum_inspiral)(
+            tables->inspiral_power, inverse, lowest_bin, bins, tables->sums + psd * bins);
         sum_cell_weights(data, inverse, tables->cells + psd * weights);
         measure_block_noise(data, inverse, steps, tables->steps + psd * steps,
                             tables->bands + psd * CS_ERROR_BANDS);

@@ -46,8 +46,7 @@ size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk) 
         int64_t bins = 0;
         for (int32_t i = slice->first_member; i < slice->first_member + slice->member_count; i++)
             bins += job->templates[plan->members[i].templ].chisq_bins;
-        size_t bytes = cs_slice_bytes(settings, slice->member_count, CS_MAX_RESOLUTION) +
-                       cs_unit_bytes(slice->member_count, segments) +
+        size_t bytes = cs_slice_bytes(job, slice) + cs_unit_bytes(slice->member_count, segments) +
                        cs_vetoes_bytes(bins, slice->member_count, segments);
         if (settings->mode == CS_MODE_HIERARCHICAL)
             bytes += cs_group_filter_bytes(settings, series, slice->member_count);
@@ -122,6 +121,7 @@ void cs_searcher_destroy(cs_searcher *searcher) {
 
 void cs_searcher_set_chunk(cs_searcher *searcher, const cs_chunk *chunk) {
     searcher->chunk = chunk;
+    cs_contest_restart(&searcher->clusterer.cuts.contest);
     searcher->batch_start = -1;
 }
 

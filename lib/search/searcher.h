@@ -1,10 +1,11 @@
 /* Runs units of work on one device. A unit is a chunk of data x a slice of the bank, and its
- * triggers depend on nothing else but the settings and the kind of device. */
+ * triggers depend on nothing else but the settings, the cuts and the kind of device. */
 #ifndef CS_LIB_SEARCH_SEARCHER_H
 #define CS_LIB_SEARCH_SEARCHER_H
 
 #include "base/stage_clock.h"
 #include "lib/bank/plan.h"
+#include "lib/cluster/cuts.h"
 #include "lib/condition/chunk.h"
 #include "lib/search/trigger.h"
 
@@ -13,6 +14,9 @@ typedef struct {
     const cs_search_settings *settings;
     const cs_template *templates;
     const cs_bank_plan *plan;
+    /* The cuts that the triggers will meet, if any. Those that are certain to fail them, given the
+     * chunk's earlier units, are left out. */
+    cs_trigger_rules rules;
     bool keep_slices; /* for later chunks, as far as memory allows */
     /* Polled often, if not NULL; true ends the unit with CS_STOPPED. */
     bool (*should_stop)(void *context);

@@ -58,8 +58,10 @@ cs_status cs_batch_load(cs_segment_batch *batch, const cs_search_settings *setti
     cs_segment_set *data = &batch->data;
     const int64_t bins = settings->segment_samples / 2 + 1;
     const int64_t moment_count = (int64_t)settings->segment_samples * CS_MOMENTS;
+    batch->chunk = chunk;
     batch->segments = chunk->segments + first_segment;
     data->samples = settings->segment_samples;
+    data->pycbc_rounding = settings->pycbc_rounding;
     data->first_bin = cs_first_bin(settings);
     data->delta_f = cs_search_spectrum(settings).delta_f;
     cs_pool host = {0};

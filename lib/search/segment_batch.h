@@ -16,6 +16,7 @@ typedef struct {
 /* Starts as {0} but for the devices of its two pools. Its memory is reused from load to load. */
 typedef struct {
     cs_pool pool;
+    const cs_chunk *chunk;
     const cs_segment *segments; /* the chunk's, on the host */
     cs_psd_segments by_psd[CS_MOST_BATCH_PSDS];
     cs_segment_set data;

@@ -25,6 +25,7 @@ typedef struct {
     double low_frequency_cutoff;          /* no template starts lower */
     double snr_threshold;
     double false_dismissal;
+    bool pycbc_rounding;
     int32_t cluster_samples; /* the cluster window; 0: every sample above threshold */
     cs_cluster_function cluster_function;
     double chisq_snr_threshold; /* 0: chi-squared for every trigger */

@@ -3,8 +3,7 @@
 #ifndef CS_LIB_SEARCH_SLICE_STORE_H
 #define CS_LIB_SEARCH_SLICE_STORE_H
 
-#include "kernels/search.h"
-#include "lib/search/searcher.h"
+#include "lib/search/slice_table.h"
 
 typedef struct {
     cs_pool pool;
@@ -19,17 +18,13 @@ typedef struct {
 typedef struct {
     cs_pool pool;
     const cs_search_job *job;
-    int32_t resolution;
     size_t room; /* bytes left for slices to keep */
     cs_loaded_slice *kept, passing;
-    /* On the host, while a slice is built. */
-    const cs_template **templates;
-    cs_table_entry *entries;
-    cs_piece *pieces;
+    cs_table_maker tables;
 } cs_slice_store;
 
-/* Device memory for a slice of so many templates. */
-size_t cs_slice_bytes(const cs_search_settings *settings, int32_t templates, int32_t resolution);
+/* The most device memory that a slice can take. */
+size_t cs_slice_bytes(const cs_search_job *job, const cs_slice *slice);
 
 cs_status cs_slice_store_open(cs_slice_store *store, cs_device *device, const cs_search_job *job,
                               size_t room);

@@ -11,7 +11,7 @@ typedef struct {
     int32_t chisq_bins; /* 0 where it was not computed */
     float sigmasq;
     float sg_chisq;      /* 1 where it was not computed */
-    float psd_variation; /* left 0 by the searcher */
+    float psd_variation; /* 0 where it was not measured */
 } cs_trigger;
 
 /* For qsort and bsearch: by template, then time. */

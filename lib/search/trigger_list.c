@@ -12,24 +12,34 @@ static cs_trigger trigger_of(const cs_unit *unit, const cs_point *point) {
     const cs_segment *segment = &unit->batch->segments[point->segment];
     const int32_t row = unit->slice->members[point->member].templ;
     const bool has_chisq = point->snr > (float)unit->job->settings->chisq_snr_threshold;
-    return (cs_trigger){.sample = segment->first_sample + segment->analyse_begin + point->position,
+    const int64_t sample = segment->first_sample + segment->analyse_begin + point->position;
+    const cs_chunk *chunk = unit->batch->chunk;
+    return (cs_trigger){.sample = sample,
                         .templ = row,
                         .snr = point->snr,
                         .phase = point->phase,
                         .chisq = point->chisq,
                         .chisq_bins = has_chisq ? unit->job->templates[row].chisq_bins : 0,
                         .sigmasq = point->sigmasq,
-                        .sg_chisq = point->sg_chisq};
+                        .sg_chisq = point->sg_chisq,
+                        .psd_variation =
+                            chunk->variation.count > 0 ? cs_chunk_psd_variation(chunk, sample) : 0};
 }
 
-cs_status cs_trigger_list_add(cs_trigger_list *list, const cs_unit *unit, const cs_point *points,
+cs_status cs_trigger_list_add(cs_trigger_list *list, cs_early_cuts *cuts, const cs_point *points,
                               int64_t count) {
+    const cs_unit *unit = cuts->unit;
     CS_TRY(CS_GROW_HOST_ARRAY(&list->pool, list->found, list->count + count));
     found_trigger *added = list->found + list->count;
-#pragma omp parallel for num_threads(unit->device->threads) if (count > 20000)
+#pragma omp parallel for num_threads(unit->device->threads) if (count > 2000)
     for (int64_t i = 0; i < count; i++)
         added[i] = (found_trigger){trigger_of(unit, &points[i]), points[i].member};
-    list->count += count;
+    for (int64_t i = 0; i < count; i++) {
+        bool kept = false;
+        CS_TRY(cs_early_cuts_judge(cuts, &points[i], &added[i].trigger, &kept));
+        if (kept)
+            list->found[list->count++] = added[i];
+    }
     return CS_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CS_LIB_SEARCH_TRIGGER_LIST_H
 #define CS_LIB_SEARCH_TRIGGER_LIST_H
 
-#include "lib/search/unit.h"
+#include "lib/cluster/early_cuts.h"
 
 /* Starts as {0}; setting `count` to 0 empties it. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     int64_t *offsets;
 } cs_trigger_list;
 
-cs_status cs_trigger_list_add(cs_trigger_list *list, const cs_unit *unit, const cs_point *points,
+cs_status cs_trigger_list_add(cs_trigger_list *list, cs_early_cuts *cuts, const cs_point *points,
                               int64_t count);
 
 /* Fills `sorted`, in order of bank row, then time. */

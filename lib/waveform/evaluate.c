@@ -1,12 +1,22 @@
 #include "lib/waveform/evaluate.h"
 
 #include "base/pool.h"
+#include "kernels/shared/recipe.h"
 #include "lib/waveform/model.h"
 
 cs_band cs_waveform_band(const cs_template *templ, cs_spectrum_shape spectrum) {
     cs_band band = templ->model->band(templ, spectrum.delta_f);
     band.end_bin = CS_MIN(band.end_bin, spectrum.nyquist_bin);
     return band;
+}
+
+cs_status cs_evaluate_recipe(const cs_template *templ, cs_spectrum_shape spectrum,
+                             const cs_frequency *at, int64_t count, cs_wave_value *values) {
+    (void)spectrum;
+    const cs_recipe recipe = templ->model->recipe(templ);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = cs_recipe_value(&recipe, at[i]);
+    return CS_OK;
 }
 
 /* Batches bound the scratch memory, yet are long enough to hide a model's set-up. */

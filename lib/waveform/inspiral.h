@@ -2,16 +2,10 @@
 #ifndef CS_LIB_WAVEFORM_INSPIRAL_H
 #define CS_LIB_WAVEFORM_INSPIRAL_H
 
+#include "kernels/shared/recipe.h"
 #include "lib/waveform/model.h"
-#include "lib/waveform/polynomial.h"
 
-enum { CS_HIGHEST_ORDER = 7, CS_POINT_MASS_TERMS = 8, CS_INSPIRAL_TERMS = 15 };
-
-/* The sum of (plain[n] + log_n log x) x^(n - 5). */
-typedef struct {
-    double plain[CS_INSPIRAL_TERMS];
-    double log5, log6;
-} cs_inspiral_series;
+enum { CS_HIGHEST_ORDER = 7, CS_POINT_MASS_TERMS = 8 };
 
 typedef struct {
     int order;          /* point-mass terms above v^order are left out */
@@ -24,12 +18,6 @@ cs_inspiral_series cs_inspiral_phase(const cs_template *templ, cs_inspiral_terms
 
 /* The same phase as turns of h, in x = f^(1/3) with f in Hz. */
 cs_inspiral_series cs_inspiral_in_hertz(const cs_template *templ, cs_inspiral_series phase);
-
-/* The first `terms` terms of a series in f^(1/3). */
-CS_INLINE double cs_inspiral_turns(const cs_inspiral_series *series, int terms, cs_frequency f) {
-    return f.newtonian * cs_polynomial(series->plain, terms, f.cube_root) +
-           f.logarithm * (1.0 / 3) * (series->log5 + series->log6 * f.cube_root);
-}
 
 /* The leading-order amplitude is exp(this) f^(-7/6). */
 double cs_inspiral_log_amplitude(const cs_template *templ);

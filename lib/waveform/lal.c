@@ -56,8 +56,7 @@ static double expected_slope(const cs_template *templ, const coarse_wave *wave, 
     const cs_frequency from = cs_make_frequency(hertz, 0),
                        to = cs_make_frequency(hertz + wave->step, 0);
     return wave->inspiral.plain[0] * (to.newtonian - from.newtonian) -
-           cs_inspiral_turns(&wave->inspiral, CS_POINT_MASS_TERMS, to) +
-           cs_inspiral_turns(&wave->inspiral, CS_POINT_MASS_TERMS, from);
+           cs_inspiral_turns(&wave->inspiral, to) + cs_inspiral_turns(&wave->inspiral, from);
 }
 
 /* Takes whole turns off each point in turn, so that it continues the two before it. */
@@ -83,8 +82,7 @@ static cs_status take_excess(const cs_template *templ, const double complex *h, 
     for (int64_t i = 0; i < wave->count; i++) {
         const cs_frequency f = cs_make_frequency((wave->first + i) * wave->step, 0);
         cs_wave_value *point = &wave->excess[i];
-        point->turns =
-            carg(h[i]) / (2 * CS_PI) - cs_inspiral_turns(&wave->inspiral, CS_POINT_MASS_TERMS, f);
+        point->turns = carg(h[i]) / (2 * CS_PI) - cs_inspiral_turns(&wave->inspiral, f);
         point->log_amplitude = log(power_of(h[i] * CS_DYNAMIC_RANGE)) / 2 + 7.0 / 6 * f.logarithm;
         if (!isfinite(point->log_amplitude))
             return refuse_shape(templ, "is zero or not a number", f.hertz);
@@ -176,7 +174,7 @@ static cs_status evaluate(const cs_template *templ, cs_spectrum_shape spectrum,
     const cs_status status = make_wave(&pool, templ, top_of(templ, cs_nyquist(spectrum)), &wave);
     for (int64_t i = 0; i < count && status == CS_OK; i++) {
         values[i] = excess_at(&wave, at[i].hertz);
-        values[i].turns += cs_inspiral_turns(&wave.inspiral, CS_POINT_MASS_TERMS, at[i]);
+        values[i].turns += cs_inspiral_turns(&wave.inspiral, at[i]);
         values[i].log_amplitude -= 7.0 / 6 * at[i].logarithm;
     }
     cs_pool_release(&pool);

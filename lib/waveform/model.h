@@ -8,29 +8,9 @@
 #include "lib/units.h"
 #include "lib/waveform/waveform.h"
 
-/* A frequency with the functions of it that models need, so that templates can share them. */
-typedef struct {
-    double hertz, logarithm, cube_root;
-    double newtonian;    /* f^(-5/3) */
-    double log_next_bin; /* log(f + delta_f) */
-} cs_frequency;
-
-static inline cs_frequency cs_make_frequency(double hertz, double delta_f) {
-    const double logarithm = log(hertz), cube_root = exp(logarithm / 3);
-    return (cs_frequency){hertz, logarithm, cube_root, cube_root / (hertz * hertz),
-                          delta_f > 0 ? log(hertz + delta_f) : logarithm};
-}
-
-/* h = exp(log_amplitude) exp(2 pi i turns) */
-typedef struct {
-    double turns, log_amplitude;
-} cs_wave_value;
-
-enum { CS_MAX_ROUGH_POINTS = 6 };
-
 struct cs_model {
     const char *name;
-    int32_t resolution; /* 0: measured for each template, at its start and its rough points */
+    int32_t resolution; /* of the tables of a model without a recipe */
     /* Refuses what the model cannot make; sets the duration and rounds_start_up. */
     cs_status (*prepare)(cs_template *templ, cs_spectrum_shape spectrum);
     /* The bins that the model fills, before the Nyquist frequency cuts them. */
@@ -38,9 +18,13 @@ struct cs_model {
     /* In any order. Values carry on smoothly for a piece's width beyond the band. */
     cs_status (*evaluate)(const cs_template *templ, cs_spectrum_shape spectrum,
                           const cs_frequency *at, int64_t count, cs_wave_value *values);
-    /* Optional: where, apart from its start, cubics fit the model worst. Returns how many. */
-    int (*rough_points)(const cs_template *templ, double hertz[CS_MAX_ROUGH_POINTS]);
+    /* Our own models have one, so that the device can make their tables. */
+    cs_recipe (*recipe)(const cs_template *templ);
 };
+
+/* The `evaluate` of a model that has a recipe. */
+cs_status cs_evaluate_recipe(const cs_template *templ, cs_spectrum_shape spectrum,
+                             const cs_frequency *at, int64_t count, cs_wave_value *values);
 
 extern const cs_model cs_taylor_f2, cs_spa_template, cs_phenom_d;
 

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
+#include "kernels/shared/polynomial.h"
 #include "lib/waveform/binary.h"
 #include "lib/waveform/lal_library.h"
 #include "lib/waveform/phenom_d_fits.h"
-#include "lib/waveform/polynomial.h"
 
 static double effective_spin(const cs_template *templ) {
     return (templ->spin1z + templ->spin2z) / 2 + (templ->spin1z - templ->spin2z) / 2 *

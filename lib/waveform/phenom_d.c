@@ -2,116 +2,82 @@
  * phase is 0 at the reference frequency, and t = 0 is near the peak. x stands for M f. */
 #include "lib/waveform/phenom_d.h"
 
+#include <string.h>
+
 #include "lib/waveform/binary.h"
 #include "lib/waveform/inspiral.h"
 #include "lib/waveform/phenom_d_fits.h"
 
-static const double PHASE_JOIN = 0.018, AMPLITUDE_JOIN = 0.014, CUTOFF = 0.2;
-enum { PHASE_TERMS = 12, AMPLITUDE_TERMS = 10 };
+static const double PHASE_JOIN = CS_MERGER_PHASE_JOIN, AMPLITUDE_JOIN = CS_MERGER_AMPLITUDE_JOIN;
+static const double CUTOFF = 0.2;
 
-/* A function's value and derivative at a point. */
-typedef struct {
-    double value, slope;
-} tangent;
-
-typedef struct {
-    cs_phenom_d_fits fits;
-    double seconds;  /* M */
-    double to_turns; /* from eta times psi */
-    cs_inspiral_series inspiral;
-    tangent intermediate_line, ringdown_line; /* in x; they make the phase smooth at the joins */
-} phase_model;
-
-typedef struct {
-    double inspiral[AMPLITUDE_TERMS]; /* in powers of f^(1/3) */
-    double intermediate[5];           /* in powers of x, scaled to run from -1 to 1 */
-    double centre, per_half_width;
-} amplitude_model;
-
-/* Eq. 16 */
-static double intermediate_turns(const phase_model *m, double x, double log_x) {
-    const double *beta = m->fits.beta;
-    return m->to_turns * (beta[0] * x + beta[1] * log_x - beta[2] / (3 * x * x * x));
+static double intermediate_slope(const cs_merger *m, double x) {
+    return m->to_turns * (m->beta[0] + m->beta[1] / x + m->beta[2] / (x * x * x * x));
 }
 
-static double intermediate_slope(const phase_model *m, double x) {
-    const double *beta = m->fits.beta;
-    return m->to_turns * (beta[0] + beta[1] / x + beta[2] / (x * x * x * x));
-}
-
-/* Eq. 14 */
-static double ringdown_turns(const phase_model *m, double x) {
-    const double *alpha = m->fits.alpha;
-    const double offset = (x - alpha[4] * m->fits.ringdown) / m->fits.damping;
-    return m->to_turns * (alpha[0] * x - alpha[1] / x + 4.0 / 3 * alpha[2] * sqrt(x * sqrt(x)) +
-                          alpha[3] * atan(offset));
-}
-
-static double ringdown_slope(const phase_model *m, double x) {
-    const double *alpha = m->fits.alpha;
-    const double offset = (x - alpha[4] * m->fits.ringdown) / m->fits.damping;
+static double ringdown_slope(const cs_merger *m, double x) {
+    const double *alpha = m->alpha;
+    const double offset = (x - alpha[4] * m->ringdown) / m->damping;
     return m->to_turns * (alpha[0] + alpha[1] / (x * x) + alpha[2] / sqrt(sqrt(x)) +
-                          alpha[3] / (m->fits.damping * (1 + offset * offset)));
+                          alpha[3] / (m->damping * (1 + offset * offset)));
 }
 
-static double inspiral_slope(const phase_model *m, cs_frequency f) {
-    cs_inspiral_series derivative = {.log6 = m->inspiral.log6}; /* by log f^(1/3) */
-    for (int n = 0; n < PHASE_TERMS; n++)
-        derivative.plain[n] = (n - 5) * m->inspiral.plain[n];
-    derivative.plain[5] += m->inspiral.log5;
-    derivative.plain[6] += m->inspiral.log6;
-    return cs_inspiral_turns(&derivative, PHASE_TERMS, f) / (3 * m->seconds * f.hertz);
+static double inspiral_slope(const cs_recipe *recipe, cs_frequency f) {
+    const cs_inspiral_series *series = &recipe->inspiral;
+    cs_inspiral_series derivative = {.log6 = series->log6}; /* by log f^(1/3) */
+    for (int n = 0; n < CS_INSPIRAL_TERMS; n++)
+        derivative.plain[n] = (n - 5) * series->plain[n];
+    derivative.plain[5] += series->log5;
+    derivative.plain[6] += series->log6;
+    return cs_inspiral_turns(&derivative, f) / (3 * recipe->merger.seconds * f.hertz);
 }
 
-static double turns_at(const phase_model *m, cs_frequency f, double log_seconds) {
-    const double x = m->seconds * f.hertz;
+static double slope_at(const cs_recipe *recipe, double x) {
+    const cs_merger *m = &recipe->merger;
     if (x < PHASE_JOIN)
-        return cs_inspiral_turns(&m->inspiral, PHASE_TERMS, f);
-    if (x < m->fits.ringdown / 2)
-        return intermediate_turns(m, x, f.logarithm + log_seconds) + m->intermediate_line.value +
-               m->intermediate_line.slope * x;
-    return ringdown_turns(m, x) + m->ringdown_line.value + m->ringdown_line.slope * x;
-}
-
-static double slope_at(const phase_model *m, double x) {
-    if (x < PHASE_JOIN)
-        return inspiral_slope(m, cs_make_frequency(x / m->seconds, 0));
-    if (x < m->fits.ringdown / 2)
+        return inspiral_slope(recipe, cs_make_frequency(x / m->seconds, 0));
+    if (x < m->ringdown / 2)
         return intermediate_slope(m, x) + m->intermediate_line.slope;
     return ringdown_slope(m, x) + m->ringdown_line.slope;
 }
 
-static tangent line_through(double x, double value, double slope) {
-    return (tangent){value - slope * x, slope};
+static cs_tangent line_through(double x, double value, double slope) {
+    return (cs_tangent){value - slope * x, slope};
 }
 
-static phase_model make_phase(const cs_template *templ) {
+static void make_phase(const cs_template *templ, const cs_phenom_d_fits *fits, cs_recipe *recipe) {
     const double eta = cs_symmetric_ratio(templ);
-    phase_model m = {.fits = cs_phenom_d_fit(templ),
-                     .seconds = cs_total_seconds(templ),
+    cs_merger *m = &recipe->merger;
+    *m = (cs_merger){.seconds = cs_total_seconds(templ),
+                     .log_seconds = log(cs_total_seconds(templ)),
+                     .ringdown = fits->ringdown,
+                     .damping = fits->damping,
+                     .peak = fits->peak,
                      .to_turns = -1 / (2 * CS_PI * eta)};
+    memcpy(m->beta, fits->beta, sizeof m->beta);
+    memcpy(m->alpha, fits->alpha, sizeof m->alpha);
     /* Eq. 28, in powers of v. */
     cs_inspiral_series series =
         cs_inspiral_phase(templ, (cs_inspiral_terms){.order = CS_HIGHEST_ORDER});
     double scale = 1 / (CS_PI * eta);
     for (int i = 0; i < 4; i++) {
-        series.plain[8 + i] = m.fits.sigma[i] * 3 / (3 + i) * scale;
+        series.plain[8 + i] = fits->sigma[i] * 3 / (3 + i) * scale;
         scale /= cbrt(CS_PI);
     }
-    m.inspiral = cs_inspiral_in_hertz(templ, series);
+    recipe->inspiral = cs_inspiral_in_hertz(templ, series);
 
-    const cs_frequency join = cs_make_frequency(PHASE_JOIN / m.seconds, 0);
-    m.intermediate_line =
+    const cs_frequency join = cs_make_frequency(PHASE_JOIN / m->seconds, 0);
+    m->intermediate_line =
         line_through(PHASE_JOIN,
-                     cs_inspiral_turns(&m.inspiral, PHASE_TERMS, join) -
-                         intermediate_turns(&m, PHASE_JOIN, log(PHASE_JOIN)),
-                     inspiral_slope(&m, join) - intermediate_slope(&m, PHASE_JOIN));
-    const double x = m.fits.ringdown / 2;
-    m.ringdown_line = line_through(x, intermediate_turns(&m, x, log(x)) - ringdown_turns(&m, x),
-                                   intermediate_slope(&m, x) - ringdown_slope(&m, x));
-    m.ringdown_line.value += m.intermediate_line.value;
-    m.ringdown_line.slope += m.intermediate_line.slope;
-    return m;
+                     cs_inspiral_turns(&recipe->inspiral, join) -
+                         cs_intermediate_turns(m, PHASE_JOIN, log(PHASE_JOIN)),
+                     inspiral_slope(recipe, join) - intermediate_slope(m, PHASE_JOIN));
+    const double x = m->ringdown / 2;
+    m->ringdown_line =
+        line_through(x, cs_intermediate_turns(m, x, log(x)) - cs_ringdown_turns(m, x),
+                     intermediate_slope(m, x) - ringdown_slope(m, x));
+    m->ringdown_line.value += m->intermediate_line.value;
+    m->ringdown_line.slope += m->intermediate_line.slope;
 }
 
 /* The re-expanded post-Newtonian amplitude of appendix B, in powers of v. */
@@ -140,22 +106,15 @@ static void expand_amplitude(const cs_template *templ, double *terms) {
     }
 }
 
-/* Eq. 19, over the leading-order amplitude. */
-static double ringdown_log_amplitude(const cs_phenom_d_fits *fits, double x) {
-    const double width = fits->gamma[2] * fits->damping, offset = x - fits->ringdown;
-    return log(fits->gamma[0] * width / (offset * offset + width * width)) -
-           fits->gamma[1] * offset / width;
-}
-
-static tangent amplitude_at_peak(const cs_phenom_d_fits *fits) {
-    const double width = fits->gamma[2] * fits->damping, offset = fits->peak - fits->ringdown;
-    const double value = exp(ringdown_log_amplitude(fits, fits->peak));
-    return (tangent){
-        value, -value * (fits->gamma[1] / width + 2 * offset / (offset * offset + width * width))};
+static cs_tangent amplitude_at_peak(const cs_merger *m) {
+    const double width = m->gamma[2] * m->damping, offset = m->peak - m->ringdown;
+    const double value = exp(cs_ringdown_log_amplitude(m, m->peak));
+    return (cs_tangent){
+        value, -value * (m->gamma[1] / width + 2 * offset / (offset * offset + width * width))};
 }
 
 /* Eqs. 21 to 26: the quartic on -1 to 1 with these ends, and `middle` at 0. */
-static void collocate(tangent low, double middle, tangent high, double quartic[5]) {
+static void collocate(cs_tangent low, double middle, cs_tangent high, double quartic[5]) {
     const double even = (high.value + low.value) / 2 - middle, odd = (high.value - low.value) / 2;
     quartic[0] = middle;
     quartic[4] = (high.slope - low.slope) / 4 - even;
@@ -164,60 +123,50 @@ static void collocate(tangent low, double middle, tangent high, double quartic[5
     quartic[1] = odd - quartic[3];
 }
 
-static amplitude_model make_amplitude(const cs_template *templ, const cs_phenom_d_fits *fits) {
+static void make_amplitude(const cs_template *templ, const cs_phenom_d_fits *fits, cs_merger *m) {
     const double half_width = (fits->peak - AMPLITUDE_JOIN) / 2;
-    amplitude_model m = {.centre = AMPLITUDE_JOIN + half_width, .per_half_width = 1 / half_width};
-    expand_amplitude(templ, m.inspiral);
-    const double root_seconds = cbrt(cs_total_seconds(templ));
-    tangent low = {0, 0}, high = amplitude_at_peak(fits);
+    double *inspiral = m->inspiral_amplitude;
+    m->centre = AMPLITUDE_JOIN + half_width;
+    m->per_half_width = 1 / half_width;
+    memcpy(m->gamma, fits->gamma, sizeof m->gamma);
+    expand_amplitude(templ, inspiral);
+    const double root_seconds = cbrt(m->seconds);
+    cs_tangent low = {0, 0}, high = amplitude_at_peak(m);
     double pi_power = 1, join_power = 1, seconds_power = 1;
-    for (int n = 0; n < AMPLITUDE_TERMS; n++) {
-        const double term = n < 7 ? m.inspiral[n] * pi_power : fits->rho[n - 7]; /* of x^(n/3) */
+    for (int n = 0; n < CS_AMPLITUDE_TERMS; n++) {
+        const double term = n < 7 ? inspiral[n] * pi_power : fits->rho[n - 7]; /* of x^(n/3) */
         low.value += term * join_power;
         low.slope += term * join_power * n * (half_width / (3 * AMPLITUDE_JOIN));
-        m.inspiral[n] = term * seconds_power;
+        inspiral[n] = term * seconds_power;
         pi_power *= cbrt(CS_PI);
         join_power *= cbrt(AMPLITUDE_JOIN);
         seconds_power *= root_seconds;
     }
     high.slope *= half_width;
-    collocate(low, fits->middle_amplitude, high, m.intermediate);
-    return m;
+    collocate(low, fits->middle_amplitude, high, m->intermediate_amplitude);
 }
 
-static double log_amplitude_at(const amplitude_model *m, const cs_phenom_d_fits *fits, double x,
-                               cs_frequency f) {
-    if (x < AMPLITUDE_JOIN)
-        return log(cs_polynomial(m->inspiral, AMPLITUDE_TERMS, f.cube_root));
-    if (x < fits->peak)
-        return log(cs_polynomial(m->intermediate, 5, (x - m->centre) * m->per_half_width));
-    return ringdown_log_amplitude(fits, x);
-}
-
-static cs_status evaluate(const cs_template *templ, cs_spectrum_shape spectrum,
-                          const cs_frequency *at, int64_t count, cs_wave_value *values) {
-    (void)spectrum;
-    const phase_model phase = make_phase(templ);
-    const amplitude_model amplitude = make_amplitude(templ, &phase.fits);
-    const double leading = cs_inspiral_log_amplitude(templ), log_seconds = log(phase.seconds);
-    const double origin = turns_at(&phase, cs_make_frequency(templ->f_reference, 0), log_seconds);
-    const double shift = ringdown_slope(&phase, phase.fits.peak) * phase.seconds;
-    for (int64_t i = 0; i < count; i++) {
-        const cs_frequency f = at[i];
-        values[i].turns =
-            turns_at(&phase, f, log_seconds) - origin - shift * (f.hertz - templ->f_reference);
-        values[i].log_amplitude =
-            leading - 7.0 / 6 * f.logarithm +
-            log_amplitude_at(&amplitude, &phase.fits, phase.seconds * f.hertz, f);
-    }
-    return CS_OK;
+static cs_recipe recipe_of(const cs_template *templ) {
+    const cs_phenom_d_fits fits = cs_phenom_d_fit(templ);
+    cs_recipe recipe = {.kind = CS_RECIPE_MERGER,
+                        .log_amplitude = cs_inspiral_log_amplitude(templ)};
+    cs_merger *m = &recipe.merger;
+    make_phase(templ, &fits, &recipe);
+    make_amplitude(templ, &fits, m);
+    m->reference = templ->f_reference;
+    m->origin = (cs_tangent){cs_merger_turns(&recipe, cs_make_frequency(m->reference, 0)),
+                             ringdown_slope(m, m->peak) * m->seconds};
+    return recipe;
 }
 
 double cs_phenom_d_duration(const cs_template *templ, double hertz) {
-    const phase_model m = make_phase(templ);
+    const cs_phenom_d_fits fits = cs_phenom_d_fit(templ);
+    cs_recipe recipe;
+    make_phase(templ, &fits, &recipe);
+    const double seconds = recipe.merger.seconds;
     /* LALSimulation divides the peak's frequency by M where it means to multiply. */
-    const double end = m.fits.peak / (m.seconds * m.seconds);
-    return 1.1 * m.seconds * (slope_at(&m, m.seconds * hertz) - slope_at(&m, end));
+    const double end = fits.peak / (seconds * seconds);
+    return 1.1 * seconds * (slope_at(&recipe, seconds * hertz) - slope_at(&recipe, end));
 }
 
 static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
@@ -238,13 +187,8 @@ static cs_band band(const cs_template *templ, double delta_f) {
     return cs_band_until(templ, delta_f, cs_bin_below(end, delta_f));
 }
 
-static int rough_points(const cs_template *templ, double hertz[CS_MAX_ROUGH_POINTS]) {
-    const cs_phenom_d_fits fits = cs_phenom_d_fit(templ);
-    const double points[] = {AMPLITUDE_JOIN, PHASE_JOIN,    fits.ringdown / 2,
-                             fits.peak,      fits.ringdown, fits.ringdown + fits.damping / 3};
-    for (int i = 0; i < CS_COUNT_OF(points); i++)
-        hertz[i] = points[i] / cs_total_seconds(templ);
-    return CS_COUNT_OF(points);
-}
-
-const cs_model cs_phenom_d = {"IMRPhenomD", 0, prepare, band, evaluate, rough_points};
+const cs_model cs_phenom_d = {.name = "IMRPhenomD",
+                              .prepare = prepare,
+                              .band = band,
+                              .evaluate = cs_evaluate_recipe,
+                              .recipe = recipe_of};

@@ -2,8 +2,8 @@
  * eqs. 3.6 to 3.8, at the full precision with which LALSimulation publishes them. */
 #include "lib/waveform/phenom_d_fits.h"
 
+#include "kernels/shared/polynomial.h"
 #include "lib/waveform/binary.h"
-#include "lib/waveform/polynomial.h"
 #include "lib/waveform/ringdown.h"
 
 /* Coefficients of (chi_PN - 1)^row eta^column. */

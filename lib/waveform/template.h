@@ -22,7 +22,8 @@ typedef struct {
     int32_t chisq_bins;               /* 0: no power chi-squared */
     int32_t tile_set;                 /* into the search's sine-Gaussian tile sets; -1: none */
     int32_t order;                    /* as --order */
-    bool rounds_start_up;             /* the bin that f_lower falls in is empty */
+    int8_t resolution;    /* of its table, where that was measured; 0: the model decides */
+    bool rounds_start_up; /* the bin that f_lower falls in is empty */
 } cs_template;
 
 #endif

@@ -89,7 +89,7 @@ def phase_error(ours, theirs):
 
 @pytest.mark.parametrize("case", CASES)
 def test_direct_mode_gives_pycbcs_triggers(search, case):
-    all_ours, all_theirs = search(case, "--mode", "direct")
+    all_ours, all_theirs = search(case, "--mode", "direct", "--pycbc-rounding")
     assert all_ours.keys() == all_theirs.keys()
     assert all(all_ours[name].dtype == all_theirs[name].dtype for name in all_ours)
     ours, theirs = pair(all_ours, all_theirs)
@@ -105,6 +105,23 @@ def test_direct_mode_gives_pycbcs_triggers(search, case):
     assert error(ours, theirs, "sigmasq").max() < 2 * CASES[case][1]
     assert error(ours, theirs, "template_duration").max() < 1e-4
     np.testing.assert_array_equal(ours["chisq_dof"], theirs["chisq_dof"])
+
+
+@pytest.mark.parametrize("case", [*CASES, MIXED])
+def test_exact_sums_stay_close_to_pycbcs(search, case):
+    all_ours, all_theirs = search(case, "--mode", "direct")
+    ours, theirs = pair(all_ours, all_theirs)
+    computed = (theirs["chisq"] > 0) & (ours["chisq"] > 0)
+    snr, chisq = (
+        error(ours, theirs, "snr"),
+        error(select(ours, computed), select(theirs, computed), "chisq"),
+    )
+    print(
+        f"{case}: {snr.size} in common, of {all_theirs['snr'].size} and our {all_ours['snr'].size};"
+        f" SNR within {snr.max():.1e}, chi-squared {np.median(chisq):.1e} to {chisq.max():.1e}"
+    )
+    assert snr.size >= 0.97 * max(all_theirs["snr"].size, all_ours["snr"].size)
+    assert snr.max() <= 3e-3 and np.median(chisq) <= 0.02
 
 
 def assert_same_numbers(hierarchical, direct):
@@ -150,7 +167,7 @@ def test_the_gate_keeps_every_loud_signal(search, reference, case):
 
 @pytest.mark.parametrize("options", [("--mode", "direct"), ()])
 def test_a_production_command_line_gives_pycbcs_triggers_and_vetoes(search, options):
-    all_ours, all_theirs = search(MIXED, *options)
+    all_ours, all_theirs = search(MIXED, "--pycbc-rounding", *options)
     assert all_ours.keys() == all_theirs.keys()
     ours, theirs = pair(all_ours, all_theirs)
     agreeing = np.sum(error(ours, theirs, "snr") <= 3e-3)

@@ -43,7 +43,8 @@ def search_both(tmp_path, reference):
             "--output",
             theirs,
         )
-        run("search", *options, "--frame-files", strain, "--false-dismissal", 0, "--output", ours)
+        alike = ("--false-dismissal", 0, "--pycbc-rounding")
+        run("search", *options, "--frame-files", strain, *alike, "--output", ours)
         their_rows, our_rows, *counts = partners(theirs, ours)
         assert len(our_rows) >= max(0.98 * max(counts), 100), counts
         return lambda name: (

@@ -14,7 +14,7 @@ typedef struct {
     const cs_complex *data;
     const float *inverse_psd;
     double complex *h, *terms, *series;
-    float *running;
+    double *running;
     cs_band band;
     double delta_f, sigmasq;
     int32_t edges[MOST_BINS + 1];
@@ -33,22 +33,22 @@ static double complex delay(const filtering *f, int64_t k, int64_t sample) {
     return cexp(2 * CS_PI * I * (double)(k * sample % samples) / samples);
 }
 
-/* PyCBC's running sum is in single precision, and SPAtmplt's leaves out the template's scale. */
+/* SPAtmplt's running sum leaves out the template's scale, and its norm the first frequency. */
 static void measure_norm(filtering *f) {
     const cs_band band = f->band;
     const double unit = pow((band.first_bin + 1) * f->delta_f, -7 / 3.0);
     const double scale = band.shares_power ? squared(f->h[band.first_bin]) / unit : 1;
-    double sum = 0;
-    float running = 0;
+    const bool rounded = f->settings->pycbc_rounding;
+    const double gain = rounded ? CS_SPA_GAIN : 1;
+    double sum = 0, running = 0;
     for (int32_t k = band.first_bin; k < band.end_bin; k++) {
         const double power = squared(f->h[k]) * f->inverse_psd[k];
         sum += power;
-        f->running[k] = running += (float)(power / scale);
+        f->running[k] = running = rounded ? (float)running + (float)(power / scale) : sum / scale;
     }
     f->sigmasq =
         4 * f->delta_f *
-        (band.shares_power ? scale / pow(CS_SPA_GAIN, 2) * (running - f->running[band.first_bin])
-                           : sum);
+        (band.shares_power ? scale / pow(gain, 2) * (running - f->running[band.first_bin]) : sum);
     const int32_t bins = f->templ->chisq_bins;
     for (int32_t k = band.first_bin, j = 0; k < band.end_bin; k++)
         while (j < bins && f->running[k] > (double)j * running / bins)
@@ -142,6 +142,8 @@ trigger_list plain_search(cs_pool *pool, const cs_search_settings *settings, con
         f.templ = &templates[t];
         f.band = cs_waveform_band(f.templ, spectrum);
         assert_ok(cs_waveform_spectrum(f.templ, spectrum, f.h));
+        for (int32_t k = 0; settings->pycbc_rounding && f.band.shares_power && k < row; k++)
+            f.h[k] *= CS_SPA_GAIN;
         for (int32_t s = 0; s < chunk->segment_count; s++) {
             const cs_segment *segment = &chunk->segments[s];
             f.data = chunk->spectra + s * row;

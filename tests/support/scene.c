@@ -109,6 +109,7 @@ void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
     opened->job = (cs_search_job){.settings = &opened->settings,
                                   .templates = world->templates,
                                   .plan = &opened->plan,
+                                  .rules = world->rules,
                                   .keep_slices = true};
     assert_ok(cs_searcher_create(device, &opened->job, &opened->searcher));
 }

@@ -8,6 +8,7 @@
 typedef struct {
     cs_pool pool;
     cs_search_settings settings;
+    cs_trigger_rules rules;
     cs_template *templates;
     int32_t template_count;
     cs_chunk chunk;

@@ -7,7 +7,7 @@ test_wave_table test_tabulate(cs_pool *pool, const cs_template *templ, cs_spectr
     table.grid = cs_grid_covering(cs_waveform_resolution(templ, spectrum), table.band.first_bin,
                                   table.band.end_bin);
     assert_ok(CS_HOST_ARRAY(pool, table.pieces, table.grid.count));
-    assert_ok(cs_waveform_tabulate(&templ, 1, spectrum, table.grid, 1, table.pieces));
+    assert_ok(cs_waveform_tabulate(templ, spectrum, table.grid, table.pieces));
     return table;
 }
 

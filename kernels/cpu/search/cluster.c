@@ -1,6 +1,5 @@
 #include "kernels/shared/cluster.h"
 #include "kernels/cpu/search/steps.h"
-#include "kernels/shared/point.h"
 
 cs_status CS_STEP(cluster)(cs_device *device, const cs_clustering *job) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic, 4096)
@@ -9,14 +8,13 @@ cs_status CS_STEP(cluster)(cs_device *device, const cs_clustering *job) {
     return CS_OK;
 }
 
-cs_status CS_STEP(keep_points)(cs_device *device, cs_point *points, int64_t count,
-                               const uint8_t *redo, int32_t member_count, cs_scratch *scratch,
-                               int64_t *kept) {
+cs_status CS_STEP(keep_points)(cs_device *device, const cs_point_selection *job,
+                               cs_scratch *scratch, int64_t *kept) {
     (void)device;
     (void)scratch;
     *kept = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (cs_point_is_trigger(&points[i], redo, member_count))
-            points[(*kept)++] = points[i];
+    for (int64_t i = 0; i < job->count; i++)
+        if (cs_point_is_trigger(job, &job->points[i]))
+            job->points[(*kept)++] = job->points[i];
     return CS_OK;
 }

@@ -1,6 +1,6 @@
-#include "kernels/shared/edges.h"
-#include "kernels/cpu/search/steps.h"
+#include "kernels/cpu/search/cell_powers.h"
 #include "kernels/shared/point.h"
+#include "kernels/shared/rounded_edges.h"
 
 static float add_rounded(const cs_wave *wave, cs_psd_view psd, int32_t begin, int32_t end,
                          float running) {
@@ -36,6 +36,17 @@ static void find_rounded_edges(const cs_wave *wave, cs_psd_view psd, int32_t bin
         edges[j] = cs_rounded_edge(wave, psd, sums, (double)j * running / bins);
 }
 
+static void find_cell_edges(const cs_wave *wave, cs_psd_view psd, int32_t bins, int32_t *edges) {
+    const cs_cell_range cells = cs_band_cells(wave->band);
+    float below[CS_MOST_CELLS + 1];
+    double sum = below[0] = 0;
+    CS_STEP(cell_powers)(wave, psd, below + 1);
+    for (int32_t i = 1; i <= cells.end - cells.begin; i++)
+        below[i] = (float)(sum += below[i]);
+    for (int32_t j = 1; j < bins; j++)
+        edges[j] = cs_cell_edge(wave, psd, below, j, bins);
+}
+
 static void find_edges(const cs_exact_inputs *inputs, const cs_point *point) {
     const cs_wave wave = cs_wave_of(&inputs->table, point->member);
     const cs_psd_view psd = cs_psd_of(&inputs->data, inputs->data.windows[point->segment].psd);
@@ -43,11 +54,13 @@ static void find_edges(const cs_exact_inputs *inputs, const cs_point *point) {
     int32_t *edges = cs_point_edges(inputs, point);
     edges[0] = wave.band.first_bin;
     edges[bins] = wave.band.end_bin;
-    if (!wave.band.shares_power)
-        find_rounded_edges(&wave, psd, bins, edges);
-    else
+    if (wave.band.shares_power)
         for (int32_t j = 1; j < bins; j++)
             edges[j] = cs_shared_edge(wave.band, psd, j, bins);
+    else if (inputs->data.pycbc_rounding)
+        find_rounded_edges(&wave, psd, bins, edges);
+    else
+        find_cell_edges(&wave, psd, bins, edges);
 }
 
 cs_status CS_STEP(find_edges)(cs_device *device, const cs_exact_inputs *inputs,

@@ -2,7 +2,6 @@
 
 #include "kernels/cuda/search/steps.cuh"
 #include "kernels/shared/cluster.h"
-#include "kernels/shared/point.h"
 
 namespace {
 
@@ -12,11 +11,10 @@ __global__ void cluster_points(const __grid_constant__ cs_clustering job) {
 }
 
 struct is_trigger {
-    const uint8_t *redo;
-    int32_t member_count;
+    cs_point_selection job;
 
     __host__ __device__ bool operator()(const cs_point &point) const {
-        return cs_point_is_trigger(&point, redo, member_count);
+        return cs_point_is_trigger(&job, &point);
     }
 };
 
@@ -26,15 +24,14 @@ cs_status cs_cuda_cluster(cs_device *device, const cs_clustering *job) {
     return cs_launch_threads(device, cluster_points, job->count, *job);
 }
 
-cs_status cs_cuda_keep_points(cs_device *device, cs_point *points, int64_t count,
-                              const uint8_t *redo, int32_t member_count, cs_scratch *scratch,
+cs_status cs_cuda_keep_points(cs_device *device, const cs_point_selection *job, cs_scratch *scratch,
                               int64_t *kept) {
     constexpr size_t COUNT_BYTES = 256;
     size_t bytes = 0;
     /* With no space, it only says how much it needs. */
     const auto select = [&](char *space) {
-        return cub::DeviceSelect::If(space, bytes, points, (int64_t *)scratch->bytes, (int)count,
-                                     is_trigger{redo, member_count}, cs_cuda_stream(device));
+        return cub::DeviceSelect::If(space, bytes, job->points, (int64_t *)scratch->bytes,
+                                     (int)job->count, is_trigger{*job}, cs_cuda_stream(device));
     };
     CS_CUDA_TRY(select(nullptr));
     CS_TRY(cs_scratch_reserve(scratch, COUNT_BYTES + bytes));

@@ -1,6 +1,9 @@
-#include "kernels/cuda/search/steps.cuh"
-#include "kernels/shared/edges.h"
+#include "kernels/cuda/search/cell_powers.cuh"
+#include "kernels/cuda/search/running_sum.cuh"
 #include "kernels/shared/point.h"
+#include "kernels/shared/rounded_edges.h"
+
+extern __shared__ float cs_power_sums[];
 
 namespace {
 
@@ -31,7 +34,7 @@ __device__ float add_rounded(const cs_wave &wave, cs_psd_view psd, int32_t begin
 
 __device__ void find_rounded_edges(const cs_wave &wave, cs_psd_view psd, int32_t bins,
                                    int32_t *edges) {
-    __shared__ float sums[CS_PARTIAL_SUMS];
+    float *sums = cs_power_sums;
     const cs_band band = wave.band;
     const int32_t spacing = cs_partial_sum_spacing(band);
     float running = 0;
@@ -43,6 +46,19 @@ __device__ void find_rounded_edges(const cs_wave &wave, cs_psd_view psd, int32_t
     __syncwarp();
     for (int32_t j = 1 + cs_lane(); j < bins; j += CS_WARP)
         edges[j] = cs_rounded_edge(&wave, psd, sums, (double)j * running / bins);
+}
+
+__device__ void find_cell_edges(const cs_wave &wave, cs_psd_view psd, int32_t bins,
+                                int32_t *edges) {
+    const cs_cell_range cells = cs_band_cells(wave.band), smooth = cs_smooth_cells(&wave);
+    for (int32_t first = cells.begin; first < cells.end; first += CS_WARP) {
+        const float power = cs_warp_cell_powers(wave, psd, smooth, first, cells.end);
+        if (first + cs_lane() < cells.end)
+            cs_power_sums[first + cs_lane() - cells.begin] = power;
+    }
+    cs_running_sum<CS_WARP>(cs_power_sums, cells.end - cells.begin);
+    for (int32_t j = 1 + cs_lane(); j < bins; j += CS_WARP)
+        edges[j] = cs_cell_edge(&wave, psd, cs_power_sums, j, bins);
 }
 
 /* Of the warps whose points share a member and a PSD, the first to come does the work. */
@@ -60,16 +76,20 @@ __global__ void find_edges(const __grid_constant__ cs_exact_inputs inputs, cs_ev
         edges[0] = wave.band.first_bin;
         edges[bins] = wave.band.end_bin;
     }
-    if (!wave.band.shares_power)
-        find_rounded_edges(wave, psd, bins, edges);
-    else
+    if (wave.band.shares_power)
         for (int32_t j = 1 + threadIdx.x; j < bins; j += blockDim.x)
             edges[j] = cs_shared_edge(wave.band, psd, j, bins);
+    else if (inputs.data.pycbc_rounding)
+        find_rounded_edges(wave, psd, bins, edges);
+    else
+        find_cell_edges(wave, psd, bins, edges);
 }
 
 } // namespace
 
 cs_status cs_cuda_find_edges(cs_device *device, const cs_exact_inputs *inputs,
                              const cs_evaluation *job) {
-    return cs_launch(device, find_edges, (unsigned)job->count, CS_WARP, 0, *inputs, *job);
+    const int32_t sums = CS_MAX(cs_most_band_cells(&inputs->data) + 1, (int32_t)CS_PARTIAL_SUMS);
+    return cs_launch(device, find_edges, (unsigned)job->count, CS_WARP, sums * sizeof(float),
+                     *inputs, *job);
 }

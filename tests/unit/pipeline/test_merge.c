@@ -58,11 +58,11 @@ static void merge(cs_thinning thinning) {
     for (int i = 0; i < SLICES * CHUNKS; i++)
         append_unit(&store, i * 7 % (SLICES * CHUNKS));
     merged.count = 0;
-    thinning.sample_rate = 100;
+    thinning.rules.sample_rate = 100;
     thinning.templates = templates;
     thinning.sink = (cs_trigger_sink){collect, &merged};
     assert_ok(cs_trigger_merge(&store, &plan, &thinning));
-    cs_pool_release(&thinning.pool);
+    cs_thinning_release(&thinning);
     cs_journal_close(&journal);
 }
 
@@ -104,7 +104,7 @@ static void clustering_carries_on_across_chunks(void **state) {
 /* There are more triggers than the thinning holds between two trims. */
 static void only_the_loudest_of_each_interval_stays(void **state) {
     (void)state;
-    merge((cs_thinning){.cuts = {.keep_loudest_interval = 0.5, .keep_loudest_num = 1}});
+    merge((cs_thinning){.rules.cuts = {.keep_loudest_interval = 0.5, .keep_loudest_num = 1}});
     for (int first = 0; first < SAMPLES; first += 50) {
         float none = 0, *loudest = &none;
         for (int i = 0; i < TEMPLATES * 50; i++) {

@@ -85,6 +85,28 @@ static void a_mixed_bank_under_changing_psds(void **state) {
     check_both_modes(&world, 50);
 }
 
+static void pycbcs_rounding_on_request(void **state) {
+    (void)state;
+    scene world = start_scene(2048, 64, 8);
+    world.settings.pycbc_rounding = true;
+    scene_add_templates(&world, "SPAtmplt", 2, 1.8, 0.001, 3);
+    scene_add_templates(&world, "IMRPhenomD", 6, 5, 0.01, 3);
+    scene_make_noise(&world, 1, 1);
+    check_both_modes(&world, 6);
+}
+
+/* Every resolution, and one too fine for the cells. */
+static void tables_of_any_resolution(void **state) {
+    (void)state;
+    scene world = start_scene(1024, 16, 9);
+    world.settings.snr_threshold = 3.6;
+    cs_template *templates = scene_add_templates(&world, "TaylorF2", 5, 4, 0.01, 6);
+    for (int i = 0; i < 6; i++)
+        templates[i].resolution = (int8_t)(CS_MIN_RESOLUTION + i);
+    scene_make_noise(&world, 1, 1);
+    check_both_modes(&world, 10);
+}
+
 static void signals_on_the_edges_of_a_span(void **state) {
     (void)state;
     scene world = start_scene(1024, 16, 3);
@@ -152,6 +174,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_inspirals_share_a_root),
         cmocka_unit_test(a_mixed_bank_under_changing_psds),
+        cmocka_unit_test(pycbcs_rounding_on_request),
+        cmocka_unit_test(tables_of_any_resolution),
         cmocka_unit_test(signals_on_the_edges_of_a_span),
         cmocka_unit_test(loud_glitches_lose_nothing),
         cmocka_unit_test(findchirp_clustering_and_none),

@@ -1,4 +1,6 @@
 /* Models and their tables against the waveforms that PyCBC and LALSimulation make. */
+#include <string.h>
+
 #include <stdio.h>
 
 #include "io/hdf.h"
@@ -53,12 +55,12 @@ static void compare_samples(comparison c, const cs_template *templ, int64_t row,
     assert_ok(cs_waveform_evaluate(templ, spectrum, hertz, SAMPLES, amplitudes, phases));
     const test_wave_table table = test_tabulate(&pool, templ, spectrum);
     const double faintest = c.faintest * hypotf(h[0].re, h[0].im) * CS_DYNAMIC_RANGE;
+    const double gain = strcmp(c.group, "SPAtmplt") == 0 ? CS_SPA_GAIN : 1;
     int compared = 0;
     for (int i = 0; i < SAMPLES; i++) {
         const int32_t bin = cs_bin_below(hertz[i], spectrum.delta_f);
         const double complex expected = ((double)h[i].re + I * h[i].im) * CS_DYNAMIC_RANGE *
-                                        pow(hertz[i] / (hertz[i] + offset), 7.0 / 6) *
-                                        (offset > 0 ? CS_SPA_GAIN : 1);
+                                        pow(hertz[i] / (hertz[i] + offset), 7.0 / 6) / gain;
         if (bin >= spectrum.nyquist_bin || cabs(expected) <= faintest ||
             (offset > 0 && bin == table.band.end_bin))
             continue;

@@ -1,6 +1,4 @@
 /* Tables and delays against the plain evaluation, over random templates. */
-#include <string.h>
-
 #include "base/random.h"
 #include "lib/waveform/stored.h"
 #include "tests/support/harness.h"
@@ -58,35 +56,6 @@ static void resolution_rises_only_for_long_templates(void **state) {
     assert_int_equal(cs_waveform_resolution(&light, spectrum), CS_MIN_RESOLUTION + 1);
 }
 
-static void a_batch_is_zero_outside_each_band_on_any_thread_count(void **state) {
-    (void)state;
-    enum { COUNT = 30 };
-    cs_random random = {2};
-    cs_template templates[COUNT];
-    const cs_template *list[COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        templates[i] = random_template(&random, i % 3);
-        list[i] = &templates[i];
-    }
-    const cs_piece_grid grid = cs_grid_covering(6, 15 * 12, spectrum.nyquist_bin);
-    const size_t bytes = sizeof(cs_piece) * COUNT * grid.count;
-    cs_piece *alone, *shared;
-    assert_ok(CS_HOST_ARRAY(&pool, alone, COUNT * grid.count));
-    assert_ok(CS_HOST_ARRAY(&pool, shared, COUNT * grid.count));
-    memset(shared, 1, bytes);
-    assert_ok(cs_waveform_tabulate(list, COUNT, spectrum, grid, 1, alone));
-    assert_ok(cs_waveform_tabulate(list, COUNT, spectrum, grid, 3, shared));
-    assert_memory_equal(alone, shared, bytes);
-    for (int i = 0; i < COUNT; i++) {
-        const cs_band band = cs_waveform_band(list[i], spectrum);
-        const cs_piece_grid own = cs_grid_covering(6, band.first_bin, band.end_bin);
-        for (int32_t n = grid.first; n < grid.first + grid.count; n++)
-            assert_int_equal(shared[i * grid.count + n - grid.first].log_amplitude[1] != 0,
-                             n >= own.first && n < own.first + own.count);
-    }
-    cs_pool_release(&pool);
-}
-
 static void delays_are_the_slope_of_the_phase(void **state) {
     (void)state;
     cs_random random = {3};
@@ -139,7 +108,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tables_keep_their_promised_accuracy),
         cmocka_unit_test(resolution_rises_only_for_long_templates),
-        cmocka_unit_test(a_batch_is_zero_outside_each_band_on_any_thread_count),
         cmocka_unit_test(delays_are_the_slope_of_the_phase),
         cmocka_unit_test(a_stored_waveform_is_straight_between_its_samples),
         cmocka_unit_test(impossible_templates_are_refused),

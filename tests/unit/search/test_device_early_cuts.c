@@ -1,0 +1,93 @@
+/* Cutting early gives what computing everything and cutting afterwards does. */
+#include <string.h>
+
+#include "lib/cluster/thinning.h"
+#include "tests/support/harness.h"
+#include "tests/support/scene.h"
+
+typedef struct {
+    cs_pool *pool;
+    trigger_list list;
+} collection;
+
+static cs_status collect(void *context, const cs_trigger *trigger) {
+    collection *all = context;
+    CS_TRY(CS_GROW_HOST_ARRAY(all->pool, all->list.triggers, all->list.count + 1));
+    all->list.triggers[all->list.count++] = *trigger;
+    return CS_OK;
+}
+
+static trigger_list thin(scene *world, cs_trigger_rules rules, trigger_list found) {
+    collection kept = {&world->pool, {0}};
+    cs_thinning thinning = {.rules = rules,
+                            .cluster_samples = world->settings.cluster_samples,
+                            .templates = world->templates,
+                            .sink = {collect, &kept}};
+    for (int64_t i = 0; i < found.count; i++)
+        assert_ok(cs_thinning_add(&thinning, &found.triggers[i]));
+    assert_ok(cs_thinning_finish(&thinning));
+    cs_thinning_release(&thinning);
+    return kept.list;
+}
+
+/* Short segments whose spans meet, so that many triggers cluster across two. */
+static scene make_scene(cs_cluster_function function) {
+    static double variation[64];
+    scene world = {.settings = {.sample_rate = 1024,
+                                .segment_samples = 8192,
+                                .low_frequency_cutoff = 30,
+                                .snr_threshold = 3,
+                                .chisq_snr_threshold = 3.3,
+                                .cluster_samples = 400,
+                                .cluster_function = function},
+                   .random = cs_random_stream(1, function)};
+    scene_add_templates(&world, "IMRPhenomD", 30, 25, 0.5, 40);
+    scene_add_templates(&world, "SPAtmplt", 7, 6, 0.3, 30);
+    scene_make_noise(&world, 5, 2);
+    cs_segment *segments = world.chunk.segments;
+    for (int32_t s = 1; s < 5; s++) {
+        segments[s].first_sample =
+            segments[s - 1].first_sample + segments[s - 1].analyse_end - segments[s].analyse_begin;
+        scene_add_glitch(&world, s, segments[s].analyse_begin + 500 * (s - 1), 25);
+    }
+    for (int i = 0; i < CS_COUNT_OF(variation); i++)
+        variation[i] = 0.6 + cs_random_uniform(&world.random);
+    world.chunk.sample_rate = 1024;
+    world.chunk.variation = (cs_variation_series){variation, CS_COUNT_OF(variation), 0};
+    return world;
+}
+
+static void early_cuts_leave_the_same_triggers(void **state) {
+    (void)state;
+    const cs_trigger_cuts choices[] = {
+        {.newsnr_threshold = 3.6},
+        {.chisq_threshold = 1, .chisq_delta = 0.01},
+        {.keep_loudest_interval = 1.072, .keep_loudest_num = 3, .keep_loudest_stat = CS_RANK_SNR},
+        {.newsnr_threshold = 3.1,
+         .keep_loudest_interval = 0.7,
+         .keep_loudest_num = 2,
+         .keep_loudest_stat = CS_RANK_NEWSNR,
+         .keep_loudest_log_chirp_window = 0.4},
+        {.keep_loudest_interval = 3, .keep_loudest_num = 4, .keep_loudest_stat = CS_RANK_PSDVAR},
+    };
+    for (int function = CS_CLUSTER_SYMMETRIC; function <= CS_CLUSTER_FINDCHIRP; function++) {
+        scene world = make_scene(function);
+        const trigger_list all = scene_search(&world, test_device(0), 8, NULL);
+        for (int i = 0; i < CS_COUNT_OF(choices); i++) {
+            world.rules = (cs_trigger_rules){choices[i], 1024, -300};
+            const trigger_list fewer = scene_search(&world, test_device(0), 8, NULL);
+            const trigger_list expected = thin(&world, world.rules, all),
+                               found = thin(&world, world.rules, fewer);
+            assert_true(expected.count > 20 && fewer.count < 0.9 * all.count);
+            assert_int_equal(found.count, expected.count);
+            assert_memory_equal(found.triggers, expected.triggers,
+                                found.count * sizeof(cs_trigger));
+        }
+        cs_pool_release(&world.pool);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(early_cuts_leave_the_same_triggers)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
