@@ -5,8 +5,6 @@
 #include "io/hdf.h"
 #include "io/text/table.h"
 
-#define CS_GLITCH_MODEL "sine_gaussian_glitch"
-
 enum { CS_MAX_INJECTIONS = 10000000 };
 
 /* In the order in which they are written, up to GLITCH_SIGMA_MS. */

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "io/injection/columns.h"
 
@@ -74,7 +73,7 @@ static cs_status take_loudness(row in, cs_injection *out) {
     CS_TRY(take(in, snr, 0, 1e-3, 1e9, &out->snr));
     if (has(in, DISTANCE))
         return take(in, DISTANCE, 0, 1e-6, 1e9, &out->distance);
-    if (has(in, EFFECTIVE_DISTANCE) && (out->has_sky || out->inclination != 0))
+    if (has(in, EFFECTIVE_DISTANCE) && (out->has_sky || out->binary.inclination != 0))
         return refuse(in, EFFECTIVE_DISTANCE,
                       "with a sky position or an inclination, give distance instead");
     if (!has(in, EFFECTIVE_DISTANCE) && !has(in, snr))
@@ -83,12 +82,15 @@ static cs_status take_loudness(row in, cs_injection *out) {
 }
 
 static cs_status take_binary(row in, cs_injection *out) {
-    for (int column = SPIN1X; column <= F_FINAL; column++)
-        if (number(in, column, 0) != 0)
-            return refuse(in, column,
-                          "only whole, circular, aligned-spin signals can be made; set "
-                          "it to 0, or add the signal to the strain beforehand");
-    cs_template *source = &out->source;
+    cs_template *source = &out->binary.source;
+    cs_binary_extras *extras = &out->binary.extras;
+    *extras = CS_NO_BINARY_EXTRAS;
+    CS_TRY(take(in, SPIN1X, 0, -1, 1, &extras->spin1x));
+    CS_TRY(take(in, SPIN1Y, 0, -1, 1, &extras->spin1y));
+    CS_TRY(take(in, SPIN2X, 0, -1, 1, &extras->spin2x));
+    CS_TRY(take(in, SPIN2Y, 0, -1, 1, &extras->spin2y));
+    CS_TRY(take(in, ECCENTRICITY, 0, 0, 1, &extras->eccentricity));
+    CS_TRY(take(in, F_FINAL, 0, 0, 1e9, &source->f_final));
     CS_TRY(take(in, MASS1, NAN, 0.01, 1e5, &source->mass1));
     CS_TRY(take(in, MASS2, NAN, 0.01, 1e5, &source->mass2));
     CS_TRY(take(in, SPIN1Z, 0, -1, 1, &source->spin1z));
@@ -97,10 +99,10 @@ static cs_status take_binary(row in, cs_injection *out) {
     CS_TRY(take(in, LAMBDA2, 0, 0, 1e6, &source->lambda2));
     CS_TRY(take(in, F_LOWER, default_f_lower, 1, 4096, &source->f_lower));
     if (number(in, F_REF, 0) != 0)
-        CS_TRY(take(in, F_REF, 0, 1, 4096, &out->f_ref));
+        CS_TRY(take(in, F_REF, 0, 1, 4096, &out->binary.f_ref));
     /* Angles past a turn are most likely degrees. */
     const double turn = 2 * CS_PI + 1e-3;
-    CS_TRY(take(in, INCLINATION, 0, -turn, turn, &out->inclination));
+    CS_TRY(take(in, INCLINATION, 0, -turn, turn, &out->binary.inclination));
     CS_TRY(take(in, POLARIZATION, 0, -turn, turn, &out->sky.polarization));
     out->has_sky = has(in, RA) || has(in, DEC);
     if (out->has_sky) {
@@ -117,13 +119,12 @@ static cs_status take_injection(row in, cs_injection *out) {
         cs_detector_find(detectors[in.index], &out->detector) != CS_OK)
         return refuse(in, DETECTOR, "use one of %s, or leave it empty", CS_DETECTOR_NAMES);
     CS_TRY(take(in, TIME, NAN, 0, 1e10, &out->time));
-    CS_TRY(take(in, COA_PHASE, 0, -1e3, 1e3, &out->coa_phase));
-    if (strcasecmp(model, CS_GLITCH_MODEL) == 0) {
-        CS_TRY(take(in, GLITCH_FREQUENCY, NAN, 1, 8192, &out->glitch_frequency));
-        CS_TRY(take(in, GLITCH_SIGMA_MS, NAN, 0.01, 1000, &out->glitch_sigma));
-        out->glitch_sigma /= 1000;
-    } else if (strcasestr(model, "HM")) {
-        return refuse(in, MODEL, "higher modes cannot be injected; use a model without them");
+    CS_TRY(take(in, COA_PHASE, 0, -1e3, 1e3, &out->binary.coa_phase));
+    if (cs_glitch_find(model, &out->glitch.shape)) {
+        out->glitch.phase = out->binary.coa_phase;
+        CS_TRY(take(in, GLITCH_FREQUENCY, NAN, 1, 8192, &out->glitch.frequency));
+        CS_TRY(take(in, GLITCH_SIGMA_MS, NAN, 0.01, 1000, &out->glitch.sigma));
+        out->glitch.sigma /= 1000;
     } else {
         CS_TRY(take_binary(in, out));
     }

@@ -7,9 +7,4 @@
 /* Checked and prepared, in the file's order. Those given by SNR still need cs_injections_scale. */
 cs_status cs_injections_read(cs_pool *pool, const char *path, cs_injections *injections);
 
-/* A table that can be read back, with each detector's arrival time and optimal SNR added. */
-cs_status cs_injections_write(const char *path, cs_injections injections,
-                              const cs_detector *const *network, int network_size,
-                              const cs_snr_meter *meter);
-
 #endif

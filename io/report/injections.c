@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "io/report/sections.h"
+#include "lib/waveform/binary.h"
 
 enum { MOST_POINTS = 20000, FEW = 10 };
 
@@ -79,10 +80,6 @@ static cs_status match(cs_report *report, outcomes *all) {
     return CS_OK;
 }
 
-static double chirp_mass(const cs_template *source) {
-    return pow(source->mass1 * source->mass2, 0.6) / pow(source->mass1 + source->mass2, 0.2);
-}
-
 static cs_status plot_outcomes(cs_report *report, outcomes all) {
     int64_t with_snr = 0, with_distance = 0;
     for (int64_t i = 0; i < all.count; i++) {
@@ -97,9 +94,9 @@ static cs_status plot_outcomes(cs_report *report, outcomes all) {
     for (int64_t i = 0; i < all.count; i += cs_divide_up(all.count, MOST_POINTS)) {
         const cs_injection *injection = all.items[i].injection;
         const double strength = by_snr ? injection->snr : injection->distance;
-        fprintf(script, "%g %g %d\n", chirp_mass(&injection->source), strength,
+        fprintf(script, "%g %g %d\n", cs_chirp_mass(&injection->binary.source), strength,
                 judge(report, &all.items[i]));
-        cs_axis_include(&masses, chirp_mass(&injection->source));
+        cs_axis_include(&masses, cs_chirp_mass(&injection->binary.source));
         cs_axis_include(&strengths, strength);
     }
     fputs("END\n", script);
@@ -137,7 +134,8 @@ static void list_outcomes(const cs_report *report, outcomes all) {
         cs_page_row(page);
         cs_page_words(page, verdicts[judge(report, o)]);
         cs_page_number(page, 3, injection->time);
-        cs_page_cell(page, "%.3g + %.3g", injection->source.mass1, injection->source.mass2);
+        cs_page_cell(page, "%.3g + %.3g", injection->binary.source.mass1,
+                     injection->binary.source.mass2);
         cs_page_number(page, 0, injection->distance > 0 ? injection->distance : NAN);
         cs_page_number(page, 1, injection->snr > 0 ? injection->snr : NAN);
         cs_page_number(page, 2, o->loudest);

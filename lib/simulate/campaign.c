@@ -81,7 +81,7 @@ static bool could_find(const cs_campaign *campaign, const cs_template *templ, cs
     const double own = chirp_time(templ, campaign->chirp_time_frequency);
     for (int64_t i = 0; i < among.count; i++)
         if (!cs_injection_is_glitch(&among.items[i]) &&
-            fabs(chirp_time(&among.items[i].source, campaign->chirp_time_frequency) - own) <=
+            fabs(chirp_time(&among.items[i].binary.source, campaign->chirp_time_frequency) - own) <=
                 campaign->options.chirp_time_window)
             return true;
     return false;

@@ -1,66 +1,26 @@
 #include "lib/simulate/injection.h"
 
-#include <complex.h>
+#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "kernels/cpu/fft.h"
-#include "lib/simulate/noise.h"
 #include "lib/units.h"
-#include "lib/waveform/evaluate.h"
+#include "lib/waveform/series_spectrum.h"
 
-enum { BATCH_BINS = 1024, METER_BINS_PER_HZ = 8, MAX_LEAD_SECONDS = 8192 };
+enum { METER_BINS_PER_HZ = 8, MAX_LEAD_SECONDS = 8192, SAMPLES_AT_ONCE = 1 << 24 };
 
-/* A binary fades in from this share of f_lower, where it lasts half as long again. */
-static const double fade_start = 0.86;
 /* Seconds kept at both ends, for ringing and for the delay to a detector. */
 static const double margin = 2;
-/* For phases and delays, which do not depend on the spectrum that is made. */
-static const cs_spectrum_shape fine_spectrum = {1.0 / 1024, 8192 * 1024};
-
-/* Most models refer their phase to f_reference. These two refer it to coalescence; given an f_ref,
- * LALSimulation leaves only the stationary-phase constant and the amplitude's sign there. */
-static cs_status refer_phase(cs_injection *injection) {
-    const char *name = cs_template_model_name(&injection->source);
-    injection->phase_offset = 2 * injection->coa_phase;
-    if (injection->f_ref == 0 || (strcmp(name, "TaylorF2") != 0 && strcmp(name, "SPAtmplt") != 0))
-        return CS_OK;
-    cs_template wide = injection->source;
-    wide.f_lower = injection->f_ref / 2;
-    double amplitude = 0, phase = 0;
-    CS_TRY(cs_waveform_evaluate(&wide, fine_spectrum, &injection->f_ref, 1, &amplitude, &phase));
-    injection->phase_offset += 1.25 * CS_PI - phase;
-    return CS_OK;
-}
-
-static cs_template faded_source(const cs_injection *injection) {
-    cs_template faded = injection->source;
-    faded.f_lower *= fade_start;
-    return faded;
-}
 
 cs_status cs_injection_prepare(cs_injection *injection, const char *model_name) {
-    if (cs_injection_is_glitch(injection)) {
-        injection->lead = 8 * injection->glitch_sigma + margin;
-        injection->phase_offset = injection->coa_phase;
+    if (cs_injection_is_glitch(injection))
         return CS_OK;
-    }
-    CS_TRY(cs_template_make(&injection->source, model_name));
-    if (injection->f_ref > 0)
-        injection->source.f_reference = injection->f_ref;
-    const cs_template faded = faded_source(injection);
-    float delay = 0;
-    CS_TRY(cs_waveform_delays(&faded, fine_spectrum, &faded.f_lower, 1, &delay));
-    if (!(delay < MAX_LEAD_SECONDS))
+    CS_TRY(cs_binary_signal_prepare(&injection->binary, model_name));
+    if (!(injection->binary.duration < MAX_LEAD_SECONDS))
         return cs_fail(CS_BAD_INPUT,
-                       "the signal lasts %.0f s, and the limit is %d s; raise f_lower", delay,
-                       MAX_LEAD_SECONDS);
-    injection->lead = 1.02 * CS_MAX(delay, 0) + margin;
-    return refer_phase(injection);
-}
-
-static double trail(const cs_injection *injection) {
-    return cs_injection_is_glitch(injection) ? injection->lead : margin;
+                       "the signal lasts %.0f s, and the limit is %d s; raise f_lower",
+                       injection->binary.duration, MAX_LEAD_SECONDS);
+    return CS_OK;
 }
 
 static cs_response response_of(const cs_injection *injection, const cs_detector *detector) {
@@ -75,146 +35,136 @@ double cs_injection_arrival(const cs_injection *injection, const cs_detector *de
     return injection->time + response_of(injection, detector).delay;
 }
 
-/* What turns the model's spectrum into a detector's plain strain. */
-static double complex projection(const cs_injection *injection, cs_response response) {
-    const double tilt = cos(injection->inclination);
-    return (response.plus * (1 + tilt * tilt) / 2 - I * response.cross * tilt) /
-           (injection->distance * CS_DYNAMIC_RANGE);
-}
-
 typedef struct {
-    int64_t count;
-    double frequencies[BATCH_BINS], amplitudes[BATCH_BINS], phases[BATCH_BINS];
-} batch;
+    double complex *plus, *cross;
+} polarisations;
 
-static cs_band band_of(const cs_injection *injection, cs_spectrum_shape spectrum) {
+static cs_status polarise(cs_pool *scratch, const cs_injection *injection, cs_spectrum_shape shape,
+                          polarisations *out) {
+    CS_TRY(CS_HOST_ARRAY(scratch, out->plus, shape.nyquist_bin + 1));
+    CS_TRY(CS_HOST_ARRAY(scratch, out->cross, shape.nyquist_bin + 1));
     if (cs_injection_is_glitch(injection))
-        return (cs_band){.first_bin = 1, .end_bin = spectrum.nyquist_bin};
-    const cs_template faded = faded_source(injection);
-    return cs_waveform_band(&faded, spectrum);
+        return cs_glitch_spectrum(scratch, &injection->glitch, shape, out->plus);
+    CS_TRY(cs_binary_signal_spectra(scratch, &injection->binary, shape, out->plus, out->cross));
+    for (int32_t k = 0; k < shape.nyquist_bin; k++)
+        if (!isfinite(creal(out->plus[k]) + creal(out->cross[k])))
+            return cs_fail(CS_BAD_INPUT, "%s is not a number at %g Hz; use another model",
+                           injection->binary.model_name, k * shape.delta_f);
+    return CS_OK;
 }
 
-static cs_status evaluate(const cs_injection *injection, cs_spectrum_shape spectrum,
-                          int64_t first_bin, int64_t end_bin, batch *out) {
-    out->count = CS_MIN(BATCH_BINS, end_bin - first_bin);
-    for (int64_t i = 0; i < out->count; i++)
-        out->frequencies[i] = (double)(first_bin + i) * spectrum.delta_f;
-    if (cs_injection_is_glitch(injection)) {
-        for (int64_t i = 0; i < out->count; i++) {
-            const double detuning = out->frequencies[i] - injection->glitch_frequency;
-            out->amplitudes[i] = exp(-2 * pow(CS_PI * injection->glitch_sigma * detuning, 2));
-            out->phases[i] = 0;
+/* Does `work` for each item, on many threads, and fails as the first in their order does. */
+typedef struct {
+    cs_status (*work)(cs_pool *scratch, const void *context, int64_t item);
+    const cs_injection *(*injection)(const void *context, int64_t item);
+    const void *context;
+} job;
+
+static cs_status share_out(job task, int64_t count, int threads) {
+    int64_t failed = count;
+    cs_status failure = CS_OK;
+    char message[512] = "";
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int64_t i = 0; i < count; i++) {
+        cs_pool scratch = {0};
+        const cs_status status = task.work(&scratch, task.context, i);
+        cs_pool_release(&scratch);
+#pragma omp critical(cs_injection_failure)
+        if (status != CS_OK && i < failed) {
+            failed = i;
+            failure = status;
+            snprintf(message, sizeof message, "%s", cs_error_message());
         }
+    }
+    if (failure == CS_OK)
         return CS_OK;
-    }
-    const cs_template faded = faded_source(injection);
-    CS_TRY(cs_waveform_evaluate(&faded, spectrum, out->frequencies, out->count, out->amplitudes,
-                                out->phases));
-    const double full = injection->source.f_lower;
-    for (int64_t i = 0; i < out->count && out->frequencies[i] < full; i++) {
-        const double share = (out->frequencies[i] - faded.f_lower) / (full - faded.f_lower);
-        out->amplitudes[i] *= pow(sin(CS_PI / 2 * share), 2);
-    }
-    return CS_OK;
+    return cs_fail(failure, "the injection at %.3f: %s", task.injection(task.context, failed)->time,
+                   message);
 }
 
 /* One injection as one detector records it. */
 typedef struct {
+    const cs_injection *injection;
     int64_t first_sample, count;
-    double *samples, *spectrum;
+    double *samples;
 } rendering;
 
 /* Whole seconds, of few different lengths, all quick to transform. */
 static rendering place(const cs_injection *injection, int32_t sample_rate) {
-    const int64_t start = (int64_t)floor(injection->time - injection->lead);
-    const double needed = injection->time + trail(injection) - (double)start;
+    const bool is_glitch = cs_injection_is_glitch(injection);
+    const double trail = margin + (is_glitch ? cs_glitch_reach(&injection->glitch) : 0);
+    const double lead = is_glitch ? trail : 1.02 * fmax(injection->binary.duration, 0) + margin;
+    const int64_t start = (int64_t)floor(injection->time - lead);
+    const double needed = injection->time + trail - (double)start;
     int64_t unit = 1;
     while (needed > (double)(8 * unit))
         unit *= 2;
     const int64_t seconds = unit * (int64_t)ceil(needed / (double)unit);
-    return (rendering){.first_sample = start * sample_rate, .count = seconds * sample_rate};
+    return (rendering){injection, start * sample_rate, seconds * sample_rate, NULL};
 }
 
-static cs_status render(cs_pool *pool, const cs_injection *injection, cs_response response,
-                        int32_t sample_rate, rendering *out) {
-    const cs_spectrum_shape shape = {(double)sample_rate / out->count, (int32_t)(out->count / 2)};
-    CS_TRY(CS_GROW_HOST_ARRAY(pool, out->spectrum, out->count + 2));
-    CS_TRY(CS_GROW_HOST_ARRAY(pool, out->samples, out->count));
-    memset(out->spectrum, 0, (out->count + 2) * sizeof *out->spectrum);
-    const double complex factor = projection(injection, response) * shape.delta_f;
-    const double size = cabs(factor), turn = carg(factor) + injection->phase_offset;
-    const double shift = injection->time - (double)out->first_sample / sample_rate + response.delay;
-    const cs_band band = band_of(injection, shape);
-    batch bins = {0};
-    for (int64_t k = band.first_bin; k < band.end_bin; k += BATCH_BINS) {
-        CS_TRY(evaluate(injection, shape, k, band.end_bin, &bins));
-        for (int64_t i = 0; i < bins.count; i++) {
-            const double phase = bins.phases[i] + turn - 2 * CS_PI * bins.frequencies[i] * shift;
-            out->spectrum[2 * (k + i)] = size * bins.amplitudes[i] * cos(phase);
-            out->spectrum[2 * (k + i) + 1] = size * bins.amplitudes[i] * sin(phase);
+typedef struct {
+    rendering *items;
+    const cs_detector *detector;
+    int32_t sample_rate;
+} rendering_batch;
+
+static const cs_injection *rendered(const void *context, int64_t item) {
+    return ((const rendering_batch *)context)->items[item].injection;
+}
+
+static cs_status render(cs_pool *scratch, const void *context, int64_t item) {
+    const rendering_batch *batch = context;
+    const rendering *out = &batch->items[item];
+    const cs_injection *injection = out->injection;
+    const double rate = batch->sample_rate;
+    const cs_spectrum_shape shape = {rate / (double)out->count, (int32_t)(out->count / 2)};
+    const cs_response response = response_of(injection, batch->detector);
+    polarisations h;
+    CS_TRY(polarise(scratch, injection, shape, &h));
+    for (int32_t k = 0; k < shape.nyquist_bin; k++)
+        h.plus[k] = response.plus * h.plus[k] + response.cross * h.cross[k];
+    cs_spectrum_delay(h.plus, shape, shape.delta_f / (injection->distance * CS_DYNAMIC_RANGE),
+                      injection->time - (double)out->first_sample / rate + response.delay);
+    return cs_cpu_fft_row(CS_FFT_DOUBLE_REAL_INVERSE, out->count, h.plus, out->samples);
+}
+
+/* Signals are made side by side, then added in order, so that the sums round alike. */
+static cs_status add_all(cs_pool *pool, cs_injections injections, rendering_batch batch,
+                         int64_t first_sample, int64_t count, int threads, double *strain) {
+    for (int64_t next = 0; next < injections.count;) {
+        int64_t size = 0;
+        for (int64_t samples = 0; next < injections.count && samples < SAMPLES_AT_ONCE; next++) {
+            rendering at = place(&injections.items[next], batch.sample_rate);
+            if (at.first_sample >= first_sample + count ||
+                at.first_sample + at.count <= first_sample ||
+                (at.injection->detector && at.injection->detector != batch.detector))
+                continue;
+            CS_TRY(CS_HOST_ARRAY(pool, at.samples, at.count));
+            CS_TRY(CS_GROW_HOST_ARRAY(pool, batch.items, size + 1));
+            batch.items[size++] = at;
+            samples += at.count;
+        }
+        CS_TRY(share_out((job){render, rendered, &batch}, size, threads));
+        for (int64_t j = 0; j < size; j++) {
+            const rendering *signal = &batch.items[j];
+            const int64_t offset = signal->first_sample - first_sample;
+            for (int64_t i = CS_MAX(0, -offset); i < CS_MIN(signal->count, count - offset); i++)
+                strain[offset + i] += signal->samples[i];
+            cs_pool_drop(pool, signal->samples);
         }
     }
-    return cs_cpu_fft_row(CS_FFT_DOUBLE_REAL_INVERSE, out->count, out->spectrum, out->samples);
-}
-
-/* Carries the first failure out of a parallel loop, in which each thread has its own message. */
-typedef struct {
-    cs_status status;
-    char message[512];
-} first_failure;
-
-static void keep_failure(first_failure *failure, const cs_injection *injection, cs_status status) {
-    if (status == CS_OK || failure->status != CS_OK)
-        return;
-    failure->status = status;
-    snprintf(failure->message, sizeof failure->message, "the injection at %.3f: %s",
-             injection->time, cs_error_message());
-}
-
-static cs_status report_failure(const first_failure *failure) {
-    return failure->status == CS_OK ? CS_OK : cs_fail(failure->status, "%s", failure->message);
+    return CS_OK;
 }
 
 cs_status cs_injections_add(cs_injections injections, const cs_detector *detector, int64_t start,
                             int32_t sample_rate, int64_t count, int threads, double *strain) {
-    cs_pool list_pool = {0};
-    const cs_injection **present = NULL;
-    CS_TRY(CS_HOST_ARRAY(&list_pool, present, injections.count));
-    int64_t present_count = 0;
-    const int64_t first_sample = start * sample_rate;
-    for (const cs_injection *item = injections.items; item < injections.items + injections.count;
-         item++) {
-        const rendering at = place(item, sample_rate);
-        if (at.first_sample < first_sample + count && at.first_sample + at.count > first_sample &&
-            (!item->detector || item->detector == detector))
-            present[present_count++] = item;
-    }
-
-    first_failure failure = {0};
-#pragma omp parallel num_threads(threads)
-    {
-        cs_pool pool = {0};
-        rendering signal = {0};
-#pragma omp for ordered schedule(dynamic)
-        for (int64_t j = 0; j < present_count; j++) {
-            const rendering at = place(present[j], sample_rate);
-            signal.first_sample = at.first_sample;
-            signal.count = at.count;
-            const cs_status status =
-                render(&pool, present[j], response_of(present[j], detector), sample_rate, &signal);
-            const int64_t offset = signal.first_sample - first_sample;
-            const int64_t end = CS_MIN(signal.count, count - offset);
-#pragma omp ordered
-            {
-                keep_failure(&failure, present[j], status);
-                for (int64_t i = CS_MAX(0, -offset); status == CS_OK && i < end; i++)
-                    strain[offset + i] += signal.samples[i];
-            }
-        }
-        cs_pool_release(&pool);
-    }
-    cs_pool_release(&list_pool);
-    return report_failure(&failure);
+    cs_pool pool = {0};
+    const cs_status status =
+        add_all(&pool, injections, (rendering_batch){NULL, detector, sample_rate},
+                start * sample_rate, count, threads, strain);
+    cs_pool_release(&pool);
+    return status;
 }
 
 static cs_spectrum_shape meter_shape(int32_t sample_rate) {
@@ -230,73 +180,75 @@ cs_status cs_snr_meter_make(cs_pool *pool, const cs_noise_curve *curve, double l
                                  meter->psd);
 }
 
-cs_status cs_injection_snr(const cs_injection *injection, const cs_detector *detector,
-                           const cs_snr_meter *meter, double *snr) {
+typedef struct {
+    cs_injections injections;
+    const cs_detector *const *network;
+    int network_size;
+    const cs_snr_meter *meter;
+    double *snrs;
+} measurement;
+
+static const cs_injection *measured(const void *context, int64_t item) {
+    return &((const measurement *)context)->injections.items[item];
+}
+
+static double snr_at_1_mpc(const cs_injection *injection, polarisations h,
+                           const cs_detector *detector, const cs_snr_meter *meter) {
     const cs_spectrum_shape shape = meter_shape(meter->sample_rate);
-    const cs_band band = band_of(injection, shape);
+    const cs_response response = response_of(injection, detector);
     const double from =
-        injection->snr_f_lower > 0 ? injection->snr_f_lower : injection->source.f_lower;
+        injection->snr_f_lower > 0 ? injection->snr_f_lower : injection->binary.source.f_lower;
     const int64_t first_bin = cs_whole(CS_MIN(from, meter->sample_rate) / shape.delta_f);
     double sum = 0;
-    batch bins = {0};
-    for (int64_t k = CS_MAX(band.first_bin, first_bin); k < band.end_bin; k += BATCH_BINS) {
-        CS_TRY(evaluate(injection, shape, k, band.end_bin, &bins));
-        for (int64_t i = 0; i < bins.count; i++) {
-            /* The trapezium rule, since signals are loud where the sum starts. */
-            const double weight = k + i == first_bin ? 0.5 : 1;
-            if (meter->psd[k + i] > 0)
-                sum += weight * bins.amplitudes[i] * bins.amplitudes[i] / meter->psd[k + i];
-        }
+    for (int64_t k = first_bin; k < shape.nyquist_bin; k++) {
+        const double complex seen = response.plus * h.plus[k] + response.cross * h.cross[k];
+        /* The trapezium rule, since signals are loud where the sum starts. */
+        if (meter->psd[k] > 0)
+            sum += (k == first_bin ? 0.5 : 1) * creal(seen * conj(seen)) / meter->psd[k];
     }
-    *snr = cabs(projection(injection, response_of(injection, detector))) *
-           sqrt(4 * shape.delta_f * sum);
+    return sqrt(4 * shape.delta_f * sum) / CS_DYNAMIC_RANGE;
+}
+
+static cs_status measure(cs_pool *scratch, const void *context, int64_t item) {
+    const measurement *all = context;
+    const cs_injection *injection = &all->injections.items[item];
+    polarisations h;
+    CS_TRY(polarise(scratch, injection, meter_shape(all->meter->sample_rate), &h));
+    for (int d = 0; d < all->network_size; d++)
+        all->snrs[item * all->network_size + d] =
+            snr_at_1_mpc(injection, h, all->network[d], all->meter) / injection->distance;
     return CS_OK;
 }
 
-static cs_status scale(cs_injection *injection, const cs_detector *const *network, int network_size,
-                       const cs_snr_meter *meter) {
-    injection->distance = 1;
+cs_status cs_injections_measure(cs_injections injections, const cs_detector *const *network,
+                                int network_size, const cs_snr_meter *meter, int threads,
+                                double *snrs) {
+    const measurement all = {injections, network, network_size, meter, snrs};
+    return share_out((job){measure, measured, &all}, injections.count, threads);
+}
+
+static cs_status scale(cs_pool *scratch, const void *context, int64_t item) {
+    const measurement *all = context;
+    cs_injection *injection = &all->injections.items[item];
+    if (injection->distance > 0)
+        return CS_OK;
+    polarisations h;
+    CS_TRY(polarise(scratch, injection, meter_shape(all->meter->sample_rate), &h));
     double total = 0;
-    for (int i = 0; i < network_size; i++) {
-        double snr = 0;
-        CS_TRY(cs_injection_snr(injection, injection->detector ? injection->detector : network[i],
-                                meter, &snr));
-        total = injection->has_sky && !injection->detector ? hypot(total, snr) : snr;
+    for (int d = 0; d < (injection->has_sky && !injection->detector ? all->network_size : 1); d++) {
+        const cs_detector *detector = injection->detector ? injection->detector : all->network[d];
+        total = hypot(total, snr_at_1_mpc(injection, h, detector, all->meter));
     }
     injection->distance = total / injection->snr;
     if (!(injection->distance > 1e-9))
         return cs_fail(CS_BAD_INPUT,
                        "it has no power where there is noise, below %d Hz, so no SNR can be set",
-                       meter->sample_rate / 2);
+                       all->meter->sample_rate / 2);
     return CS_OK;
 }
 
 cs_status cs_injections_scale(cs_injections injections, const cs_detector *const *network,
                               int network_size, const cs_snr_meter *meter, int threads) {
-    first_failure failure = {0};
-#pragma omp parallel for ordered schedule(dynamic) num_threads(threads)
-    for (int64_t i = 0; i < injections.count; i++) {
-        cs_injection *injection = &injections.items[i];
-        const cs_status status =
-            injection->distance > 0 ? CS_OK : scale(injection, network, network_size, meter);
-#pragma omp ordered
-        keep_failure(&failure, injection, status);
-    }
-    return report_failure(&failure);
-}
-
-cs_status cs_injections_append_glitches(cs_pool *pool, cs_injections *injections,
-                                        cs_injection glitch, double interval, int64_t start,
-                                        int64_t end, uint64_t seed) {
-    CS_TRY(cs_injection_prepare(&glitch, NULL));
-    const int64_t first = (int64_t)((double)start / interval);
-    const int64_t last = (int64_t)((double)end / interval);
-    CS_TRY(CS_GROW_HOST_ARRAY(pool, injections->items, injections->count + last - first + 1));
-    for (int64_t index = first; index <= last; index++) {
-        cs_random random = cs_simulation_stream(seed, glitch.detector, 'g', index);
-        glitch.time = ((double)index + 0.25 + cs_random_uniform(&random) / 2) * interval;
-        if (glitch.time >= (double)start && glitch.time < (double)end)
-            injections->items[injections->count++] = glitch;
-    }
-    return CS_OK;
+    const measurement all = {injections, network, network_size, meter, NULL};
+    return share_out((job){scale, measured, &all}, injections.count, threads);
 }

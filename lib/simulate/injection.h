@@ -4,31 +4,22 @@
 
 #include "lib/condition/noise_curve.h"
 #include "lib/detector.h"
-#include "lib/waveform/template.h"
+#include "lib/simulate/glitch.h"
+#include "lib/waveform/binary_signal.h"
 
 typedef struct {
     /* GPS time of the model's t = 0: at the Earth's centre if it has_sky, else in each detector. */
     double time;
     const cs_detector *detector; /* the only one that sees it; NULL: all */
 
-    /* A binary, of which the caller sets the masses, spins, tides and f_lower ... */
-    cs_template source;
-    double coa_phase;
-    double f_ref; /* where coa_phase holds; 0: at f_lower, or for TaylorF2 at coalescence */
-    double inclination;
-    bool has_sky; /* false: straight above every detector */
+    cs_binary_signal binary;
+    cs_glitch glitch; /* in the binary's stead, if its frequency is not 0 */
+    bool has_sky;     /* false: straight above every detector */
     cs_sky_position sky;
-
-    /* ... or, if the frequency is not 0, a sine-Gaussian glitch. */
-    double glitch_frequency, glitch_sigma; /* Hz; s, of its envelope */
 
     double distance; /* Mpc; 0: for cs_injections_scale to set */
     /* Optimal SNR, from snr_f_lower (0: f_lower): with has_sky the network's, else a detector's. */
     double snr, snr_f_lower;
-
-    /* Set by cs_injection_prepare. */
-    double lead; /* s from its start to `time` */
-    double phase_offset;
 } cs_injection;
 
 typedef struct {
@@ -37,10 +28,10 @@ typedef struct {
 } cs_injections;
 
 static inline bool cs_injection_is_glitch(const cs_injection *injection) {
-    return injection->glitch_frequency != 0;
+    return injection->glitch.frequency != 0;
 }
 
-/* Checks and completes an injection, once. A glitch has no model. */
+/* Checks and completes an injection, once. A glitch needs nothing. */
 cs_status cs_injection_prepare(cs_injection *injection, const char *model_name);
 
 /* GPS time of the model's t = 0 in a detector. */
@@ -60,18 +51,13 @@ typedef struct {
 cs_status cs_snr_meter_make(cs_pool *pool, const cs_noise_curve *curve, double low_frequency,
                             int32_t sample_rate, cs_snr_meter *meter);
 
-/* The optimal SNR in one detector, at the injection's distance. */
-cs_status cs_injection_snr(const cs_injection *injection, const cs_detector *detector,
-                           const cs_snr_meter *meter, double *snr);
+/* The optimal SNRs at the injections' distances: injections x detectors. */
+cs_status cs_injections_measure(cs_injections injections, const cs_detector *const *network,
+                                int network_size, const cs_snr_meter *meter, int threads,
+                                double *snrs);
 
 /* Gives each injection without a distance the one at which it has its SNR. */
 cs_status cs_injections_scale(cs_injections injections, const cs_detector *const *network,
                               int network_size, const cs_snr_meter *meter, int threads);
-
-/* Appends sine-Gaussians like `glitch`, one at a seeded moment in the middle half of each interval
- * of GPS time, for the detector that `glitch` names. */
-cs_status cs_injections_append_glitches(cs_pool *pool, cs_injections *injections,
-                                        cs_injection glitch, double interval, int64_t start,
-                                        int64_t end, uint64_t seed);
 
 #endif

@@ -27,10 +27,10 @@ cs_status cs_noise_make(cs_pool *pool, const cs_noise_curve *curve, double low_f
 cs_status cs_noise_fill(const cs_noise *noise, const cs_detector *detector, int64_t start,
                         int64_t count, int threads, double *strain);
 
-/* Independent for each detector, purpose and index. */
+/* Independent for each detector (or NULL), purpose and index. */
 static inline cs_random cs_simulation_stream(uint64_t seed, const cs_detector *detector,
                                              char purpose, int64_t index) {
-    const uint64_t label = (uint64_t)detector->name[0] << 8 | (uint64_t)purpose;
+    const uint64_t label = (uint64_t)(detector ? detector->name[0] : 0) << 8 | (uint64_t)purpose;
     return cs_random_stream(seed, label << 48 | (uint64_t)index);
 }
 

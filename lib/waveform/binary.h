@@ -23,6 +23,10 @@ static inline double cs_symmetric_ratio(const cs_template *templ) {
     return templ->mass1 * templ->mass2 / (cs_total_mass(templ) * cs_total_mass(templ));
 }
 
+static inline double cs_chirp_mass(const cs_template *templ) {
+    return cs_total_mass(templ) * pow(cs_symmetric_ratio(templ), 0.6);
+}
+
 /* (m1 - m2) / (m1 + m2): negative if the second is heavier. */
 static inline double cs_mass_asymmetry(const cs_template *templ) {
     return (templ->mass1 - templ->mass2) / cs_total_mass(templ);

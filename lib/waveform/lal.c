@@ -114,8 +114,12 @@ static cs_status generate(cs_pool *pool, const cs_template *templ, double f_max,
                           double complex **h) {
     /* With no f_ref each model refers its phase where PyCBC's templates have it. */
     const double f_min = start_of(templ);
-    const cs_lal_request request = {(int)(templ->model - models), wave->step, f_min, f_max,
-                                    templ->f_reference > f_min ? templ->f_reference : 0};
+    const cs_lal_request request = {(int)(templ->model - models),
+                                    wave->step,
+                                    f_min,
+                                    f_max,
+                                    templ->f_reference > f_min ? templ->f_reference : 0,
+                                    false};
     if (f_max / wave->step > MAX_POINTS)
         return cs_fail(CS_BAD_INPUT, "%s from %g to %g Hz needs too many points; set f_final lower",
                        templ->model->name, f_min, f_max);

@@ -23,6 +23,31 @@ cs_status cs_lal_generate(cs_pool *pool, const cs_template *templ, cs_lal_reques
     return cs_fail(CS_BAD_INPUT, REMEDY);
 }
 
+cs_status cs_lal_find_any(const char *name, cs_lal_model_facts *facts) {
+    *facts = (cs_lal_model_facts){.name = name};
+    return cs_fail(CS_BAD_INPUT, "this signal of the model '%.60s' is not built in, and " REMEDY,
+                   name);
+}
+
+cs_status cs_lal_duration_bound(const cs_template *source, double hertz, double *seconds) {
+    (void)source, (void)hertz;
+    *seconds = NAN;
+    return cs_fail(CS_BAD_INPUT, REMEDY);
+}
+
+cs_status cs_lal_signal_spectra(const cs_binary_signal *signal, cs_lal_request request,
+                                int64_t bins, double complex *plus, double complex *cross) {
+    (void)signal, (void)request, (void)bins, (void)plus, (void)cross;
+    return cs_fail(CS_BAD_INPUT, REMEDY);
+}
+
+cs_status cs_lal_signal_series(cs_pool *pool, const cs_binary_signal *signal,
+                               cs_lal_request request, double sample_rate,
+                               cs_signal_series series[2]) {
+    (void)pool, (void)signal, (void)request, (void)sample_rate, (void)series;
+    return cs_fail(CS_BAD_INPUT, REMEDY);
+}
+
 cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz) {
     (void)templ;
     *hertz = NAN;

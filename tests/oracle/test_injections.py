@@ -12,6 +12,7 @@ from tests.commands.conftest import command_line
 
 START, DURATION, RATE = 1_187_008_000, 64, 4096
 DETECTORS = ["H1", "L1", "V1", "K1", "I1", "G1"]
+TILTED = dict(spin1x=0.5, spin1y=-0.3, spin2x=0.1, spin2y=0.6)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,15 @@ DETECTORS = ["H1", "L1", "V1", "K1", "I1", "G1"]
         dict(approximant="IMRPhenomXAS", mass1=14.0, mass2=8.0, f_ref=30.0),
         dict(approximant="TaylorF2", mass1=2.5, mass2=1.4, f_ref=0.0, lambda2=400.0),
         dict(approximant="TaylorF2", mass1=4.0, mass2=3.0, f_ref=50.0),
+        dict(approximant="IMRPhenomXHM", mass1=40.0, mass2=7.0, f_ref=28.0),
+        dict(approximant="IMRPhenomPv2", mass1=22.0, mass2=9.0, f_ref=28.0, **TILTED),
+        dict(approximant="IMRPhenomXPHM", mass1=12.0, mass2=45.0, f_ref=35.0, **TILTED),
+        # In the time domain. PyCBC does not taper these, so they start far below the band.
+        dict(
+            approximant="IMRPhenomTPHM", mass1=45.0, mass2=12.0, f_lower=12.0, f_ref=20.0, **TILTED
+        ),
+        dict(approximant="SpinTaylorT4", mass1=6.0, mass2=3.0, f_ref=28.0, **TILTED),
+        dict(approximant="SEOBNRv4_opt", mass1=25.0, mass2=18.0, f_lower=11.0),
     ],
 )
 def test_each_detector_records_what_pycbc_injects(tmp_path, static):
@@ -29,7 +39,7 @@ def test_each_detector_records_what_pycbc_injects(tmp_path, static):
     varied |= dict(coa_phase=1.1, distance=300.0, spin1z=0.3, spin2z=-0.1)
     samples = FieldArray.from_kwargs(**{name: [value] for name, value in varied.items()})
     path = tmp_path / "injections.hdf"
-    inject.InjectionSet.write(str(path), samples, static_args=static | {"f_lower": 28.0})
+    inject.InjectionSet.write(str(path), samples, static_args=dict(f_lower=28.0) | static)
     options = f"--no-noise --gps-start-time {START} --duration {DURATION}".split()
     options += ["--injection-file", path, "--output-dir", tmp_path, "--detectors", *DETECTORS]
     result = subprocess.run(command_line("simulate", *options), capture_output=True, text=True)

@@ -2,70 +2,16 @@
 #include <string.h>
 
 #include "app/command.h"
+#include "app/simulate/options.h"
 #include "base/log.h"
 #include "io/gwosc_writer.h"
+#include "io/injection/csv.h"
 #include "io/injection/file.h"
-#include "io/psd_file.h"
 #include "lib/simulate/noise.h"
 
-enum { MAX_DETECTORS = 6, PIECE_SAMPLES = 1 << 23, YEAR = 366 * 86400 };
+enum { MAX_DETECTORS = 6, PIECE_SAMPLES = 1 << 23 };
 
-typedef struct {
-    const char *output_dir, *csv;
-    cs_texts detectors;
-    int64_t start, duration;
-    int file_length, sample_rate;
-    cs_psd_source psd;
-    double low_frequency;
-    int64_t seed;
-    bool no_noise, quiet;
-    const char *injection_file;
-    double glitch_snr, glitch_interval, glitch_frequency, glitch_sigma_ms;
-} settings;
-
-#define FIELD(member) CS_FIELD(settings, member)
-// clang-format off
-static const cs_option options[] = {
-    {.name = "output-dir", FIELD(output_dir), .value_name = "FOLDER", .flags = CS_REQUIRED | CS_PATH,
-     .help = "where the strain files go"},
-    {.name = "detectors", FIELD(detectors), .value_name = "NAME", .preset = "H1",
-     .help = "any of H1, L1, V1, K1, I1 and G1"},
-    {.name = "gps-start-time", FIELD(start), .value_name = "GPS", .preset = "1000000000",
-     CS_BETWEEN(0, 4e9), .help = "the first second"},
-    {.name = "duration", FIELD(duration), .value_name = "S", .flags = CS_REQUIRED,
-     CS_BETWEEN(1, YEAR), .help = "seconds of strain for each detector"},
-    {.name = "file-length", FIELD(file_length), .value_name = "S", .preset = "4096",
-     CS_BETWEEN(1, 1 << 20), .help = "seconds in each file"},
-    {.name = "sample-rate", FIELD(sample_rate), .value_name = "HZ", .preset = "4096",
-     .choices = "256|512|1024|2048|4096|8192|16384", .help = "samples a second"},
-    {.heading = "Noise"},
-    {.name = "psd-model", FIELD(psd.psd_model), .value_name = "NAME",
-     .help = "a design curve; without this or a file, aLIGOZeroDetHighPower"},
-    {.name = "psd-file", FIELD(psd.psd_file), .value_name = "FILE", .flags = CS_PATH,
-     .help = "a table of frequency and PSD"},
-    {.name = "asd-file", FIELD(psd.asd_file), .value_name = "FILE", .flags = CS_PATH,
-     .help = "a table of frequency and ASD"},
-    {.name = "low-frequency-cutoff", FIELD(low_frequency), .value_name = "HZ", .preset = "10",
-     CS_BETWEEN(1, 8192), .help = "the noise has no power below this"},
-    {.name = "seed", FIELD(seed), .preset = "0", CS_AT_LEAST(0),
-     .help = "the same seed gives the same noise at the same GPS time"},
-    {.name = "no-noise", FIELD(no_noise),
-     .help = "write signals and glitches alone; the curve still sets their SNR"},
-    {.heading = "Signals and glitches"},
-    {.name = "injection-file", FIELD(injection_file), .value_name = "FILE", .flags = CS_PATH,
-     .help = "a CSV table, or PyCBC's HDF5"},
-    {.name = "glitch-snr", FIELD(glitch_snr), .value_name = "SNR", CS_BETWEEN(0, 1e9),
-     .help = "add sine-Gaussian glitches of this SNR, at different times in each detector"},
-    {.name = "glitch-interval", FIELD(glitch_interval), .value_name = "S", .preset = "30",
-     CS_BETWEEN(1, YEAR), .help = "the mean time between them"},
-    {.name = "glitch-frequency", FIELD(glitch_frequency), .value_name = "HZ", .preset = "100",
-     CS_BETWEEN(1, 8192), .help = "their central frequency"},
-    {.name = "glitch-sigma-ms", FIELD(glitch_sigma_ms), .value_name = "MS", .preset = "8",
-     CS_BETWEEN(0.01, 1000), .help = "the standard deviation of their envelope"},
-    {.name = "csv", FIELD(csv), .value_name = "FILE", .flags = CS_PATH,
-     .help = "list what was put in, with its time and SNR in each detector"},
-    {.name = "quiet", FIELD(quiet), .help = "do not print the files' names"}};
-// clang-format on
+typedef cs_simulate_settings settings;
 
 typedef struct {
     const settings *given;
@@ -76,7 +22,7 @@ typedef struct {
     cs_noise_curve curve;
     cs_noise noise;
     cs_snr_meter meter;
-    cs_injections injections;
+    cs_injections injections, campaign; /* in the strain, and left out of it */
     double *piece;
     cs_hdf file;
 } simulation;
@@ -103,16 +49,48 @@ static cs_status choose_network(simulation *job) {
 
 static cs_status prepare_noise(simulation *job) {
     const settings *given = job->given;
-    cs_psd_source source = given->psd;
-    if (!!source.psd_model + !!source.psd_file + !!source.asd_file > 1)
-        return cs_fail(CS_BAD_INPUT, "give only one of --psd-model, --psd-file and --asd-file");
-    if (!cs_psd_source_given(&source))
-        source.psd_model = "aLIGOZeroDetHighPower";
-    CS_TRY(cs_noise_curve_load(&job->pool, &source, &job->curve));
+    CS_TRY(cs_noise_curve_load(&job->pool, &given->psd, &job->curve));
     CS_TRY(cs_noise_make(&job->pool, &job->curve, given->low_frequency, given->sample_rate,
                          given->seed, &job->noise));
     return cs_snr_meter_make(&job->pool, &job->curve, given->low_frequency, given->sample_rate,
                              &job->meter);
+}
+
+static unsigned chosen_kinds(cs_texts names) {
+    unsigned kinds = 0;
+    for (int i = 0; i < names.count; i++) {
+        const char *all = CS_GLITCH_KINDS, *found = strstr(all, names.items[i]);
+        int position = 0;
+        for (; all < found; all++)
+            position += *all == '|';
+        kinds |= 1U << position;
+    }
+    return kinds ? kinds : ~0U;
+}
+
+static cs_status draw_injections(simulation *job) {
+    const settings *given = job->given;
+    cs_draw_times times = {given->start, given->start + given->duration, given->signal_interval,
+                           given->seed};
+    if (given->signal_interval > 0)
+        CS_TRY(cs_draw_signals(&job->pool, &given->population, times,
+                               given->campaign_file ? &job->campaign : &job->injections));
+    times.interval = given->glitch_interval;
+    for (int i = 0; i < job->network_size; i++) {
+        const cs_injection alike = {.detector = job->network[i],
+                                    .glitch = {.frequency = given->glitch_frequency,
+                                               .sigma = given->glitch_sigma_ms / 1000},
+                                    .snr = given->glitch_snr};
+        const cs_glitch_population varied = {job->network[i],
+                                             chosen_kinds(given->glitch_kinds),
+                                             given->glitch_snrs,
+                                             {given->low_frequency, given->sample_rate / 2.0}};
+        if (given->glitch_snr > 0)
+            CS_TRY(cs_draw_like_glitches(&job->pool, alike, times, &job->injections));
+        if (given->varied_glitches)
+            CS_TRY(cs_draw_varied_glitches(&job->pool, &varied, times, &job->injections));
+    }
+    return CS_OK;
 }
 
 static cs_status prepare_injections(simulation *job) {
@@ -129,15 +107,7 @@ static cs_status prepare_injections(simulation *job) {
         cs_warn("%lld of the %lld injections of %s end outside GPS %lld to %lld", outside,
                 (long long)job->injections.count, given->injection_file, (long long)given->start,
                 (long long)end);
-    for (int i = 0; i < job->network_size && given->glitch_snr > 0; i++) {
-        const cs_injection glitch = {.detector = job->network[i],
-                                     .glitch_frequency = given->glitch_frequency,
-                                     .glitch_sigma = given->glitch_sigma_ms / 1000,
-                                     .snr = given->glitch_snr};
-        CS_TRY(cs_injections_append_glitches(&job->pool, &job->injections, glitch,
-                                             given->glitch_interval, given->start, end,
-                                             given->seed));
-    }
+    CS_TRY(draw_injections(job));
     return cs_injections_scale(job->injections, job->network, job->network_size, &job->meter,
                                job->threads);
 }
@@ -145,9 +115,11 @@ static cs_status prepare_injections(simulation *job) {
 static cs_status check_outputs(const simulation *job) {
     const settings *given = job->given;
     const char *inputs[] = {given->injection_file, given->psd.psd_file, given->psd.asd_file};
-    CS_TRY(cs_gwosc_make_folder(given->output_dir,
-                                (double)given->duration * given->sample_rate * job->network_size));
-    return cs_output_check(&given->csv, 1, inputs, CS_COUNT_OF(inputs));
+    if (given->output_dir)
+        CS_TRY(cs_gwosc_make_folder(given->output_dir, (double)given->duration *
+                                                           given->sample_rate * job->network_size));
+    return cs_output_check((const char *[]){given->csv, given->campaign_file}, 2, inputs,
+                           CS_COUNT_OF(inputs));
 }
 
 static cs_status write_file(simulation *job, const cs_detector *detector, int64_t start,
@@ -181,19 +153,28 @@ static cs_status write_file(simulation *job, const cs_detector *detector, int64_
     return CS_OK;
 }
 
+static cs_status write_list(simulation *job, const char *path, cs_injections list) {
+    double *snrs = NULL;
+    CS_TRY(CS_HOST_ARRAY(&job->pool, snrs, list.count * job->network_size));
+    CS_TRY(cs_injections_measure(list, job->network, job->network_size, &job->meter, job->threads,
+                                 snrs));
+    return cs_injections_write(path, list, job->network, job->network_size, snrs);
+}
+
 static cs_status simulate(simulation *job) {
     const settings *given = job->given;
     CS_TRY(choose_network(job));
     CS_TRY(prepare_noise(job));
     CS_TRY(prepare_injections(job));
     CS_TRY(check_outputs(job));
-    for (int i = 0; i < job->network_size; i++)
+    for (int i = 0; i < job->network_size && given->output_dir; i++)
         for (int64_t done = 0; done < given->duration; done += given->file_length)
             CS_TRY(write_file(job, job->network[i], given->start + done,
                               CS_MIN(given->file_length, given->duration - done)));
     if (given->csv)
-        CS_TRY(cs_injections_write(given->csv, job->injections, job->network, job->network_size,
-                                   &job->meter));
+        CS_TRY(write_list(job, given->csv, job->injections));
+    if (given->campaign_file)
+        CS_TRY(write_list(job, given->campaign_file, job->campaign));
     return CS_OK;
 }
 
@@ -218,5 +199,5 @@ const cs_command cs_simulate_command = {
                    "It is always made on the CPU.",
     .example = "chirpsieve simulate --output-dir strain --detectors H1 L1 --duration 512 "
                "--injection-file injections.csv",
-    .options = {CS_OPTION_TABLE(options, settings)},
+    .options = {.base = &cs_simulate_options},
     .run = run};

@@ -1,0 +1,42 @@
+#include "lib/rank/loud_moments.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool beats(const cs_loud_moments *moments, int place, int64_t second, float rank) {
+    return rank > moments->loudest[place].rank ||
+           (rank == moments->loudest[place].rank && second < moments->loudest[place].second);
+}
+
+void cs_loud_moments_offer(cs_loud_moments *moments, double time, float rank) {
+    const int64_t second = (int64_t)floor(time);
+    int place = 0;
+    while (place < moments->count && moments->loudest[place].second != second)
+        place++;
+    if (place == CS_LOUD_SECONDS_KEPT)
+        place--;
+    if (place == moments->count)
+        moments->count++;
+    else if (!beats(moments, place, second, rank))
+        return;
+    for (; place > 0 && beats(moments, place - 1, second, rank); place--)
+        moments->loudest[place] = moments->loudest[place - 1];
+    moments->loudest[place].second = second;
+    moments->loudest[place].rank = rank;
+}
+
+bool cs_loud_moments_hold(const cs_loud_moments *moments, double time) {
+    int64_t chosen[CS_LOUD_MOMENTS];
+    int count = 0;
+    for (int i = 0; i < moments->count && count < CS_LOUD_MOMENTS; i++) {
+        const int64_t second = moments->loudest[i].second;
+        bool is_new = true;
+        for (int j = 0; j < count; j++)
+            is_new &= llabs(second - chosen[j]) > 1;
+        if (is_new && fabs(floor(time) - (double)second) <= 1)
+            return true;
+        if (is_new)
+            chosen[count++] = second;
+    }
+    return false;
+}
