@@ -39,6 +39,9 @@ static const column detect_columns[] = {
     { #member, CS_HDF_##type, offsetof(cs_found_injection, member) }
 static const column injection_columns[] = {INJECTION(time, DOUBLE),
                                            INJECTION(analysed, UINT8),
+                                           INJECTION(mass1, DOUBLE),
+                                           INJECTION(mass2, DOUBLE),
+                                           INJECTION(distance, DOUBLE),
                                            INJECTION(stat, FLOAT),
                                            INJECTION(ifar_years, DOUBLE),
                                            INJECTION(ifar_is_bound, UINT8),
@@ -47,6 +50,16 @@ static const column injection_columns[] = {INJECTION(time, DOUBLE),
                                            INJECTION(recovered_time, DOUBLE),
                                            INJECTION(template_hash, INT64),
                                            {0}};
+#define REACH(member) offsetof(cs_sensitivity_point, member)
+static const column sensitivity_columns[] = {
+    {"ifar_years", CS_HDF_DOUBLE, REACH(ifar_years)},
+    {"found", CS_HDF_INT64, REACH(found)},
+    {"distance_mpc", CS_HDF_DOUBLE, REACH(distance)},
+    {"distance_error_mpc", CS_HDF_DOUBLE, REACH(distance_error)},
+    {"volume_time_gpc3_years", CS_HDF_DOUBLE, REACH(volume_time)},
+    {"volume_time_error_gpc3_years", CS_HDF_DOUBLE, REACH(volume_time_error)},
+    {"is_bound", CS_HDF_UINT8, REACH(is_bound)},
+    {0}};
 static const column single_columns[] = {
     {"end_time", CS_HDF_DOUBLE, offsetof(cs_single, time)},
     {"snr", CS_HDF_FLOAT, offsetof(cs_single, snr)},
@@ -75,6 +88,8 @@ static cs_status write_detection(cs_hdf *file, const cs_candidates *result) {
     CS_TRY(cs_hdf_write_real(file, "live@coincident_seconds", result->coincident_seconds));
     if (!result->injections)
         return CS_OK;
+    CS_TRY(write_table(file, "sensitivity", sensitivity_columns, result->sensitivity.points,
+                       result->sensitivity.count, sizeof(cs_sensitivity_point)));
     return write_table(file, "injections", injection_columns, result->injections,
                        result->injection_count, sizeof(cs_found_injection));
 }
@@ -186,6 +201,11 @@ static cs_status read_detection(const cs_hdf *file, cs_candidates *result) {
                        &result->coincident_seconds));
     if (!cs_hdf_has(file, "injections/time"))
         return CS_OK;
+    int64_t points = 0;
+    CS_TRY(count_rows(file, "sensitivity/found", &points));
+    result->sensitivity.count = (int)CS_MIN(points, CS_SENSITIVITY_POINTS);
+    CS_TRY(read_table(file, "sensitivity", sensitivity_columns, result->sensitivity.points,
+                      result->sensitivity.count, sizeof(cs_sensitivity_point)));
     CS_TRY(count_rows(file, "injections/time", &result->injection_count));
     CS_TRY(CS_HOST_ARRAY(&result->pool, result->injections, result->injection_count));
     return read_table(file, "injections", injection_columns, result->injections,

@@ -3,6 +3,7 @@
 #define CS_LIB_COINC_CANDIDATES_H
 
 #include "lib/coinc/background.h"
+#include "lib/rank/sensitivity.h"
 
 #define CS_SECONDS_PER_YEAR 31557600.0
 
@@ -22,12 +23,12 @@ typedef struct {
 typedef struct {
     double time; /* GPS, at the first detector that took part */
     cs_template_summary templ;
-    float stat;
     cs_single singles[CS_MAX_DETECTORS]; /* NaN for a detector that took no part */
     /* The inverse false-alarm rate counts the candidate itself among the background. */
     double ifar_years;
     double ifar_inclusive_years; /* with no signal removed */
     double false_alarm_probability;
+    float stat;
     uint8_t ifar_is_bound; /* louder than all background: the true value is at least this */
     uint8_t removed;       /* from the background */
 
@@ -40,7 +41,8 @@ typedef struct {
 /* What became of an injection. Where nothing was found near it, the last group is 0. */
 typedef struct {
     double time;
-    uint8_t analysed; /* some detector was searched then */
+    uint8_t analysed;              /* some detector was searched then */
+    double mass1, mass2, distance; /* NaN for a glitch */
 
     uint8_t ifar_is_bound, single_detector;
     float stat;
@@ -70,6 +72,7 @@ typedef struct {
     double coincident_seconds;      /* of the live time, to which the curve applies */
     cs_found_injection *injections; /* in the order of their file; NULL without one */
     int64_t injection_count;
+    cs_sensitivity sensitivity;
 } cs_candidates;
 
 cs_status cs_candidates_find(const cs_network *network, const cs_coinc_settings *settings,
