@@ -13,7 +13,7 @@
 enum { CANDIDATES_SHOWN = 5 };
 
 typedef struct {
-    cs_texts trigger_files, veto_files;
+    cs_texts trigger_files, veto_files, segment_names;
     const char *bank_file, *output, *csv;
     double margin, least_rank;
     cs_coinc_settings coinc;
@@ -30,6 +30,8 @@ static const cs_option table[] = {
      .help = "the candidates as CSV, the best first"},
     {.name = "veto-file", .alias = "veto-files", FIELD(veto_files), .value_name = "FILE",
      .flags = CS_PATH | CS_REPEATS, .help = "times to leave out: start, end and maybe a detector"},
+    {.name = "segment-name", FIELD(segment_names), .value_name = "NAME", .flags = CS_REPEATS,
+     .help = "the lists to take from XML files of vetoes"},
     {.name = "bank-file", FIELD(bank_file), .value_name = "FILE", .flags = CS_PATH,
      .help = "an HDF5 bank, to give masses and spins to triggers from pycbc_inspiral"},
     {.heading = "Coincidence"},
@@ -96,8 +98,8 @@ static cs_status read_inputs(job *j) {
         return cs_fail(CS_BAD_INPUT, "the triggers are from %d detectors; give two or three",
                        triggers->detector_count);
     for (int i = 0; i < given->veto_files.count; i++)
-        CS_TRY(cs_vetoes_apply(&triggers->pool, given->veto_files.items[i], triggers->detectors,
-                               triggers->detector_count));
+        CS_TRY(cs_vetoes_apply(&triggers->pool, given->veto_files.items[i], given->segment_names,
+                               triggers->detectors, triggers->detector_count));
     return given->bank_file ? cs_trigger_input_add_bank(triggers, given->bank_file) : CS_OK;
 }
 

@@ -21,7 +21,8 @@ add_dependencies(chirpsieve_io chirpsieve_build_version)
 target_include_directories(chirpsieve_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 find_package(ZLIB REQUIRED)
-target_link_libraries(chirpsieve_io PUBLIC ZLIB::ZLIB)
+find_package(EXPAT REQUIRED)
+target_link_libraries(chirpsieve_io PUBLIC ZLIB::ZLIB EXPAT::EXPAT)
 
 option(CHIRPSIEVE_FRAMEL "Read .gwf frames where libframel is found" ON)
 if(CHIRPSIEVE_FRAMEL)

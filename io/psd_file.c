@@ -17,8 +17,8 @@ static const cs_text_column psd_columns[] = {
 static const cs_text_column asd_columns[] = {
     FREQUENCY_COLUMN,
     {"asd|amplitude|amplitude_spectral_density|value|noise|strain", CS_TEXT_NUMBER, true}};
-static const cs_text_schema psd_format = {psd_columns, 2, "frequency psd", MAX_ROWS};
-static const cs_text_schema asd_format = {asd_columns, 2, "frequency asd", MAX_ROWS};
+static const cs_text_schema psd_format = {psd_columns, 2, "frequency psd", .max_rows = MAX_ROWS};
+static const cs_text_schema asd_format = {asd_columns, 2, "frequency asd", .max_rows = MAX_ROWS};
 
 static bool ends_with(const char *path, const char *ending) {
     return strlen(path) >= strlen(ending) &&

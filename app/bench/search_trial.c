@@ -94,14 +94,14 @@ static cs_status describe_search(trial_run *run) {
 }
 
 /* Total masses of 10 to 100, denser at the light end as a real bank is, with spins to 0.5. */
-static void draw_black_hole(int64_t index, double numbers[CS_BANK_NUMBER_COUNT]) {
+static void draw_black_hole(int64_t index, double numbers[CS_NUMBER_PARAMETERS]) {
     cs_random random = cs_random_stream(2, index);
     const double total = 1 / (0.01 + 0.09 * cs_random_uniform(&random));
     const double share = 0.5 + 0.3 * cs_random_uniform(&random);
-    numbers[CS_BANK_MASS1] = total * share;
-    numbers[CS_BANK_MASS2] = total * (1 - share);
-    numbers[CS_BANK_SPIN1Z] = cs_random_uniform(&random) - 0.5;
-    numbers[CS_BANK_SPIN2Z] = cs_random_uniform(&random) - 0.5;
+    numbers[CS_MASS1] = total * share;
+    numbers[CS_MASS2] = total * (1 - share);
+    numbers[CS_SPIN1Z] = cs_random_uniform(&random) - 0.5;
+    numbers[CS_SPIN2Z] = cs_random_uniform(&random) - 0.5;
 }
 
 static void shuffle(int64_t *rows, int32_t count) {
@@ -133,17 +133,17 @@ static cs_status choose_rows(const cs_trial *trial, int32_t in_file, cs_pool *po
     return CS_OK;
 }
 
-static cs_status take_column(const cs_bank_columns *file, cs_bank_column column, cs_pool *pool,
-                             cs_bank_columns *columns) {
-    double *values = NULL, drawn[CS_BANK_NUMBER_COUNT];
+static cs_status take_column(const cs_parameter_table *file, cs_parameter column, cs_pool *pool,
+                             cs_parameter_table *columns) {
+    double *values = NULL, drawn[CS_NUMBER_PARAMETERS];
     CS_TRY(CS_HOST_ARRAY(pool, values, columns->count));
     for (int32_t i = 0; i < columns->count; i++) {
         const int64_t row = columns->hashes[i];
         if (row >= file->count) {
             draw_black_hole(row - file->count, drawn);
             values[i] = drawn[column];
-        } else if (file->numbers[column]) {
-            values[i] = file->numbers[column][row];
+        } else {
+            values[i] = cs_parameter_or(file, row, column, 0);
         }
     }
     columns->numbers[column] = values;
@@ -151,23 +151,22 @@ static cs_status take_column(const cs_bank_columns *file, cs_bank_column column,
 }
 
 /* The trial's bank source. Each template's hash is its row, by which its triggers are known. */
-static cs_status read_bank(void *context, cs_pool *pool, cs_bank_columns *columns) {
-    static const cs_bank_column kept[] = {CS_BANK_MASS1, CS_BANK_MASS2, CS_BANK_SPIN1Z,
-                                          CS_BANK_SPIN2Z};
+static cs_status read_bank(void *context, cs_pool *pool, cs_parameter_table *columns) {
+    static const cs_parameter kept[] = {CS_MASS1, CS_MASS2, CS_SPIN1Z, CS_SPIN2Z};
     trial_run *run = context;
     const cs_bank_source source = cs_bank_file_source(&run->bank_file);
-    cs_bank_columns file = {0};
+    cs_parameter_table file = {0};
     const cs_status status = source.read(source.context, pool, &file);
     source.close(source.context);
     CS_TRY(status);
     int64_t *rows = NULL;
     const char **models = NULL;
-    CS_TRY(choose_rows(run->trial, file.count, pool, &rows, run->result));
+    CS_TRY(choose_rows(run->trial, (int32_t)file.count, pool, &rows, run->result));
     CS_TRY(CS_HOST_ARRAY(pool, models, run->result->searched_templates));
-    *columns = (cs_bank_columns){.name = file.name,
-                                 .count = run->result->searched_templates,
-                                 .hashes = rows,
-                                 .approximants = models};
+    *columns = (cs_parameter_table){.name = file.name,
+                                    .count = run->result->searched_templates,
+                                    .hashes = rows,
+                                    .approximants = models};
     for (int32_t i = 0; i < columns->count; i++)
         models[i] = rows[i] < file.count ? "SPAtmplt" : "IMRPhenomD";
     for (int i = 0; i < CS_COUNT_OF(kept); i++)

@@ -52,7 +52,9 @@ cs_status cs_campaign_load(const cs_campaign_options *options, const cs_strain_o
             options->f_lower > 0 ? options->f_lower : strain->condition.low_frequency_cutoff,
         .threads = threads};
     CS_TRY(cs_detector_find(plan->detector, &campaign->detector));
-    CS_TRY(cs_injections_read(&campaign->pool, options->injection_file, &campaign->injections));
+    const cs_injection_overrides overrides = {options->injection_f_ref, options->injection_f_final};
+    CS_TRY(cs_injections_read_with(&campaign->pool, options->injection_file, overrides,
+                                   &campaign->injections));
     if (!options->do_not_inject_from_file)
         CS_TRY(scale_by_snr(strain, plan->noise_curve, campaign));
     cs_campaign_start(campaign);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "io/psd_file.h"
 #include "io/strain.h"
 #include "io/strain/file.h"
@@ -60,6 +61,19 @@ static cs_status gather_paths(const cs_strain_options *options, cs_pool *pool, c
     return cs_urls_to_paths(pool, paths);
 }
 
+static cs_status read_segments(const cs_strain_options *options, cs_pool *pool,
+                               cs_strain_contents *contents) {
+    const char *channel = contents->channel ? contents->channel : options->channel_name, *detector;
+    if (!channel || !strchr(channel, ':'))
+        channel = contents->parts[0].channel;
+    CS_TRY(cs_text_format(pool, &detector, "%.*s", (int)strcspn(channel, ":"), channel));
+    cs_intervals *segments;
+    CS_TRY(CS_HOST_ARRAY(pool, segments, 1));
+    contents->segments = segments;
+    return cs_segment_file_read(pool, options->segment_file, detector, options->segment_names,
+                                segments);
+}
+
 static cs_status read_tables(const cs_strain_options *options, cs_pool *pool,
                              cs_strain_contents *contents) {
     CS_TRY(cs_psd_file_check_name(options->psd_output));
@@ -72,12 +86,8 @@ static cs_status read_tables(const cs_strain_options *options, cs_pool *pool,
     if (options->gating_file)
         CS_TRY(
             cs_gate_file_read(pool, options->gating_file, &contents->gates, &contents->gate_count));
-    if (options->segment_file) {
-        cs_intervals *segments;
-        CS_TRY(CS_HOST_ARRAY(pool, segments, 1));
-        CS_TRY(cs_segment_file_read(pool, options->segment_file, segments));
-        contents->segments = segments;
-    }
+    if (options->segment_file)
+        CS_TRY(read_segments(options, pool, contents));
     const char *const tables[] = {options->segment_file, options->gating_file,
                                   options->psd.psd_file, options->psd.asd_file};
     for (int i = 0; i < CS_COUNT_OF(tables); i++)
@@ -106,11 +116,10 @@ static cs_status list_files(const void *context, const cs_strain_request *reques
     cs_strain_listing listing = {.pool = pool, .wanted = {&channel, channel != NULL}};
     cs_texts paths = {0};
     CS_TRY(gather_paths(options, pool, &contents->side_files, &paths));
-    CS_TRY(read_tables(options, pool, contents));
     CS_TRY(list_parts(request, paths, &listing));
     contents->parts = listing.parts;
     contents->part_count = listing.part_count;
-    return CS_OK;
+    return read_tables(options, pool, contents);
 }
 
 const cs_strain_source cs_strain_files = {list_files, NULL};

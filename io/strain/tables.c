@@ -1,6 +1,7 @@
 #include "io/strain/tables.h"
 
-#include "io/text/time_spans.h"
+#include "io/text/table.h"
+#include "io/time_spans.h"
 
 enum { MAX_ROWS = 10000000 };
 
@@ -21,7 +22,7 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gat
         {"time|gps|gps_time|gate_time|centre|center|central_time", CS_TEXT_TIME, true},
         {"width|half_width|window|gate_width|zero_half_width", CS_TEXT_NUMBER, true},
         {"taper|pad|taper_width|gate_taper|pad_width", CS_TEXT_NUMBER, true}};
-    static const cs_text_schema format = {columns, 3, "time width taper", MAX_ROWS};
+    static const cs_text_schema format = {columns, 3, "time width taper", .max_rows = MAX_ROWS};
     cs_text_table table;
     CS_TRY(cs_text_table_read(pool, path, &format, &table));
     CS_TRY(check_range(&table, TIME, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
@@ -38,16 +39,13 @@ cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gat
     return CS_OK;
 }
 
-cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments) {
-    cs_text_table table;
-    CS_TRY(cs_time_spans_read(pool, path, &table));
-    CS_TRY(check_range(&table, CS_SPAN_START, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
-    CS_TRY(check_range(&table, CS_SPAN_END, -CS_MAX_GPS_TIME, CS_MAX_GPS_TIME));
-    if (table.row_count == 0)
-        return cs_fail(CS_BAD_INPUT, "%s lists no segments, which leaves nothing to search", path);
-    for (int64_t row = 0; row < table.row_count; row++)
-        CS_TRY(cs_intervals_add(pool, segments, table.columns[CS_SPAN_START].numbers[row],
-                                table.columns[CS_SPAN_END].numbers[row]));
-    cs_intervals_tidy(segments);
+cs_status cs_segment_file_read(cs_pool *pool, const char *path, const char *detector,
+                               cs_texts names, cs_intervals *segments) {
+    cs_time_spans spans;
+    CS_TRY(cs_time_spans_read(pool, path, &spans));
+    CS_TRY(cs_time_spans_select(pool, &spans, detector, names, segments));
+    if (segments->count == 0)
+        return cs_fail(CS_BAD_INPUT, "%s lists no segments of %s, which leaves nothing to search",
+                       path, detector);
     return CS_OK;
 }

@@ -8,8 +8,9 @@
 cs_status cs_gate_file_read(cs_pool *pool, const char *path, const cs_strain_gate **gates,
                             int32_t *count);
 
-/* Sorted and joined. */
-cs_status cs_segment_file_read(cs_pool *pool, const char *path, cs_intervals *segments);
+/* One detector's, sorted and joined. `names` is --segment-name. */
+cs_status cs_segment_file_read(cs_pool *pool, const char *path, const char *detector,
+                               cs_texts names, cs_intervals *segments);
 
 /* Adds the URLs of a LAL cache, but for those that it places outside `span`. */
 cs_status cs_frame_cache_read(cs_pool *pool, const char *path, cs_span span, cs_texts *urls);

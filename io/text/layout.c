@@ -1,51 +1,83 @@
 #include "io/text/layout.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/numeric.h"
 #include "base/text.h"
 #include "io/text/value.h"
 
-enum { LINES_ABOVE_HEADER = 1000 };
+enum { LINES_ABOVE_HEADER = 1000, MAX_NAME_BYTES = 64 };
 
-static int column_named(const cs_text_schema *format, const char *text, size_t length) {
+int cs_text_column_named(const cs_text_schema *format, const char *text, size_t length) {
+    if (format->column_named) {
+        char name[MAX_NAME_BYTES];
+        snprintf(name, sizeof name, "%.*s", (int)length, text);
+        return length < sizeof name ? format->column_named(name) : -1;
+    }
     for (int column = 0; column < format->column_count; column++)
         if (cs_name_is_one_of(text, length, format->columns[column].names))
             return column;
     return -1;
 }
 
+int cs_text_column_headed(const cs_text_schema *format, const char *cell, size_t *length) {
+    const int whole = cs_text_column_named(format, cell, *length = strlen(cell));
+    if (whole >= 0 || !strpbrk(cell, "(["))
+        return whole;
+    size_t bare = strcspn(cell, "([");
+    while (bare > 0 && cell[bare - 1] == ' ')
+        bare--;
+    const int column = cs_text_column_named(format, cell, bare);
+    *length = column >= 0 ? bare : *length;
+    return column;
+}
+
+/* The names of a column that is needed, or NULL. */
+static const char *find_missing(const cs_text_schema *format, const bool *present) {
+    if (format->lacks)
+        return format->lacks(present);
+    for (int column = 0; column < format->column_count; column++)
+        if (format->columns[column].required && !present[column])
+            return format->columns[column].names;
+    return NULL;
+}
+
 /* One line, read as a header. */
 typedef struct {
     cs_text_layout layout;
     int named_count;
-    int missing, repeated, in_other_unit; /* columns; -1: none */
+    const char *missing;
+    int repeated, in_other_unit; /* columns; -1: none */
 } header;
 
 static header read_header(const cs_text_schema *format, const cs_text_line *line, char separator,
                           cs_text_cells *cells) {
-    header result = {{.separator = separator, .before_data = *line}, 0, -1, -1, -1};
-    int *cell_of = result.layout.cell_of;
-    memset(cell_of, -1, sizeof result.layout.cell_of);
+    header result = {{.separator = separator, .header_separator = separator, .before_data = *line},
+                     0,
+                     NULL,
+                     -1,
+                     -1};
+    bool present[CS_TEXT_MAX_COLUMNS] = {false};
+    memset(result.layout.cell_of, -1, sizeof result.layout.cell_of);
     result.layout.cell_count = cs_text_split(line, separator, cells) ? 0 : cells->count;
     for (int cell = 0; cell < result.layout.cell_count; cell++) {
-        const char *name = cells->cells[cell], *unit = name + strcspn(name, "([");
-        int column = column_named(format, name, strlen(name));
-        if (column < 0 && (column = column_named(format, name, unit - name)) >= 0 &&
-            cs_name_is_one_of(unit, strlen(unit),
-                              "ns|ms|min|h|days|khz|mhz|pc|kpc|gpc|deg|degrees|kg"))
-            result.in_other_unit = column;
+        size_t length = 0;
+        const int column = cs_text_column_headed(format, cells->cells[cell], &length);
         if (column < 0)
             continue;
-        if (cell_of[column] >= 0)
+        const char *unit = cells->cells[cell] + length;
+        if (cs_name_is_one_of(unit, strlen(unit),
+                              "ns|ms|min|h|days|khz|mhz|pc|kpc|gpc|deg|degree|degrees|kg"))
+            result.in_other_unit = column;
+        if (present[column] && !format->column_named)
             result.repeated = column;
-        cell_of[column] = cell;
+        present[column] = true;
+        result.layout.cell_of[column] = cell;
         result.named_count++;
     }
-    for (int column = format->column_count - 1; column >= 0; column--)
-        if (format->columns[column].required && cell_of[column] < 0)
-            result.missing = column;
+    result.missing = find_missing(format, present);
     return result;
 }
 
@@ -116,9 +148,9 @@ static cs_status accept_header(const cs_text_table *table, const header *found,
                                cs_text_layout *layout) {
     const cs_text_column *columns = table->format->columns;
     const long long line = found->layout.before_data.number;
-    if (found->missing >= 0)
+    if (found->missing)
         return cs_fail(CS_BAD_INPUT, "%s, line %lld: the header lacks a column named %s",
-                       table->path, line, columns[found->missing].names);
+                       table->path, line, found->missing);
     if (found->repeated >= 0)
         return cs_fail(CS_BAD_INPUT, "%s, line %lld: two columns both give %.*s; remove one",
                        table->path, line, CS_TEXT_NAME(&columns[found->repeated]));
@@ -131,17 +163,18 @@ static cs_status accept_header(const cs_text_table *table, const header *found,
     return CS_OK;
 }
 
-static bool apply_order(const cs_text_schema *format, const char *order, cs_text_layout *layout) {
+/* Returns its number of cells. */
+static int apply_order(const cs_text_schema *format, const char *order, cs_text_layout *layout) {
     memset(layout->cell_of, -1, sizeof layout->cell_of);
     int cell = 0;
     for (; *order && *order != '|'; cell++) {
         const size_t length = strcspn(order, " |");
-        const int column = column_named(format, order, length);
+        const int column = cs_text_column_named(format, order, length);
         if (column >= 0)
             layout->cell_of[column] = cell;
         order += length + strspn(order + length, " ");
     }
-    return cell == layout->cell_count;
+    return cell;
 }
 
 static cs_status lay_out_without_header(const cs_text_table *table, cs_text_line line,
@@ -161,7 +194,7 @@ static cs_status lay_out_without_header(const cs_text_table *table, cs_text_line
                        "%s has no rows of numbers in plain digits; the columns should be: %s",
                        table->path, orders);
     if (!has_data) {
-        apply_order(table->format, orders, layout);
+        layout->cell_count = apply_order(table->format, orders, layout);
         return CS_OK;
     }
     /* "start,duration" is no title: it says that the columns are not the usual ones. */
@@ -169,7 +202,7 @@ static cs_status lay_out_without_header(const cs_text_table *table, cs_text_line
         partial->layout.before_data.number == layout->before_data.number)
         return accept_header(table, partial, layout);
     for (const char *order = orders; *order; order += strspn(order, "|")) {
-        if (apply_order(table->format, order, layout))
+        if (apply_order(table->format, order, layout) == layout->cell_count)
             return CS_OK;
         order += strcspn(order, "|");
     }
@@ -186,10 +219,10 @@ cs_status cs_text_find_layout(const cs_text_table *table, cs_text_line start, cs
     cs_text_line line = start;
     for (int i = 0, rows = 0; i < LINES_ABOVE_HEADER && cs_text_next_line(&line); i++) {
         header found = best_header(format, &line, cells);
-        if (found.named_count > 0 && found.missing < 0 &&
+        if (found.named_count > 0 && !found.missing &&
             (!line.is_comment || fit_comment_to_data(&found.layout, cells)))
             return accept_header(table, &found, layout);
-        if (!line.is_comment && found.missing >= 0 && found.named_count >= partial.named_count)
+        if (!line.is_comment && found.missing && found.named_count >= partial.named_count)
             partial = found;
         /* What lies above a header is passed over, so a header must not come after data. */
         int others = 0;
@@ -203,10 +236,8 @@ cs_status cs_text_find_layout(const cs_text_table *table, cs_text_line start, cs
         return lay_out_without_header(table, start, &partial, cells, layout);
     if (partial.named_count > 0)
         return accept_header(table, &partial, layout);
-    int required = 0;
-    while (required + 1 < format->column_count && !format->columns[required].required)
-        required++;
+    const char *missing = find_missing(format, (const bool[CS_TEXT_MAX_COLUMNS]){false});
+    const char *needed = missing ? missing : "";
     return cs_fail(CS_BAD_INPUT, "%s %s: a line must name the columns, such as %.*s", table->path,
-                   line.number ? "has no header" : "is empty",
-                   CS_TEXT_NAME(&format->columns[required]));
+                   line.number ? "has no header" : "is empty", (int)strcspn(needed, "|"), needed);
 }

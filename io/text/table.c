@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/numeric.h"
+#include "base/text.h"
 #include "io/text/layout.h"
 #include "io/text/value.h"
 
@@ -27,19 +28,18 @@ typedef struct {
 } reader;
 
 static void blame_cell(const cs_text_table *table, int64_t line, int column, const char *text) {
-    const char *place = table->lines ? "line" : "index";
     char shown[44];
     snprintf(shown, sizeof shown, "%.40s%s", text, strlen(text) > 40 ? "..." : "");
     for (char *c = shown; *c; c++)
         *c = (unsigned char)*c < ' ' ? '?' : *c;
-    cs_error_prefix("%s, %s %lld, column %.*s, value \"%s\"", table->path, place, (long long)line,
+    cs_error_prefix("%s, line %lld, column %.*s, value \"%s\"", table->path, (long long)line,
                     CS_TEXT_NAME(&table->format->columns[column]), shown);
 }
 
 void cs_text_table_blame(const cs_text_table *table, int64_t row, int column) {
-    const long long line = table->lines ? table->lines[row] : row;
+    const long long line = table->lines[row];
     if (column < 0) {
-        cs_error_prefix("%s, %s %lld", table->path, table->lines ? "line" : "index", line);
+        cs_error_prefix("%s, line %lld", table->path, line);
         return;
     }
     const cs_text_values *values = &table->columns[column];
@@ -49,11 +49,6 @@ void cs_text_table_blame(const cs_text_table *table, int64_t row, int column) {
     if (values->integers)
         snprintf(text, sizeof text, "%lld", (long long)values->integers[row]);
     blame_cell(table, line, column, values->words ? values->words[row] : text);
-}
-
-double cs_text_table_number(const cs_text_table *table, int64_t row, int column, double fallback) {
-    const double *numbers = table->columns[column].numbers;
-    return numbers && !isnan(numbers[row]) ? numbers[row] : fallback;
 }
 
 static const char *store_cell(reader *in, int column, const char *text) {
@@ -170,27 +165,103 @@ static cs_status allocate_columns(cs_pool *pool, reader *in) {
     return CS_OK;
 }
 
-static cs_status read_table(cs_pool *pool, cs_pool *scratch, cs_text_table *table) {
-    reader in = {.table = table};
-    cs_text_line line;
-    const int64_t max_bytes = table->format->max_rows * BYTES_PER_ROW + 1000000;
-    CS_TRY(cs_text_load(scratch, table->path, max_bytes, &line));
-    CS_TRY(cs_text_find_layout(table, line, &in.cells, &in.layout));
-    CS_TRY(allocate_columns(pool, &in));
-    for (line = in.layout.before_data; cs_text_next_line(&line);)
+static cs_status find_layout(cs_pool *scratch, cs_text_stream *stream, reader *in) {
+    cs_text_line start = {0};
+    CS_TRY(cs_text_stream_rest(stream, scratch, &start.rest));
+    return cs_text_find_layout(in->table, start, &in->cells, &in->layout);
+}
+
+static cs_status store_rows(cs_pool *pool, reader *in) {
+    cs_text_table *table = in->table;
+    CS_TRY(allocate_columns(pool, in));
+    for (cs_text_line line = in->layout.before_data; cs_text_next_line(&line);)
         if (!line.is_comment)
-            CS_TRY(store_row(&in, &line));
+            CS_TRY(store_row(in, &line));
     for (int column = 0; column < table->format->column_count; column++)
         if (table->format->columns[column].kind == CS_TEXT_TIME && table->columns[column].numbers)
             warn_of_serial_dates(table, column);
-    return check_decimal_marks(&in);
+    return check_decimal_marks(in);
+}
+
+cs_status cs_text_table_open(const char *path, const cs_text_schema *format,
+                             cs_text_stream *stream) {
+    return cs_text_stream_open(path, format->max_rows * BYTES_PER_ROW + 1000000, stream);
+}
+
+cs_status cs_text_table_parse(cs_pool *pool, cs_text_stream *stream, const cs_text_schema *format,
+                              cs_text_table *table) {
+    *table = (cs_text_table){.path = stream->path, .format = format};
+    reader in = {.table = table};
+    cs_pool scratch = {0};
+    cs_status status = find_layout(&scratch, stream, &in);
+    if (status == CS_OK)
+        status = store_rows(pool, &in);
+    cs_pool_release(&scratch);
+    return status;
 }
 
 cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_schema *format,
                              cs_text_table *table) {
-    *table = (cs_text_table){.path = path, .format = format};
+    cs_text_stream stream = {0};
+    cs_status status = cs_text_table_open(path, format, &stream);
+    if (status == CS_OK)
+        status = cs_text_table_parse(pool, &stream, format, table);
+    cs_text_stream_close(&stream);
+    return status;
+}
+
+/* Lays the table out again, with a column for each cell that the format knows. */
+static cs_status name_cells(cs_pool *pool, reader *in, cs_named_column *named, cs_text_column *own,
+                            int *own_count) {
+    const cs_text_schema *format = in->table->format;
+    cs_text_layout *layout = &in->layout;
+    const cs_text_layout found = *layout;
+    if (found.header_separator)
+        cs_text_split(&found.before_data, found.header_separator, &in->cells);
+    for (int cell = 0; cell < found.cell_count; cell++) {
+        const char *name = found.header_separator ? in->cells.cells[cell] : "";
+        for (int column = 0; !found.header_separator && column < format->column_count; column++)
+            name = found.cell_of[column] == cell ? format->columns[column].names : name;
+        size_t length = 0;
+        const int column = cs_text_column_headed(format, name, &length);
+        CS_TRY(cs_text_format(pool, &named[cell].name, "%.*s", (int)length, name));
+        if (column < 0)
+            continue;
+        if (*own_count == CS_TEXT_MAX_COLUMNS)
+            return cs_fail(CS_BAD_INPUT, "%s repeats too many columns", in->table->path);
+        own[*own_count] = format->columns[column];
+        own[*own_count].names = named[cell].name;
+        layout->cell_of[(*own_count)++] = cell;
+    }
+    return CS_OK;
+}
+
+static cs_status read_columns(cs_pool *pool, cs_pool *scratch, cs_text_stream *stream,
+                              const cs_text_schema *format, cs_named_columns *columns) {
+    cs_text_table table = {.path = stream->path, .format = format};
+    reader in = {.table = &table};
+    CS_TRY(find_layout(scratch, stream, &in));
+    cs_named_column *named;
+    CS_TRY(CS_HOST_ARRAY(pool, named, in.layout.cell_count));
+    cs_text_column own[CS_TEXT_MAX_COLUMNS];
+    cs_text_schema as_written = {.columns = own, .max_rows = format->max_rows};
+    CS_TRY(name_cells(pool, &in, named, own, &as_written.column_count));
+    table.format = &as_written;
+    CS_TRY(store_rows(pool, &in));
+    for (int column = 0; column < as_written.column_count; column++) {
+        cs_named_column *result = &named[in.layout.cell_of[column]];
+        result->numbers = table.columns[column].numbers;
+        result->integers = table.columns[column].integers;
+        result->words = table.columns[column].words;
+    }
+    *columns = (cs_named_columns){named, in.layout.cell_count, table.row_count, table.lines};
+    return CS_OK;
+}
+
+cs_status cs_text_columns_read(cs_pool *pool, cs_text_stream *stream, const cs_text_schema *format,
+                               cs_named_columns *columns) {
     cs_pool scratch = {0};
-    const cs_status status = read_table(pool, &scratch, table);
+    const cs_status status = read_columns(pool, &scratch, stream, format, columns);
     cs_pool_release(&scratch);
     return status;
 }

@@ -3,7 +3,7 @@
  *     enum { START, END };
  *     static const cs_text_column columns[] = {{"start|gps_start", CS_TEXT_TIME, true},
  *                                              {"end|stop|gps_end", CS_TEXT_TIME, true}};
- *     static const cs_text_schema format = {columns, 2, "start end|- start end -", 10000000};
+ *     static const cs_text_schema format = {columns, 2, "start end", .max_rows = 10000000};
  *     cs_text_table table;
  *     CS_TRY(cs_text_table_read(pool, path, &format, &table));
  *     ... table.columns[START].numbers[row] ...
@@ -18,7 +18,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/pool.h"
+#include "io/text/stream.h"
+#include "lib/parameters/columns.h"
 
 typedef enum {
     CS_TEXT_NUMBER,  /* finite */
@@ -36,7 +37,7 @@ typedef struct {
 /* For printf's "%.*s". */
 #define CS_TEXT_NAME(column) (int)strcspn((column)->names, "|"), (column)->names
 
-enum { CS_TEXT_MAX_COLUMNS = 32 };
+enum { CS_TEXT_MAX_COLUMNS = 128 };
 
 typedef struct {
     const cs_text_column *columns;
@@ -45,7 +46,14 @@ typedef struct {
      * "-" for one to pass over. NULL: a header is needed. */
     const char *layouts;
     int64_t max_rows;
+    /* Optional, in place of the columns' own names and `required`: the column of a name, or -1, and
+     * the names of what a header lacks, or NULL. With these, a header may repeat a column. */
+    int (*column_named)(const char *name);
+    const char *(*lacks)(const bool *present);
 } cs_text_schema;
+
+/* -1 if there is none. */
+int cs_text_column_named(const cs_text_schema *format, const char *text, size_t length);
 
 /* Only the array of the column's kind is set, and none if the file lacks the column. An empty cell
  * is NaN or "", and is refused among integers. */
@@ -58,8 +66,8 @@ typedef struct {
 typedef struct {
     const char *path;
     const cs_text_schema *format;
-    int64_t row_count; /* may be 0 */
-    int32_t *lines;    /* of each row in the file, from 1; NULL if not text */
+    int64_t row_count;                           /* may be 0 */
+    int32_t *lines;                              /* of each row in the file, from 1 */
     cs_text_values columns[CS_TEXT_MAX_COLUMNS]; /* in the format's order */
 } cs_text_table;
 
@@ -67,8 +75,15 @@ typedef struct {
 cs_status cs_text_table_read(cs_pool *pool, const char *path, const cs_text_schema *format,
                              cs_text_table *table);
 
-/* The number in a cell, or `fallback` if the cell is empty or the column absent. */
-double cs_text_table_number(const cs_text_table *table, int64_t row, int column, double fallback);
+/* The same in two steps, for a caller that first looks at what the file is. */
+cs_status cs_text_table_open(const char *path, const cs_text_schema *format,
+                             cs_text_stream *stream);
+cs_status cs_text_table_parse(cs_pool *pool, cs_text_stream *stream, const cs_text_schema *format,
+                              cs_text_table *table);
+
+/* Or every column under the file's own name for it, with values for those that the format knows. */
+cs_status cs_text_columns_read(cs_pool *pool, cs_text_stream *stream, const cs_text_schema *format,
+                               cs_named_columns *columns);
 
 void cs_text_table_blame(const cs_text_table *table, int64_t row, int column);
 

@@ -110,7 +110,8 @@ static cs_status name_column(const column *from, cs_pool *pool, cs_named_column 
     *to = (cs_named_column){.name = from->name,
                             .numbers = from->type == CHIRPSIEVE_FLOAT64 ? values : NULL,
                             .integers = from->type == CHIRPSIEVE_INT64 ? values : NULL,
-                            .words = from->type == CHIRPSIEVE_TEXT ? values : NULL};
+                            .words = from->type == CHIRPSIEVE_TEXT ? values : NULL,
+                            .holds_floats = from->type == CHIRPSIEVE_FLOAT32};
     if (from->type != CHIRPSIEVE_FLOAT32)
         return CS_OK;
     double *widened = NULL;
@@ -135,9 +136,7 @@ cs_status cs_table_as_columns(const chirpsieve_table *table, cs_pool *pool,
                            (long long)first->count);
         CS_TRY(name_column(&first[i], pool, &named[i]));
     }
-    chirpsieve_type masses = CHIRPSIEVE_FLOAT64;
-    chirpsieve_table_column(table, "mass1", &masses, NULL);
-    *columns = (cs_named_columns){named, table->count, first->count, masses == CHIRPSIEVE_FLOAT32};
+    *columns = (cs_named_columns){named, table->count, first->count, NULL};
     return CS_OK;
 }
 

@@ -1,89 +1,98 @@
 #include "lib/bank/columns.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "base/log.h"
 #include "base/random.h"
+#include "lib/waveform/inspiral.h"
 #include "lib/waveform/template_hash.h"
 
-const char *const cs_bank_column_names[CS_BANK_COLUMN_COUNT] = {
-    [CS_BANK_MASS1] = "mass1|m1",
-    [CS_BANK_MASS2] = "mass2|m2",
-    [CS_BANK_INCLINATION] = "inclination",
-    [CS_BANK_SPIN1X] = "spin1x|s1x",
-    [CS_BANK_SPIN1Y] = "spin1y|s1y",
-    [CS_BANK_SPIN1Z] = "spin1z|s1z|chi1|chi1z|spin1",
-    [CS_BANK_SPIN2X] = "spin2x|s2x",
-    [CS_BANK_SPIN2Y] = "spin2y|s2y",
-    [CS_BANK_SPIN2Z] = "spin2z|s2z|chi2|chi2z|spin2",
-    [CS_BANK_LAMBDA1] = "lambda1",
-    [CS_BANK_LAMBDA2] = "lambda2",
-    [CS_BANK_F_LOWER] = "f_lower|f_low|f_min",
-    [CS_BANK_F_FINAL] = "f_final",
-    [CS_BANK_DURATION] = "template_duration",
-    [CS_BANK_ECCENTRICITY] = "eccentricity",
-    [CS_BANK_QUADRUPOLE1] = "dquad_mon1",
-    [CS_BANK_QUADRUPOLE2] = "dquad_mon2",
-    [CS_BANK_COA_PHASE] = "coa_phase",
-    [CS_BANK_F_REF] = "f_ref",
-    [CS_BANK_HASH] = "template_hash|hash",
-    [CS_BANK_APPROXIMANT] = "approximant",
-};
+void cs_bank_blame(const cs_parameter_table *columns, int32_t row) {
+    cs_error_prefix(
+        "%s, %s %d (masses %g and %g)", columns->name, columns->lines ? "line" : "template",
+        columns->lines ? columns->lines[row] : row, cs_parameter_or(columns, row, CS_MASS1, NAN),
+        cs_parameter_or(columns, row, CS_MASS2, NAN));
+}
+
+static const char *name_of(const cs_parameter_table *columns, cs_parameter parameter) {
+    const char *given = columns->given_names[parameter];
+    if (given)
+        return given;
+    return parameter == CS_INCLINATION ? "the inclination" : "the spin in the orbit's plane";
+}
 
 /* PyCBC would pass these on to the model, so they cannot be passed over. */
-static const cs_bank_column UNSUPPORTED[] = {
-    CS_BANK_INCLINATION, CS_BANK_SPIN1X,       CS_BANK_SPIN1Y,      CS_BANK_SPIN2X,
-    CS_BANK_SPIN2Y,      CS_BANK_ECCENTRICITY, CS_BANK_QUADRUPOLE1, CS_BANK_QUADRUPOLE2,
-    CS_BANK_COA_PHASE,   CS_BANK_F_REF};
-
-const char *cs_bank_column_name(cs_bank_column column, char name[CS_BANK_NAME_BYTES]) {
-    const char *names = cs_bank_column_names[column];
-    snprintf(name, CS_BANK_NAME_BYTES, "%.*s", (int)strcspn(names, "|"), names);
-    return name;
+static cs_status refuse_other_physics(const cs_parameter_table *columns, int32_t row) {
+    static const cs_parameter zeros[] = {
+        CS_SPIN1X,       CS_SPIN1Y,       CS_SPIN2X,    CS_SPIN2Y,         CS_INCLINATION,
+        CS_ECCENTRICITY, CS_MEAN_ANOMALY, CS_COA_PHASE, CS_ASCENDING_NODE, CS_F_REF};
+    for (int i = 0; i < CS_COUNT_OF(zeros); i++)
+        if (cs_parameter_or(columns, row, zeros[i], 0) != 0)
+            return cs_fail(CS_BAD_INPUT,
+                           "%s is %g, but only 0 is supported: templates are face-on, with aligned "
+                           "spins and the model's own phase; set it to 0, or store the waveforms "
+                           "with pycbc_compress_bank and add --use-compressed-waveforms",
+                           name_of(columns, zeros[i]), columns->numbers[zeros[i]][row]);
+    const char *other = row >= columns->unsupported.row ? columns->unsupported.name : NULL;
+    if (columns->mode_arrays && *columns->mode_arrays[row])
+        other = columns->given_names[CS_MODE_ARRAY];
+    if (other)
+        return cs_fail(CS_BAD_INPUT,
+                       "the column %s would change the templates, and is not supported; remove it",
+                       other);
+    return CS_OK;
 }
 
-void cs_bank_blame(const cs_bank_columns *columns, int32_t row) {
-    cs_error_prefix("%s, %s %d (masses %g and %g)", columns->name,
-                    columns->lines ? "line" : "template",
-                    columns->lines ? columns->lines[row] : row,
-                    columns->numbers[CS_BANK_MASS1][row], columns->numbers[CS_BANK_MASS2][row]);
-}
-
-static cs_status refuse_unsupported(const cs_bank_columns *columns) {
-    for (int i = 0; i < CS_COUNT_OF(UNSUPPORTED); i++) {
-        const double *values = columns->numbers[UNSUPPORTED[i]];
-        for (int32_t row = 0; values && row < columns->count; row++) {
-            if (values[row] == 0)
-                continue;
-            char name[CS_BANK_NAME_BYTES];
-            cs_error_set("%s is %g, but only 0 is supported: templates are face-on and circular, "
-                         "with aligned spins and the model's own phase; set it to 0",
-                         cs_bank_column_name(UNSUPPORTED[i], name), values[row]);
-            cs_bank_blame(columns, row);
-            return CS_BAD_INPUT;
-        }
+/* pycbc_inspiral lets --order override the bank's phase_order, even where it is not given, so a
+ * column that differs could be meant either way. */
+static cs_status refuse_other_orders(const cs_parameter_table *columns, int32_t row,
+                                     const cs_template *templ) {
+    if (templ->model == &cs_phenom_d)
+        return CS_OK;
+    const double phase = cs_parameter_or(columns, row, CS_PHASE_ORDER, -1);
+    if (phase != -1 && phase != cs_order_of(templ) && templ->model != &cs_spa_template)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s is %g, but one order holds for the whole bank; give --order %g, or "
+                       "remove the column",
+                       name_of(columns, CS_PHASE_ORDER), phase, phase);
+    const bool is_built_in = cs_model_built_in(templ->model->name) != NULL;
+    for (cs_parameter order = CS_SPIN_ORDER; order <= CS_TIDAL_ORDER; order++) {
+        const double value = cs_parameter_or(columns, row, order, -1);
+        const bool is_default =
+            value == -1 || (order == CS_SPIN_ORDER && value == CS_HIGHEST_ORDER && is_built_in) ||
+            (order == CS_AMPLITUDE_ORDER && value == 0 && is_built_in) ||
+            (order == CS_TIDAL_ORDER && templ->lambda1 == 0 && templ->lambda2 == 0);
+        if (!is_default)
+            return cs_fail(CS_BAD_INPUT,
+                           "%s is %g, but templates have their model's own orders; set it to -1",
+                           name_of(columns, order), value);
     }
     return CS_OK;
 }
 
-static cs_status derive_hashes(cs_pool *pool, cs_bank_columns *columns) {
+cs_status cs_bank_row_check(const cs_parameter_table *columns, int32_t row,
+                            const cs_template *templ) {
+    if (templ->stored) /* its samples hold whatever the row asked for */
+        return CS_OK;
+    CS_TRY(refuse_other_physics(columns, row));
+    return refuse_other_orders(columns, row, templ);
+}
+
+static cs_status derive_hashes(cs_pool *pool, cs_parameter_table *columns) {
     int64_t *hashes;
     CS_TRY(CS_HOST_ARRAY(pool, hashes, columns->count));
     columns->hashes = hashes;
     for (int32_t row = 0; row < columns->count; row++) {
         double values[CS_MAX_HASHED_VALUES];
         int count = 0;
-        for (int c = 0; c <= CS_BANK_SPIN2Z; c++)
+        for (int c = 0; c <= CS_SPIN2Z; c++)
             if (columns->numbers[c])
-                values[count++] = columns->numbers[c][row];
+                values[count++] = cs_parameter_or(columns, row, c, 0);
         hashes[row] = cs_template_hash(values, count, columns->holds_floats);
     }
     return CS_OK;
 }
 
 /* Triggers name their template by its hash alone. */
-static cs_status refuse_repeats(cs_pool *pool, const cs_bank_columns *columns) {
+static cs_status refuse_repeats(cs_pool *pool, const cs_parameter_table *columns) {
     const uint64_t size = 2 * (uint64_t)columns->count;
     int32_t *slots; /* an open hash table of rows, counted from 1 */
     CS_TRY(CS_HOST_ARRAY(pool, slots, size));
@@ -106,10 +115,9 @@ static cs_status refuse_repeats(cs_pool *pool, const cs_bank_columns *columns) {
     return CS_OK;
 }
 
-cs_status cs_bank_columns_check(cs_pool *pool, cs_bank_columns *columns) {
+cs_status cs_bank_columns_check(cs_pool *pool, cs_parameter_table *columns) {
     if (columns->count == 0)
         return cs_fail(CS_BAD_INPUT, "%s holds no templates", columns->name);
-    CS_TRY(refuse_unsupported(columns));
     const bool has_hashes = columns->hashes != NULL;
     if (!has_hashes)
         CS_TRY(derive_hashes(pool, columns));

@@ -4,15 +4,14 @@
 
 #include "lib/bank/source.h"
 
-enum { CS_BANK_NAME_BYTES = 32 };
+/* Refuses an empty bank and repeated rows, and derives the hashes if there are none. */
+cs_status cs_bank_columns_check(cs_pool *pool, cs_parameter_table *columns);
 
-/* Writes PyCBC's name for the column, and returns it. */
-const char *cs_bank_column_name(cs_bank_column column, char name[CS_BANK_NAME_BYTES]);
-
-/* Refuses what no template can follow, and derives the hashes if there are none. */
-cs_status cs_bank_columns_check(cs_pool *pool, cs_bank_columns *columns);
+/* Refuses a row that asks for more than its template, which has a model, would follow. */
+cs_status cs_bank_row_check(const cs_parameter_table *columns, int32_t row,
+                            const cs_template *templ);
 
 /* Puts the row's place and masses before the waiting message. */
-void cs_bank_blame(const cs_bank_columns *columns, int32_t row);
+void cs_bank_blame(const cs_parameter_table *columns, int32_t row);
 
 #endif

@@ -14,32 +14,31 @@ typedef struct {
     int threads;
     cs_bank *bank;
     cs_pool scratch;
-    cs_bank_columns columns;
+    cs_parameter_table columns;
     cs_bank_rules rules;
     bool uses_stored;
     const char *last_name; /* neighbouring rows mostly share a model */
 } bank_reader;
 
-static double number(const bank_reader *reader, cs_bank_column column, int32_t row, double absent) {
-    const double *values = reader->columns.numbers[column];
-    return values ? values[row] : absent;
+static double number(const bank_reader *reader, cs_parameter column, int32_t row, double absent) {
+    return cs_parameter_or(&reader->columns, row, column, absent);
 }
 
 static cs_template template_of_row(const bank_reader *reader, int32_t row) {
     const cs_bank_options *options = reader->options;
     const double cutoff = options->low_frequency_cutoff;
     const double start =
-        options->enable_bank_start_frequency ? number(reader, CS_BANK_F_LOWER, row, 0) : cutoff;
-    return (cs_template){.mass1 = number(reader, CS_BANK_MASS1, row, 0),
-                         .mass2 = number(reader, CS_BANK_MASS2, row, 0),
-                         .spin1z = number(reader, CS_BANK_SPIN1Z, row, 0),
-                         .spin2z = number(reader, CS_BANK_SPIN2Z, row, 0),
-                         .lambda1 = number(reader, CS_BANK_LAMBDA1, row, 0),
-                         .lambda2 = number(reader, CS_BANK_LAMBDA2, row, 0),
+        options->enable_bank_start_frequency ? number(reader, CS_F_LOWER, row, 0) : cutoff;
+    return (cs_template){.mass1 = number(reader, CS_MASS1, row, NAN),
+                         .mass2 = number(reader, CS_MASS2, row, NAN),
+                         .spin1z = number(reader, CS_SPIN1Z, row, 0),
+                         .spin2z = number(reader, CS_SPIN2Z, row, 0),
+                         .lambda1 = number(reader, CS_LAMBDA1, row, 0),
+                         .lambda2 = number(reader, CS_LAMBDA2, row, 0),
                          .f_lower = CS_MAX(start, cutoff),
                          .f_reference = start,
-                         .f_final = number(reader, CS_BANK_F_FINAL, row, 0),
-                         .duration = number(reader, CS_BANK_DURATION, row, NAN),
+                         .f_final = number(reader, CS_F_FINAL, row, 0),
+                         .duration = number(reader, CS_TEMPLATE_DURATION, row, NAN),
                          .hash = reader->columns.hashes[row],
                          .order = options->order};
 }
@@ -48,7 +47,7 @@ static cs_status name_model(bank_reader *reader, int32_t row, const cs_template 
                             const char **name) {
     if (reader->options->approximants.count > 0) {
         cs_template as_in_bank = *templ;
-        as_in_bank.f_reference = number(reader, CS_BANK_F_LOWER, row, templ->f_reference);
+        as_in_bank.f_reference = number(reader, CS_F_LOWER, row, templ->f_reference);
         return cs_bank_rules_approximant(&reader->rules, &as_in_bank, name);
     }
     *name = reader->columns.approximants ? reader->columns.approximants[row] : "";
@@ -141,17 +140,22 @@ static cs_status complete_all(const bank_reader *reader) {
     return CS_OK;
 }
 
-static void warn_of_unused_input(const bank_reader *reader) {
+static void report_exceptions(const bank_reader *reader) {
     const cs_bank *bank = reader->bank;
-    int32_t generated = 0, tideless = 0;
+    int32_t generated = 0, tideless = 0, rough = 0;
     for (int32_t row = 0; row < bank->count; row++) {
         const cs_template *templ = &bank->templates[row];
         generated += !templ->stored;
+        rough += templ->resolution > CS_MAX_RESOLUTION;
         tideless += templ->model == &cs_spa_template && templ->lambda1 + templ->lambda2 > 0;
     }
     if (reader->options->use_compressed_waveforms && generated > 0)
         cs_warn("%s has no compressed waveform for %d of its %d templates; their models are used",
                 reader->columns.name, generated, bank->count);
+    if (rough > 0)
+        cs_note("%s: %d templates are too rough to share the work of a group, and are filtered "
+                "singly, which is slower",
+                reader->columns.name, rough);
     if (tideless > 0)
         cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
                 "TaylorF2 has them",
@@ -167,19 +171,22 @@ static cs_status read_bank(bank_reader *reader) {
     CS_TRY(cs_bank_rules_parse(options, bank, &reader->rules));
     CS_TRY(reader->source.read(reader->source.context, &reader->scratch, &reader->columns));
     CS_TRY(cs_bank_columns_check(&reader->scratch, &reader->columns));
-    if (options->enable_bank_start_frequency && !reader->columns.numbers[CS_BANK_F_LOWER])
+    if (options->enable_bank_start_frequency && !reader->columns.numbers[CS_F_LOWER])
         return cs_fail(CS_BAD_INPUT,
                        "%s has no f_lower; add that column, or leave out "
                        "--enable-bank-start-frequency to start at --low-frequency-cutoff",
                        reader->columns.name);
-    reader->uses_stored = options->use_compressed_waveforms && reader->columns.has_stored_waveforms;
-    bank->count = reader->columns.count;
+    reader->uses_stored = options->use_compressed_waveforms && reader->source.read_stored;
+    bank->count = (int32_t)reader->columns.count;
     CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->templates, bank->count));
     CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->lengths, bank->count));
-    for (int32_t row = 0; row < bank->count; row++)
-        CS_TRY(blaming_row(reader, row, choose_model(reader, row, &bank->templates[row])));
+    for (int32_t row = 0; row < bank->count; row++) {
+        cs_template *templ = &bank->templates[row];
+        CS_TRY(blaming_row(reader, row, choose_model(reader, row, templ)));
+        CS_TRY(blaming_row(reader, row, cs_bank_row_check(&reader->columns, row, templ)));
+    }
     CS_TRY(complete_all(reader));
-    warn_of_unused_input(reader);
+    report_exceptions(reader);
     return cs_bank_check_lengths(bank, options->spectrum, options->segment_start_pad,
                                  options->psd_inverse_length);
 }

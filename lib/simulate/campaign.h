@@ -10,6 +10,7 @@
 typedef struct {
     const char *injection_file;
     double injection_scale_factor; /* [1] */
+    double injection_f_ref, injection_f_final;
     bool do_not_inject_from_file, filter_inj_only;
     double injection_window;
     /* --injection-filter-rejector-... */

@@ -27,6 +27,7 @@ typedef struct {
         bool gps_start, gps_end, trig_start, trig_end;
     } given;
     const char *segment_file; /* a table of the spans whose data may be used */
+    cs_texts segment_names;   /* the lists that count, if that file is XML */
     /* GWOSC's flags that each second must have, like "DATA,CBC_CAT2"; NULL is "DATA". */
     const char *quality_flags;
     const char *gating_file;

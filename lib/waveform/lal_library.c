@@ -37,6 +37,7 @@
     X(XLALSimInspiralWaveformParamsInsertPNPhaseOrder)                                             \
     X(XLALSimInspiralWaveformParamsInsertTidalLambda1)                                             \
     X(XLALSimInspiralWaveformParamsInsertTidalLambda2)                                             \
+    X(XLALSimInspiralTransformPrecessingNewInitialConditions)                                      \
     X(XLALSimInspiralChooseFDWaveform)                                                             \
     X(XLALSimInspiralChooseTDWaveform)                                                             \
     X(XLALSimInspiralImplementedTDApproximants)                                                    \
@@ -299,6 +300,17 @@ cs_status cs_lal_duration_bound(const cs_template *source, double hertz, double 
         lal.XLALSimInspiralChirpTimeBound(hertz, mass1, mass2, source->spin1z, source->spin2z) +
         lal.XLALSimInspiralMergeTimeBound(mass1, mass2);
     return CS_OK;
+}
+
+cs_status cs_lal_cartesian_spins(const cs_lal_spin_angles *angles, double spins[2][3],
+                                 double *inclination) {
+    CS_TRY(start_call());
+    const int result = lal.XLALSimInspiralTransformPrecessingNewInitialConditions(
+        inclination, &spins[0][0], &spins[0][1], &spins[0][2], &spins[1][0], &spins[1][1],
+        &spins[1][2], angles->theta_jn, angles->phi_jl, angles->tilts[0], angles->tilts[1],
+        angles->phi_12, angles->sizes[0], angles->sizes[1], angles->masses[0] * LAL_MSUN_SI,
+        angles->masses[1] * LAL_MSUN_SI, angles->f_ref, angles->phase);
+    return result == XLAL_SUCCESS ? CS_OK : refuse("spins from these angles");
 }
 
 cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz) {

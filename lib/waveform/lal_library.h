@@ -44,6 +44,15 @@ cs_status cs_lal_signal_series(cs_pool *pool, const cs_binary_signal *signal,
                                cs_lal_request request, double sample_rate,
                                cs_signal_series series[2]);
 
+/* Spins as bilby gives them: about the total angular momentum, at f_ref and that orbital phase. */
+typedef struct {
+    double masses[2], sizes[2], tilts[2];
+    double theta_jn, phi_jl, phi_12, f_ref, phase;
+} cs_lal_spin_angles;
+
+cs_status cs_lal_cartesian_spins(const cs_lal_spin_angles *angles, double spins[2][3],
+                                 double *inclination);
+
 /* The characteristic frequency of that name, such as "fSEOBNRv4RD", in Hz. */
 cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz);
 

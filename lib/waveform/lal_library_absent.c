@@ -48,6 +48,13 @@ cs_status cs_lal_signal_series(cs_pool *pool, const cs_binary_signal *signal,
     return cs_fail(CS_BAD_INPUT, REMEDY);
 }
 
+cs_status cs_lal_cartesian_spins(const cs_lal_spin_angles *angles, double spins[2][3],
+                                 double *inclination) {
+    (void)angles, (void)spins;
+    *inclination = NAN;
+    return cs_fail(CS_BAD_INPUT, "the spins precess, and " REMEDY);
+}
+
 cs_status cs_lal_frequency(const char *name, const cs_template *templ, double *hertz) {
     (void)templ;
     *hertz = NAN;

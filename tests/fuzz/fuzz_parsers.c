@@ -105,7 +105,7 @@ static cs_status parse_gates(input *in) {
 
 static cs_status parse_segments(input *in) {
     cs_intervals segments = {0};
-    return cs_segment_file_read(&in->pool, in->path, &segments);
+    return cs_segment_file_read(&in->pool, in->path, "H1", (cs_texts){0}, &segments);
 }
 
 static cs_status parse_cache(input *in) {
@@ -132,11 +132,21 @@ static cs_status parse_psd(input *in) {
 static const struct {
     const char *name; /* also that of its seed, in seeds/ */
     cs_status (*parse)(input *in);
-} parsers[] = {{"bank", parse_bank},         {"cache", parse_cache},
-               {"config", parse_config},     {"expressions", parse_expressions},
-               {"flags", parse_flags},       {"gates", parse_gates},
-               {"psd", parse_psd},           {"injections", parse_injections},
-               {"segments", parse_segments}, {"strain", parse_strain}};
+} parsers[] = {{"bank", parse_bank},
+               {"cache", parse_cache},
+               {"config", parse_config},
+               {"expressions", parse_expressions},
+               {"flags", parse_flags},
+               {"gates", parse_gates},
+               {"psd", parse_psd},
+               {"injections", parse_injections},
+               {"segments", parse_segments},
+               {"strain", parse_strain},
+               {"gzip", parse_gates},
+               {"coordinates", parse_injections},
+               {"xml_bank", parse_bank},
+               {"xml_injections", parse_injections},
+               {"xml_segments", parse_segments}};
 
 static _Noreturn void give_up(const char *reason) {
     fprintf(stderr, "%s\n", reason);

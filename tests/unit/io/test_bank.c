@@ -147,7 +147,7 @@ static void spins_count_towards_the_length(void **state) {
 
 static cs_status read_table(const cs_named_column *columns, int count) {
     cs_pool_release(&bank.pool);
-    return cs_bank_read(&options, cs_bank_in_memory(&(cs_named_columns){columns, count, 2, false}),
+    return cs_bank_read(&options, cs_bank_in_memory(&(cs_named_columns){columns, count, 2, NULL}),
                         1, &bank);
 }
 
@@ -159,7 +159,7 @@ static void columns_in_memory_give_the_templates_of_a_file(void **state) {
                                        {"approximant", .words = LIST("IMRPhenomD", "SPAtmplt")},
                                        {"spin1z", .numbers = (double[]){0.5, 0}},
                                        {"mass2", .integers = (int64_t[]){30, 5}},
-                                       {"m2", .numbers = (double[]){30, 5}}};
+                                       {"m2", .numbers = (double[]){30, 6}}};
     assert_ok(read_table(columns, 4));
     for (int row = 0; row < 2; row++) {
         assert_true(bank.templates[row].hash == expected[row].hash);

@@ -2,33 +2,26 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "io/text/table.h"
 #include "io/text/value.h"
 #include "lib/gps_time.h"
+#include "tests/support/memory_file.h"
 
 enum { START, WIDTH, HASH, MODEL };
 static const cs_text_column columns[] = {{"start|gps_start", CS_TEXT_TIME, true},
                                          {"width", CS_TEXT_NUMBER, true},
                                          {"hash", CS_TEXT_INTEGER, false},
                                          {"model", CS_TEXT_WORD, false}};
-static const cs_text_schema format = {columns, 4, "start width|- start width -", 3};
+static const cs_text_schema format = {columns, 4, "start width|- start width -", .max_rows = 3};
 
 static cs_pool pool;
 static cs_text_table table;
 
 static cs_status read_bytes(const cs_text_schema *as, const void *bytes, size_t size) {
-    static char path[64];
-    const int file = memfd_create("table", 0);
-    require(file >= 0 && write(file, bytes, size) >= 0, "cannot make a file");
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     cs_pool_release(&pool);
-    const cs_status status = cs_text_table_read(&pool, path, as, &table);
-    close(file);
-    return status;
+    return cs_text_table_read(&pool, test_file_of_bytes(bytes, size), as, &table);
 }
 
 static cs_status read_as(const cs_text_schema *as, const char *text) {
@@ -54,7 +47,7 @@ static void gzipped_tables_are_read_whole_or_refused(void **state) {
     char *end = stpcpy(text, "\xEF\xBB\xBF");
     for (int row = 0; row < ROWS; row++)
         end += sprintf(end, "%d 0.25\r\n", 100000 + row);
-    const cs_text_schema long_table = {columns, 4, "start width", ROWS + 1};
+    const cs_text_schema long_table = {columns, 4, "start width", .max_rows = ROWS + 1};
     const size_t size = gzip(text, packed, sizeof packed);
     const size_t appended = size + gzip("7 1", packed + size, sizeof packed - size);
     assert_ok(read_bytes(&long_table, packed, appended));
@@ -138,7 +131,7 @@ static void faults_are_named(void **state) {
         {"1 2\n1 2\n1 2\n1 2\n", "more than the 3 rows"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         assert_refused(read_as(&format, cases[i][0]), cases[i][1]);
-    const cs_text_schema with_header = {columns, 4, NULL, 3};
+    const cs_text_schema with_header = {columns, 4, NULL, .max_rows = 3};
     assert_refused(read_as(&with_header, "1,2\n"), "no header");
     assert_refused(read_as(&with_header, ""), "is empty");
     assert_refused(cs_text_table_read(&pool, "/dev/zero", &format, &table), "not plain text");
