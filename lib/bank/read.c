@@ -7,6 +7,7 @@
 #include "lib/bank/columns.h"
 #include "lib/bank/lengths.h"
 #include "lib/bank/rules.h"
+#include "lib/waveform/table_error.h"
 
 typedef struct {
     const cs_bank_options *options;
@@ -109,6 +110,7 @@ static cs_status complete(const bank_reader *reader, cs_template *templ, float *
     if (options->max_template_length > 0 && !options->enable_bank_start_frequency)
         CS_TRY(shorten(options, templ));
     CS_TRY(cs_template_check_band(templ, options->spectrum));
+    CS_TRY(cs_template_refine(templ, options->spectrum));
     const double start = 0; /* counts as the band's lower edge */
     CS_TRY(cs_waveform_delays(templ, options->spectrum, &start, 1, length));
     return cs_bank_rules_vetoes(&reader->rules, templ);

@@ -32,10 +32,15 @@ static double start_of(const cs_template *templ) {
 }
 
 /* A power of two that resolves both the start and the ringdown, and keeps the excess phase of the
- * late inspiral far below half a turn a step. */
-static double choose_step(const cs_template *templ) {
+ * late inspiral far below half a turn a step. It shrinks with the pieces of a table that had to be
+ * refined, down to the spectrum's own. */
+static double choose_step(const cs_template *templ, double delta_f) {
     const double in_mass_units = CS_MIN(2e-4, 4e-3 * cs_symmetric_ratio(templ));
-    return exp2(floor(log2(CS_MIN(start_of(templ) / 48, in_mass_units / cs_total_seconds(templ)))));
+    const double step =
+        exp2(floor(log2(CS_MIN(start_of(templ) / 48, in_mass_units / cs_total_seconds(templ)))));
+    return templ->resolution > RESOLUTION
+               ? CS_MAX(ldexp(step, RESOLUTION - templ->resolution), CS_MIN(step, delta_f))
+               : step;
 }
 
 static double power_of(double complex h) {
@@ -125,20 +130,24 @@ static cs_status generate(cs_pool *pool, const cs_template *templ, double f_max,
                        templ->model->name, f_min, f_max);
     int64_t count;
     CS_TRY(cs_lal_generate(pool, templ, request, h, &count));
+    /* IMRPhenomXHM and its family give a far too small value at f_max itself. */
+    if (count > 1 && (count - 1) * wave->step == f_max &&
+        power_of((*h)[count - 1]) < power_of((*h)[count - 2]) / 4)
+        count--;
     find_support(*h, count, wave);
     if (wave->count < NODES || (wave->first - 2) * wave->step > f_min)
         return refuse_shape(templ, "is empty, or ends at once,", f_min);
     return CS_OK;
 }
 
-static cs_status make_wave(cs_pool *pool, const cs_template *templ, double f_max,
+static cs_status make_wave(cs_pool *pool, const cs_template *templ, double f_max, double delta_f,
                            coarse_wave *wave) {
     const cs_inspiral_terms terms = {.order = CS_HIGHEST_ORDER, .spin_spin_3pn = true};
     wave->inspiral = cs_inspiral_in_hertz(templ, cs_inspiral_phase(templ, terms));
     /* A model that strays far from the series may need a finer grid. */
     cs_status status = CS_BAD_INPUT;
     for (int fineness = 1; fineness <= 16 && status != CS_OK; fineness *= 4) {
-        wave->step = choose_step(templ) / fineness;
+        wave->step = choose_step(templ, delta_f) / fineness;
         double complex *h;
         CS_TRY(generate(pool, templ, f_max, wave, &h));
         CS_TRY(CS_HOST_ARRAY(pool, wave->excess, wave->count));
@@ -175,7 +184,8 @@ static cs_status evaluate(const cs_template *templ, cs_spectrum_shape spectrum,
                           const cs_frequency *at, int64_t count, cs_wave_value *values) {
     cs_pool pool = {0};
     coarse_wave wave;
-    const cs_status status = make_wave(&pool, templ, top_of(templ, cs_nyquist(spectrum)), &wave);
+    const cs_status status =
+        make_wave(&pool, templ, top_of(templ, cs_nyquist(spectrum)), spectrum.delta_f, &wave);
     for (int64_t i = 0; i < count && status == CS_OK; i++) {
         values[i] = excess_at(&wave, at[i].hertz);
         values[i].turns += cs_inspiral_turns(&wave.inspiral, at[i]);
@@ -215,7 +225,7 @@ static cs_status set_duration(cs_template *templ, cs_spectrum_shape spectrum) {
 static cs_status find_edges(cs_pool *pool, cs_template *templ, cs_spectrum_shape spectrum) {
     const double top = top_of(templ, cs_nyquist(spectrum));
     coarse_wave wave;
-    CS_TRY(make_wave(pool, templ, top, &wave));
+    CS_TRY(make_wave(pool, templ, top, spectrum.delta_f, &wave));
     templ->rounds_start_up = wave.first * wave.step > templ->f_reference;
     if ((wave.first + wave.count + 1) * wave.step > top)
         return CS_OK;
@@ -238,6 +248,27 @@ static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
 
 static cs_band band(const cs_template *templ, double delta_f) {
     return cs_band_until(templ, delta_f, cs_bin_below(top_of(templ, INFINITY), delta_f));
+}
+
+cs_status cs_lal_check_points(cs_pool *pool, const cs_template *templ, cs_spectrum_shape spectrum,
+                              cs_check_points *points) {
+    /* A model that failed the cheap check may depend on its grid, so it gets the search's own. */
+    const double halfway =
+        templ->resolution > RESOLUTION ? 0 : choose_step(templ, spectrum.delta_f) / 2;
+    coarse_wave wave = {.step = CS_MAX(halfway, spectrum.delta_f)};
+    CS_TRY(generate(pool, templ, top_of(templ, cs_nyquist(spectrum)), &wave, &points->h));
+    CS_TRY(CS_HOST_ARRAY(pool, points->hertz, wave.count));
+    points->h += wave.first;
+    points->count = wave.count;
+    for (int64_t i = 0; i < wave.count; i++) {
+        points->hertz[i] = (wave.first + i) * wave.step;
+        points->h[i] *= CS_DYNAMIC_RANGE;
+    }
+    return CS_OK;
+}
+
+bool cs_is_lal_model(const cs_model *model) {
+    return model->evaluate == evaluate;
 }
 
 cs_status cs_lal_model(const char *name, const cs_model **model) {

@@ -85,5 +85,31 @@ static cs_band band(const cs_template *templ, double delta_f) {
     return own;
 }
 
+cs_status cs_stored_check_points(cs_pool *pool, const cs_template *templ,
+                                 cs_spectrum_shape spectrum, cs_check_points *points) {
+    /* Steps that are no simple share of a piece fall on all of its parts in turn. */
+    const double per_piece = 2.7, per_stretch = 2.3;
+    const cs_band own = cs_waveform_band(templ, spectrum);
+    const cs_stored_sample *pair = templ->stored->samples, *last = pair + templ->stored->count - 2;
+    const int32_t pieces = cs_grid_covering(templ->resolution, own.first_bin, own.end_bin).count;
+    const int64_t room = CS_MIN(4 * ((int64_t)pieces + templ->stored->count), own.end_bin);
+    CS_TRY(CS_HOST_ARRAY(pool, points->hertz, room));
+    CS_TRY(CS_HOST_ARRAY(pool, points->h, room));
+    for (double bin = own.first_bin; bin < own.end_bin && points->count < room;) {
+        const double hertz = floor(bin) * spectrum.delta_f;
+        while (pair < last && hertz >= pair[1].hertz)
+            pair++;
+        const cs_wave_value value = interpolate(pair, hertz);
+        points->hertz[points->count] = hertz;
+        points->h[points->count++] = cexp(value.log_amplitude + 2 * CS_PI * I * value.turns);
+        const double piece = ldexp(1, cs_octave_of((int32_t)bin) - templ->resolution);
+        const double stretch = (pair[1].hertz - pair[0].hertz) / spectrum.delta_f;
+        const double next = bin + CS_MIN(piece / per_piece, stretch / per_stretch);
+        const double corner = pair < last ? ceil(pair[1].hertz / spectrum.delta_f) : INFINITY;
+        bin = CS_MAX(bin + 1, CS_MIN(next, corner));
+    }
+    return CS_OK;
+}
+
 /* Every sample is a corner, which only the finest pieces follow. */
 const cs_model cs_stored_model = {"compressed", CS_MAX_RESOLUTION, prepare, band, evaluate, NULL};

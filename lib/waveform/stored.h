@@ -3,6 +3,7 @@
 #define CS_LIB_WAVEFORM_STORED_H
 
 #include "lib/waveform/model.h"
+#include "lib/waveform/table_error.h"
 
 typedef struct {
     float hertz, amplitude, phase; /* PyCBC decompresses from floats too */
@@ -16,5 +17,9 @@ struct cs_stored_waveform {
 
 /* For templates whose `stored` is set. It keeps a duration that is already above 0. */
 extern const cs_model cs_stored_model;
+
+/* Bins in every piece at the template's resolution, and more where the samples are dense. */
+cs_status cs_stored_check_points(cs_pool *pool, const cs_template *templ,
+                                 cs_spectrum_shape spectrum, cs_check_points *points);
 
 #endif

@@ -5,7 +5,17 @@ import hashlib
 import h5py
 import numpy as np
 import pytest
-from search_files import CUTOFF, SOLAR_SECONDS, Job, assert_same_triggers, mass_of
+from search_files import (
+    CUTOFF,
+    NOISE,
+    RATE,
+    SOLAR_SECONDS,
+    Job,
+    assert_same_triggers,
+    chirp,
+    mass_of,
+    write_strain,
+)
 
 ROWS = 4
 MASSES = mass_of(100 * np.arange(ROWS))
@@ -65,6 +75,45 @@ def test_compressed_waveforms_stand_in_for_a_model_that_is_not_available(job):
     assert found["snr"] == pytest.approx(expected["snr"], rel=1e-3)
     assert found["coa_phase"] == pytest.approx(expected["coa_phase"], abs=0.01)
     assert "'Unpublished'" in job.run(status=2, approximant="Unpublished").stderr
+
+
+def store_spectrum(job, spectrum, seconds):
+    """One template, with a sample in every bin."""
+    bins = np.arange(CUTOFF * seconds, 400 * seconds)
+    write_columns(job.bank, mass1=[5], mass2=[5], template_hash=[0], eccentricity=[0.2])
+    with h5py.File(job.bank, "a") as file:
+        group = file.create_group("compressed_waveforms/0")
+        group["sample_points"] = bins / seconds
+        group["amplitude"] = abs(spectrum[bins]) / abs(spectrum[bins]).max()
+        group["phase"] = np.unwrap(np.angle(spectrum[bins]))
+        group.attrs["interpolation"] = "inline_linear"
+    job.settings["use_compressed_waveforms"] = True
+
+
+@pytest.mark.parametrize("mode", ["direct", None])
+def test_a_waveform_whose_harmonics_beat_is_followed(job, mode):
+    signal = chirp(64, 5, 0, 1000) + chirp(64, 4.2, 0, 500)
+    spectrum = np.fft.rfft(signal)
+    spectrum[400 * 64 :] = 0
+    signal = np.fft.irfft(spectrum)
+    store_spectrum(job, spectrum, 64)
+    write_strain(job.strain, job.samples + np.roll(signal, 45 * RATE))
+    psd = job.folder / "psd.txt"
+    psd.write_text(f"1 {2 * NOISE**2 / RATE}\n{RATE} {2 * NOISE**2 / RATE}\n")
+    options = {"psd_file": psd, "psd_segment_length": None, "psd_segment_stride": None}
+    found = loudest(job.triggers(mode=mode, snr_threshold=500, psd_inverse_length=None, **options))
+    assert found["snr"] == pytest.approx(np.linalg.norm(signal) / NOISE, rel=4e-3)
+
+
+def test_a_waveform_that_no_table_follows_is_refused(job):
+    store_spectrum(job, np.exp(6j * np.random.default_rng(1).random(400 * 512)), 512)
+    options = {
+        "segment_length": 512,
+        "chunk_length": None,
+        "allow_zero_padding": True,
+        "dry_run": True,
+    }
+    assert "too rough" in job.run(status=2, **options).stderr
 
 
 def test_a_partly_compressed_bank_says_so(job):

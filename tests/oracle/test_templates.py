@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from pycbc import DYN_RANGE_FAC, waveform
 
 from bench.against_pycbc import partners, write_store
 from tests.commands.conftest import command_line
@@ -95,3 +96,20 @@ def test_compressed_waveforms(tmp_path, compare, algorithm, masses):
         *"--psd-model aLIGOZeroDetHighPower --approximant IMRPhenomD".split(),
     )
     compare(compressed, "IMRPhenomD", "--use-compressed-waveforms")
+
+
+def test_compressed_eccentric_waveforms(tmp_path, compare):
+    bank = write_bank(tmp_path / "bank.hdf", (8, 10), eccentricity=0.2, template_duration=8)
+    with h5py.File(bank, "a") as file:
+        for row, template_hash in enumerate(waveform.TemplateBank(str(bank)).table.template_hash):
+            parameters = {name: float(file[name][row]) for name in ("mass1", "mass2")}
+            parameters |= dict(eccentricity=0.2, f_lower=30, f_final=1024, delta_f=1 / 64)
+            plus, _ = waveform.get_fd_waveform(approximant="EccentricFD", **parameters)
+            samples = plus.numpy()[30 * 64 : 1024 * 64] * DYN_RANGE_FAC
+            group = file.create_group(f"compressed_waveforms/{template_hash}")
+            group["sample_points"] = np.float32(30 + np.arange(len(samples)) / 64)
+            group["amplitude"] = np.float32(abs(samples))
+            group["phase"] = np.float32(np.unwrap(np.angle(samples)))
+            group.attrs.update(interpolation="inline_linear", precision="single")
+            group.attrs.update(tolerance=0, mismatch=0, compression_factor=1)
+    compare(bank, "IMRPhenomD", "--use-compressed-waveforms")
