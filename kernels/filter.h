@@ -69,6 +69,9 @@ typedef struct {
     /* noises x count; NULL: 0. The variance by which z differs from the SNR that it stands for,
      * where templates are approximate; the screen's calibration allows for it. */
     const float *missing_power;
+    /* count; NULL: 0. The rows that meet a template have no power below this bin, whatever
+     * noise_power says. */
+    const int32_t *first_bins;
     int32_t count;
     int32_t noise_count; /* 0 stands for 1 */
 } cs_filter_templates;

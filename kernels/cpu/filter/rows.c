@@ -22,7 +22,7 @@ cs_status CS_VARIANT(cs_scale_rows)(cs_device *device, const cs_row_scaling *row
 }
 
 static void profile_template(const cs_complex *spectrum, const float *noise_power, float gain,
-                             int bins, float *restrict band_powers) {
+                             int bins, int first_bin, float *restrict band_powers) {
     enum { PIECE = 256 };
     const int width = bins / CS_PROFILE_BANDS;
     memset(band_powers, 0, CS_PROFILE_BANDS * sizeof *band_powers);
@@ -31,6 +31,8 @@ static void profile_template(const cs_complex *spectrum, const float *noise_powe
         for (int k = 0; k < PIECE; k++)
             powers[k] = cs_power(cs_scale(spectrum[first + k], gain)) *
                         (noise_power ? noise_power[first + k] : 1);
+        for (int k = 0; k < CS_MIN(first_bin - first, PIECE); k++)
+            powers[k] = 0;
         int count = PIECE;
         for (; count > 1 && count * width > PIECE; count /= 2)
 #pragma omp simd
@@ -49,6 +51,7 @@ cs_status CS_VARIANT(cs_profile_templates)(cs_device *device, cs_filter_shape sh
         const int64_t templ = cs_sampled_template(i, samples, templates->count);
         profile_template(templates->spectra + templ * shape.bins, templates->noise_power,
                          templates->gains ? templates->gains[templ] : 1, shape.bins,
+                         templates->first_bins ? templates->first_bins[templ] : 0,
                          profiles[i].bands);
         profiles[i].missing_power = templates->missing_power ? templates->missing_power[templ] : 0;
     }

@@ -33,7 +33,8 @@ __global__ void sum_bands(cs_filter_templates templates, int bins, cs_power_prof
     const float gain = cs_gain(&templates, 0, templ);
     const int width = bins / CS_PROFILE_BANDS, begin = width * threadIdx.x;
     float sum = 0;
-    for (int k = begin; k < begin + width; k++) {
+    for (int k = max(begin, templates.first_bins ? templates.first_bins[templ] : 0);
+         k < begin + width; k++) {
         const float weight = templates.noise_power ? gain * sqrtf(templates.noise_power[k]) : gain;
         sum += cs_fused_power(cs_scale(spectrum[k], weight));
     }
