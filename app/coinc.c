@@ -7,15 +7,19 @@
 #include "io/candidate_file.h"
 #include "io/triggers/input.h"
 #include "io/veto_file.h"
+#include "lib/coinc/fitted.h"
 #include "lib/detector.h"
 #include "lib/gps_time.h"
 
 enum { CANDIDATES_SHOWN = 5 };
 
+typedef enum { BY_NEWSNR, BY_FITS } ranking;
+
 typedef struct {
     cs_texts trigger_files, veto_files, segment_names;
     const char *bank_file, *output, *csv;
     double margin, least_rank;
+    ranking ranking;
     cs_coinc_settings coinc;
 } settings;
 
@@ -37,6 +41,8 @@ static const cs_option table[] = {
     {.heading = "Coincidence"},
     {.name = "coinc-threshold", FIELD(margin), .value_name = "S", .preset = "0.002",
      CS_BETWEEN(0, 1), .help = "the margin added to the light travel time"},
+    {.name = "ranking", FIELD(ranking), .choices = "newsnr|fitted", .preset = "newsnr",
+     .help = "by reweighted SNR, or by each template's measured noise and the signal's consistency"},
     {.name = "newsnr-threshold", FIELD(least_rank), .value_name = "SNR", .preset = "0",
      CS_AT_LEAST(0), .help = "the least reweighted SNR of a trigger that takes part"},
     {.name = "cluster-window", FIELD(coinc.background.cluster_window), .value_name = "S",
@@ -86,6 +92,7 @@ static cs_status check_paths(job *j) {
 static cs_status read_inputs(job *j) {
     const settings *given = j->given;
     cs_trigger_input *triggers = &j->triggers;
+    triggers->wants_details = given->ranking == BY_FITS;
     for (int i = 0; i < given->trigger_files.count; i++) {
         CS_TRY(cs_hdf_open(given->trigger_files.items[i], &j->file));
         CS_TRY(cs_trigger_input_add(triggers, &j->file));
@@ -103,6 +110,19 @@ static cs_status read_inputs(job *j) {
     return given->bank_file ? cs_trigger_input_add_bank(triggers, given->bank_file) : CS_OK;
 }
 
+static cs_status fit_ranking(job *j, const cs_detector *const *sites) {
+    cs_trigger_input *triggers = &j->triggers;
+    for (int b = 1; b < j->network.count; b++)
+        for (int a = 0; a < b; a++) {
+            cs_consistency *odds = NULL;
+            CS_TRY(CS_HOST_ARRAY(&triggers->pool, odds, 1));
+            cs_consistency_tabulate(sites[a], sites[b], j->network.windows[a][b], odds);
+            j->network.consistency[a][b] = odds;
+        }
+    return cs_fitted_score(triggers->detectors, triggers->detector_count, triggers->bank,
+                           triggers->bank_count, j->coinc.background.threads);
+}
+
 static cs_status build_network(job *j) {
     const cs_detector *sites[CS_MAX_DETECTORS] = {NULL};
     j->network.count = j->triggers.detector_count;
@@ -118,7 +138,7 @@ static cs_status build_network(job *j) {
         cs_note("%s: %lld triggers in %g s", singles->detector, (long long)singles->count,
                 cs_intervals_seconds(singles->searched));
     }
-    return CS_OK;
+    return j->given->ranking == BY_FITS ? fit_ranking(j, sites) : CS_OK;
 }
 
 static void name_templates(job *j) {

@@ -14,7 +14,7 @@ typedef struct {
 // clang-format off
 static const cs_option table[] = {
     {.name = "FILES", FIELD(files), .flags = CS_POSITIONAL | CS_REQUIRED | CS_PATH,
-     .help = "triggers and candidates; also strain, injections and a bank, in any order"},
+     .help = "candidates or triggers; also strain, injections and a bank, in any order"},
     {.name = "output", FIELD(request.output), .value_name = "FILE", .flags = CS_REQUIRED | CS_PATH,
      .help = "the page, as one HTML file"},
     {.name = "frame-files", .alias = "strain-files", FIELD(strain_files), .value_name = "FILE",

@@ -9,7 +9,6 @@ strain and PyCBC's results stay in the folder, and a second run uses them again.
 """
 
 import argparse
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -43,17 +42,22 @@ def pycbc(name: str, options: str, *arguments: object) -> None:
     run(*pycbc_program(f"pycbc_{name}"), *options.split(), *arguments)
 
 
-def search(given: argparse.Namespace, detector: str, label: str, *options: object) -> Path:
-    """Triggers, merged as PyCBC's later steps want them."""
-    triggers: Path = given.folder / f"{detector}-{label}.hdf"
-    merged = triggers.with_suffix(".merged.hdf")
-    if not merged.exists():
+def search(given: argparse.Namespace, detector: str, campaign: Path | None) -> Path:
+    triggers: Path = given.folder / f"{detector}-{'injected' if campaign else 'clean'}.hdf"
+    if not triggers.exists():
         strain = sorted(given.folder.glob(f"?-{detector}_*.hdf5"))
-        inputs = ["--bank-file", given.bank, "--strain-files", *strain, "--threads", 1, *options]
+        inputs = ["--bank-file", given.bank, "--strain-files", *strain, "--threads", given.cores]
+        if campaign:
+            inputs += ["--injection-file", campaign, "--injection-window", 1]
         config = ROOT / "configs" / "production.cfg"
         run(given.program, "search", config, *SEARCH, *inputs, "--output", triggers)
-        files = ["--trigger-files", triggers, "--bank-file", given.bank, "--output-file", merged]
-        pycbc("coinc_mergetrigs", "", *files)
+    return triggers
+
+
+def merge(given: argparse.Namespace, triggers: Path) -> Path:
+    merged = triggers.with_suffix(".merged.hdf")
+    files = ["--trigger-files", triggers, "--bank-file", given.bank, "--output-file", merged]
+    pycbc("coinc_mergetrigs", "", *files)
     return merged
 
 
@@ -71,12 +75,8 @@ def fit_noise(given: argparse.Namespace, detector: str, triggers: Path) -> Path:
 
 
 def rank_with_pycbc(given: argparse.Namespace, campaign: Path, found: Path) -> None:
-    with ThreadPoolExecutor(given.cores) as pool:
-        clean = pool.map(lambda name: search(given, name, "clean"), DETECTORS)
-        injected = pool.map(
-            lambda name: search(given, name, "injected", "--injection-file", campaign), DETECTORS
-        )
-        noise, signals = list(clean), list(injected)
+    noise = [merge(given, search(given, name, None)) for name in DETECTORS]
+    signals = [merge(given, search(given, name, campaign)) for name in DETECTORS]
     delays, slides, statmap, coincs = (
         given.folder / f"{name}.hdf" for name in ("dtphase", "slides", "statmap", "coincs")
     )

@@ -4,7 +4,7 @@
 #include "io/report/sections.h"
 #include "lib/gps_time.h"
 
-enum { CANDIDATES_LISTED = 10, MOST_POINTS = 400 };
+enum { CANDIDATES_LISTED = 10, MOST_POINTS = 400, MOST_PROBABILITIES = 5000 };
 
 static void write_time(FILE *page, double time) {
     char utc[CS_UTC_TEXT_SIZE];
@@ -22,28 +22,41 @@ static void write_template(FILE *page, cs_template_summary templ) {
     cs_page_cell(page, "%.2f, %.2f", templ.spin1z, templ.spin2z);
 }
 
+/* A catalogue lists all that may well be signals. */
+static int64_t count_listed(const cs_candidates *all) {
+    int64_t listed = CS_MIN(all->count, CANDIDATES_LISTED);
+    for (int64_t i = listed; all->has_p_astro && i < CS_MIN(all->count, CS_PAGE_MAX_ROWS); i++)
+        listed = all->candidates[i].p_astro >= 0.5 ? i + 1 : listed;
+    return listed;
+}
+
 static void list_candidates(const cs_report *report) {
     FILE *page = report->page;
     const cs_candidates *all = &report->candidates;
-    char headings[256] = "GPS time|UTC|stat|false alarms|masses (M☉)|spins";
+    const int64_t listed = count_listed(all);
+    char headings[256];
+    sprintf(headings, "GPS time|UTC|stat|false alarms%s|masses (M☉)|spins",
+            all->has_p_astro ? "|p_astro" : "");
     for (int d = 0; d < all->detector_count; d++)
         sprintf(headings + strlen(headings), "|%s SNR|χ²/dof", all->detectors[d]);
     cs_page_table_begin(page, NULL, headings);
-    for (int64_t i = 0; i < CS_MIN(all->count, CANDIDATES_LISTED); i++) {
+    for (int64_t i = 0; i < listed; i++) {
         const cs_candidate *candidate = &all->candidates[i];
         char rate[CS_FALSE_ALARM_TEXT_SIZE];
         cs_false_alarm_text(candidate, rate);
         cs_page_row(page);
         write_time(page, candidate->time);
         cs_page_number(page, 2, candidate->stat);
-        cs_page_cell(page, "%s", rate);
+        cs_page_cell(page, "%s%s", rate, candidate->single_detector ? " (one detector)" : "");
+        if (all->has_p_astro)
+            cs_page_number(page, 3, candidate->p_astro);
         write_template(page, candidate->templ);
         for (int d = 0; d < all->detector_count; d++) {
             cs_page_number(page, 2, candidate->singles[d].snr);
             cs_page_number(page, 2, candidate->singles[d].reduced_chisq);
         }
     }
-    cs_page_table_end(page, NULL, all->count - CANDIDATES_LISTED);
+    cs_page_table_end(page, NULL, all->count - listed);
 }
 
 static void list_loudest_triggers(const cs_report *report, const char *summary) {
@@ -64,6 +77,33 @@ static void list_loudest_triggers(const cs_report *report, const char *summary) 
     cs_page_table_end(page, summary, 0);
 }
 
+static cs_status plot_p_astro(cs_report *report) {
+    const cs_candidates *all = &report->candidates;
+    cs_axis times, probabilities = {-0.03, 1.03, false};
+    CS_TRY(cs_plot_begin(&report->plot, CS_PLOT_WIDE, 220));
+    FILE *script = report->plot.script;
+    const double epoch = cs_report_time_axis(report, &times);
+    double signals = 0;
+    fputs("$all << END\n", script);
+    for (int64_t i = 0; i < all->count; i++) {
+        const cs_candidate *candidate = &all->candidates[i];
+        signals += candidate->p_astro;
+        if (i < MOST_PROBABILITIES)
+            fprintf(script, "%.10g %g %d\n", candidate->time - epoch, candidate->p_astro,
+                    candidate->single_detector);
+    }
+    fputs("END\n", script);
+    cs_plot_axis(&report->plot, "y", "probability", &probabilities);
+    fputs("plot $all u 1:($3 > 0 ? NaN : $2) w points lt 2 pt 7 ps 0.7 t 'network', "
+          "$all u 1:($3 > 0 ? $2 : NaN) w points lt 1 pt 6 ps 0.7 t 'one detector'\n",
+          script);
+    char caption[128];
+    snprintf(caption, sizeof caption,
+             "p_astro: the probability that each candidate is a signal. Their sum is %.1f.",
+             signals);
+    return cs_plot_finish(&report->plot, report->page, caption);
+}
+
 cs_status cs_report_candidates(cs_report *report) {
     if (!report->candidate_file) {
         cs_page_element(report->page, "h2", "Loudest triggers");
@@ -71,14 +111,16 @@ cs_status cs_report_candidates(cs_report *report) {
         cs_page_note(report->page, "For false-alarm rates, add the output of chirpsieve coinc.");
         return CS_OK;
     }
-    cs_page_element(report->page, "h2", "Loudest candidates");
+    cs_page_element(report->page, "h2",
+                    report->candidates.has_p_astro ? "Catalogue" : "Loudest candidates");
     if (report->candidates.count > 0)
         list_candidates(report);
     else
         cs_page_element(report->page, "p", "No triggers coincided.");
-    if (report->triggers.detector_count > 0)
+    if (report->has_trigger_files)
         list_loudest_triggers(report, "Loudest triggers of each detector");
-    return CS_OK;
+    return report->candidates.has_p_astro && report->candidates.count > 0 ? plot_p_astro(report)
+                                                                          : CS_OK;
 }
 
 /* Every one of the first, then fewer and fewer: the count's axis is logarithmic. */
@@ -86,11 +128,10 @@ static int64_t next_place(int64_t place) {
     return place + 1 + place / MOST_POINTS;
 }
 
-static cs_status plot_counts_by_stat(cs_report *report, double years) {
-    const cs_candidates *all = &report->candidates;
+static cs_status plot_counts_by_stat(cs_report *report, const cs_candidates *all, double years) {
     CS_TRY(cs_plot_begin(&report->plot, CS_PLOT_HALF, 380));
     FILE *script = report->plot.script;
-    cs_axis stats = {INFINITY, -INFINITY, true}, counts = {1, 1, true};
+    cs_axis stats = {INFINITY, -INFINITY, !all->has_p_astro}, counts = {1, 1, true};
     fputs("$noise << END\n", script);
     for (const cs_rate_point *point = all->curve; point < all->curve + all->curve_count; point++) {
         fprintf(script, "%g %g %g\n", point->stat, point->per_year * years,
@@ -99,10 +140,12 @@ static cs_status plot_counts_by_stat(cs_report *report, double years) {
         cs_axis_include(&counts, point->per_year * years);
         cs_axis_include(&counts, point->inclusive_per_year * years);
     }
+    /* On a linear axis, loud signals would squeeze the background into a corner. */
+    const double edge = stats.logarithmic ? INFINITY : 3 * stats.most - 2 * stats.least;
     fputs("END\n$found << END\n", script);
     for (int64_t i = 0; i < all->count; i = next_place(i)) {
-        fprintf(script, "%g %lld\n", all->candidates[i].stat, (long long)i + 1);
-        cs_axis_include(&stats, all->candidates[i].stat);
+        fprintf(script, "%g %lld\n", fmin(all->candidates[i].stat, edge), (long long)i + 1);
+        cs_axis_include(&stats, fmin(all->candidates[i].stat, edge));
         cs_axis_include(&counts, (double)i + 1);
     }
     fputs("END\n", script);
@@ -115,11 +158,13 @@ static cs_status plot_counts_by_stat(cs_report *report, double years) {
           "$found w points lt 1 pt 9 ps 0.9 t 'candidates'\n",
           script);
     return cs_plot_finish(&report->plot, report->page,
-                          "Candidates, and the number that noise gives in the same time.");
+                          all->candidates[0].stat > edge
+                              ? "Candidates, and the number that noise gives in the same time. The "
+                                "loudest lie beyond the edge."
+                              : "Candidates, and the number that noise gives in the same time.");
 }
 
-static cs_status plot_counts_by_rate(cs_report *report, double years) {
-    const cs_candidates *all = &report->candidates;
+static cs_status plot_counts_by_rate(cs_report *report, const cs_candidates *all, double years) {
     CS_TRY(cs_plot_begin(&report->plot, CS_PLOT_HALF, 380));
     FILE *script = report->plot.script;
     cs_axis ifars = {years / 3, years * 10, true}, counts = {0.8, fmax(all->count, 3), true};
@@ -152,9 +197,25 @@ static cs_status plot_counts_by_rate(cs_report *report, double years) {
                           "lie to their right.");
 }
 
-cs_status cs_report_background(cs_report *report) {
+/* The slides say nothing of the time that only one detector observed. */
+static cs_status keep_coincident(cs_report *report, cs_candidates *kept) {
     const cs_candidates *all = &report->candidates;
-    const double years = cs_intervals_seconds(all->live) / CS_SECONDS_PER_YEAR;
+    *kept = *all;
+    kept->count = 0;
+    CS_TRY(CS_HOST_ARRAY(&report->pool, kept->candidates, all->count));
+    for (int64_t i = 0; i < all->count; i++)
+        if (!all->candidates[i].single_detector)
+            kept->candidates[kept->count++] = all->candidates[i];
+    return CS_OK;
+}
+
+cs_status cs_report_background(cs_report *report) {
+    cs_candidates coincident;
+    CS_TRY(keep_coincident(report, &coincident));
+    const cs_candidates *all = &coincident;
+    const double years =
+        (all->has_p_astro ? all->coincident_seconds : cs_intervals_seconds(all->live)) /
+        CS_SECONDS_PER_YEAR;
     if (all->count == 0 || !(years > 0))
         return CS_OK;
     cs_page_element(report->page, "h2", "Foreground and background");
@@ -166,6 +227,6 @@ cs_status cs_report_background(cs_report *report) {
         cs_page_element(report->page, "p", "No triggers coincided in the slides.");
         return CS_OK;
     }
-    CS_TRY(plot_counts_by_stat(report, years));
-    return plot_counts_by_rate(report, years);
+    CS_TRY(plot_counts_by_stat(report, all, years));
+    return plot_counts_by_rate(report, all, years);
 }

@@ -122,7 +122,7 @@ static cs_status plot_time(cs_report *report) {
             "END\nset yrange [%g:0.5]\nunset grid\nset style fill solid noborder\n"
             "plot for [s=1:%d] $time u 1:($4 == s ? $3 : NaN):1:2:($3 - 0.33):($3 + 0.33) "
             "w boxxyerror lc rgb word('#9cc3e0 #e69f00 #c1272d #009e73', s) "
-            "t word('searched skipped gated coincident', s)\n",
+            "t word('searched skipped gated live', s)\n",
             0.5 - rows, report->candidate_file ? COINCIDENT : GATED);
     return cs_plot_finish(&report->plot, report->page,
                           "Time that was searched, skipped and gated.");
@@ -158,10 +158,11 @@ cs_status cs_report_data(cs_report *report) {
         psds += report->detectors[d].psd_count;
     if (psds > 0)
         CS_TRY(plot_psds(report));
-    else
+    else if (report->has_trigger_files)
         cs_page_note(report->page, "The trigger files record no PSD.");
     CS_TRY(plot_time(report));
     list_lost(report->page, "Gates", report->gates, report->gate_count);
-    list_lost(report->page, "Skipped spans", report->skipped, report->skipped_count);
+    if (report->has_trigger_files)
+        list_lost(report->page, "Skipped spans", report->skipped, report->skipped_count);
     return CS_OK;
 }

@@ -39,12 +39,11 @@ static cs_status read_pairs(cs_report *report, const char *group, const char *fi
                        columns[1]);
 }
 
-static cs_status read_gates(cs_report *report, const char *detector, const char *kind,
-                            const char *reason) {
+cs_status cs_report_read_gates(cs_report *report, const char *group, const char *detector,
+                               const char *reason) {
     double *columns[2] = {NULL};
     int64_t count = 0;
-    CS_TRY(read_pairs(report, CS_HDF_NAME("%s/gating/%s", detector, kind), "time", "width", columns,
-                      &count));
+    CS_TRY(read_pairs(report, group, "time", "width", columns, &count));
     CS_TRY(CS_GROW_HOST_ARRAY(&report->pool, report->gates, report->gate_count + count));
     for (int64_t i = 0; i < count; i++)
         report->gates[report->gate_count++] = (cs_lost_time){
@@ -67,25 +66,25 @@ static cs_status read_skipped(cs_report *report, const char *detector) {
     return CS_OK;
 }
 
-/* Takes up to `wanted` of the file's PSDs, evenly spread. */
-static cs_status read_psds(cs_report *report, cs_report_detector *detector, int wanted) {
+cs_status cs_report_read_psds(cs_report *report, const char *group, cs_report_detector *detector,
+                              int wanted) {
     const cs_hdf *file = &report->file;
-    if (!cs_hdf_has(file, "psd/values"))
+    const char *values = CS_HDF_NAME("%s/values", group);
+    if (!cs_hdf_has(file, values))
         return CS_OK;
     cs_report_psd psd = {0};
     cs_hdf_info info;
-    CS_TRY(cs_hdf_load(file, "psd/frequency", CS_HDF_DOUBLE, MAX_PSD_BINS, &report->pool,
-                       &psd.frequencies, &psd.count));
-    CS_TRY(cs_hdf_describe(file, "psd/values", &info));
+    CS_TRY(cs_hdf_load(file, CS_HDF_NAME("%s/frequency", group), CS_HDF_DOUBLE, MAX_PSD_BINS,
+                       &report->pool, &psd.frequencies, &psd.count));
+    CS_TRY(cs_hdf_describe(file, values, &info));
     if (info.rank != 2 || info.shape[1] != psd.count)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s: psd/values must have rows of %lld values, one a frequency", file->path,
-                       (long long)psd.count);
+        return cs_fail(CS_BAD_INPUT, "%s: %s must have rows of %lld values, one a frequency",
+                       file->path, values, (long long)psd.count);
     const int64_t taken =
         CS_MIN(info.shape[0], CS_MIN(wanted, CS_REPORT_PSDS - detector->psd_count));
     for (int64_t i = 0; i < taken; i++) {
         CS_TRY(CS_HOST_ARRAY(&report->pool, psd.values, psd.count));
-        CS_TRY(cs_hdf_read_rows(file, "psd/values", CS_HDF_DOUBLE, info.shape[0] / taken * i, 1,
+        CS_TRY(cs_hdf_read_rows(file, values, CS_HDF_DOUBLE, info.shape[0] / taken * i, 1,
                                 psd.values));
         detector->psds[detector->psd_count++] = psd;
     }
@@ -111,11 +110,13 @@ static cs_status read_search_record(cs_report *report, const cs_report_file *sou
         cs_report_detector *detector =
             &report->detectors[cs_report_find_detector(report, names[i])];
         detector->first_file = detector->first_file ? detector->first_file : source->path;
-        CS_TRY(read_gates(report, names[i], "auto", "autogating"));
-        CS_TRY(read_gates(report, names[i], "file", "gating file"));
+        CS_TRY(cs_report_read_gates(report, CS_HDF_NAME("%s/gating/auto", names[i]), names[i],
+                                    "autogating"));
+        CS_TRY(cs_report_read_gates(report, CS_HDF_NAME("%s/gating/file", names[i]), names[i],
+                                    "gating file"));
         CS_TRY(read_skipped(report, names[i]));
-        CS_TRY(
-            read_psds(report, detector, CS_MAX(1, CS_REPORT_PSDS / count_files(report, source))));
+        CS_TRY(cs_report_read_psds(report, "psd", detector,
+                                   CS_MAX(1, CS_REPORT_PSDS / count_files(report, source))));
         CS_TRY(cs_timing_read(&report->file, &detector->timing));
     }
     cs_hdf_close(&report->file);
@@ -240,7 +241,10 @@ cs_status cs_report_read(cs_report *report) {
     }
     if (report->triggers.detector_count == 0 && !report->candidate_file)
         return cs_fail(CS_BAD_INPUT, "there is nothing to report: give the output of `chirpsieve "
-                                     "search` or `chirpsieve coinc`");
+                                     "detect`, `search` or `coinc`");
+    report->has_trigger_files = report->triggers.detector_count > 0;
+    if (!report->has_trigger_files && report->candidates.has_p_astro)
+        CS_TRY(cs_report_read_detection(report));
     for (int i = 0; i < count; i++)
         if (!strcmp(report->files[i].kind, "triggers"))
             CS_TRY(read_search_record(report, &report->files[i]));

@@ -2,6 +2,7 @@
 #include "io/provenance.h"
 #include "io/report/sections.h"
 #include "lib/gps_time.h"
+#include "lib/rank/campaign_result.h"
 
 static cs_axis searched_span(const cs_report *report) {
     cs_axis span = {INFINITY, -INFINITY, false};
@@ -44,8 +45,15 @@ static void write_summary(const cs_report *report) {
         card(page, "its false-alarm rate", "%s", rate);
     }
     if (report->candidate_file)
-        card(page, "coincident time", "%.0f s", cs_intervals_seconds(report->candidates.live));
-    for (int d = 0; d < report->triggers.detector_count; d++) {
+        card(page, report->candidates.has_p_astro ? "time searched" : "coincident time", "%.0f s",
+             cs_intervals_seconds(report->candidates.live));
+    const cs_sensitivity_point *reach = cs_campaign_headline(&report->candidates);
+    if (reach) {
+        cs_false_alarm_text(&(cs_candidate){.ifar_years = reach->ifar_years}, rate);
+        card(page, CS_HDF_NAME("sensitive distance, at %s", rate), "%.0f ± %.0f Mpc",
+             reach->distance, reach->distance_error);
+    }
+    for (int d = 0; report->has_trigger_files && d < report->triggers.detector_count; d++) {
         const cs_singles *singles = &report->triggers.detectors[d];
         char label[64];
         snprintf(label, sizeof label, "%s triggers in %.0f s", singles->detector,
@@ -98,7 +106,7 @@ static cs_status write_sources(cs_report *report) {
         cs_page_words(page, report->files[i].detector ? report->files[i].detector : "");
     }
     cs_page_table_end(page, NULL, count - CS_PAGE_MAX_ROWS);
-    for (int d = 0; d < report->triggers.detector_count; d++)
+    for (int d = 0; report->has_trigger_files && d < report->triggers.detector_count; d++)
         CS_TRY(write_provenance(report, report->detectors[d].first_file));
     if (report->candidate_file)
         CS_TRY(write_provenance(report, report->candidate_file));
@@ -109,8 +117,9 @@ static cs_status write_sources(cs_report *report) {
 
 static cs_status write_page(cs_report *report, cs_output_file *output) {
     static cs_status (*const sections[])(cs_report *) = {
-        cs_report_candidates, cs_report_close_ups, cs_report_background, cs_report_injections,
-        cs_report_triggers,   cs_report_data,      cs_report_timing,     write_sources};
+        cs_report_candidates, cs_report_close_ups,   cs_report_background,
+        cs_report_injections, cs_report_sensitivity, cs_report_triggers,
+        cs_report_data,       cs_report_timing,      write_sources};
     const cs_report_request *request = report->request;
     CS_TRY(cs_output_check(&request->output, 1, request->files, request->file_count));
     CS_TRY(cs_plot_check(&report->plot));

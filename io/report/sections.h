@@ -45,6 +45,7 @@ typedef struct {
     cs_hdf file; /* whichever is being read */
 
     cs_report_file *files;
+    bool has_trigger_files; /* if not, the detectors may be those of the output of `detect` */
     cs_trigger_input triggers;
     cs_report_detector detectors[CS_MAX_INPUT_DETECTORS];
     cs_lost_time *gates, *skipped;
@@ -56,6 +57,15 @@ typedef struct {
 
 /* io/report/inputs.c */
 cs_status cs_report_read(cs_report *report);
+
+/* From a group of the open file, if it is there. Up to `wanted` PSDs are taken, evenly spread. */
+cs_status cs_report_read_gates(cs_report *report, const char *group, const char *detector,
+                               const char *reason);
+cs_status cs_report_read_psds(cs_report *report, const char *group, cs_report_detector *detector,
+                              int wanted);
+
+/* io/report/detection.c */
+cs_status cs_report_read_detection(cs_report *report);
 
 /* The search's option, or `fallback` where the detector's trigger file does not record it. */
 cs_status cs_report_option(cs_report *report, int detector, const char *name, const char *fallback,
@@ -71,6 +81,7 @@ cs_status cs_report_candidates(cs_report *report);
 cs_status cs_report_close_ups(cs_report *report);
 cs_status cs_report_background(cs_report *report);
 cs_status cs_report_injections(cs_report *report);
+cs_status cs_report_sensitivity(cs_report *report);
 cs_status cs_report_triggers(cs_report *report);
 cs_status cs_report_data(cs_report *report);
 cs_status cs_report_timing(cs_report *report);

@@ -155,7 +155,7 @@ static cs_status plot_bank(cs_report *report, int detector) {
 
 cs_status cs_report_triggers(cs_report *report) {
     const cs_trigger_input *input = &report->triggers;
-    if (input->detector_count == 0)
+    if (!report->has_trigger_files)
         return CS_OK;
     cs_page_element(report->page, "h2", "Triggers");
     cs_axis snrs = {INFINITY, -INFINITY, true}, chisqs = snrs;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/provenance.h"
+#include "io/triggers/details.h"
 #include "io/triggers/output.h"
 #include "lib/bank/source.h"
 
@@ -135,7 +136,10 @@ static cs_status add_detector(cs_trigger_input *input, const cs_hdf *file, const
     CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, singles->count + rows));
     for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE)
         CS_TRY(read_block(file, singles, first, CS_MIN(ROWS_AT_ONCE, rows - first), in));
-    return CS_OK;
+    if (!input->wants_details)
+        return CS_OK;
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->details, singles->count));
+    return cs_trigger_details_read(file, name, rows, singles->details + singles->count - rows);
 }
 
 static int compare_hashes(const void *left, const void *right) {

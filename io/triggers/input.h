@@ -10,6 +10,7 @@ enum { CS_MAX_INPUT_DETECTORS = 6 };
 /* Starts as {0}; the caller releases the pool, after a failure too. */
 typedef struct {
     cs_pool pool;
+    bool wants_details;                           /* the caller may set it */
     cs_singles detectors[CS_MAX_INPUT_DETECTORS]; /* in order of name; not yet prepared */
     int detector_count;
     cs_template_summary *bank; /* in order of hash; empty unless a file lists its templates */

@@ -124,8 +124,10 @@ static cs_status choose_detectors(slider *s, const cs_network *whole, int member
     }
     for (int a = 0; a < s->network.count; a++) {
         s->network.detectors[a] = whole->detectors[chosen[a]];
-        for (int b = 0; b < s->network.count; b++)
+        for (int b = 0; b < s->network.count; b++) {
             s->network.windows[a][b] = whole->windows[chosen[a]][chosen[b]];
+            s->network.consistency[a][b] = whole->consistency[chosen[a]][chosen[b]];
+        }
     }
     return CS_OK;
 }

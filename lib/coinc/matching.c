@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/coinc/fitted.h"
+
 /* One detector's triggers of the present template, in order of their place on the ring. They are
  * listed twice, first one turn earlier, so that no search has to wrap round. */
 typedef struct {
@@ -95,18 +97,25 @@ static int64_t first_at_or_after(const track *t, double place) {
     return low;
 }
 
-static void record(matcher *m, int32_t slide, double place, cs_coincidence coincidence) {
+static float network_newsnr(const cs_network *network, const int32_t *rows) {
+    float power = 0;
+    for (int d = 0; d < network->count; d++)
+        if (rows[d] >= 0) {
+            const float rank = cs_single_newsnr(&network->detectors[d]->triggers[rows[d]]);
+            power += rank * rank;
+        }
+    return sqrtf(power);
+}
+
+/* `delays` are each trigger's slid time less the first's. */
+static void record(matcher *m, int32_t slide, double place, const double *delays,
+                   cs_coincidence coincidence) {
     const int64_t slot = m->next[slide - m->slides.first]++;
     if (!m->found)
         return;
-    float power = 0;
-    for (int d = 0; d < m->network->count; d++)
-        if (coincidence.rows[d] >= 0) {
-            const float rank =
-                cs_single_newsnr(&m->network->detectors[d]->triggers[coincidence.rows[d]]);
-            power += rank * rank;
-        }
-    coincidence.stat = sqrtf(power);
+    coincidence.stat = m->network->consistency[0][1]
+                           ? cs_fitted_stat(m->network, coincidence.rows, delays)
+                           : network_newsnr(m->network, coincidence.rows);
     coincidence.time = time_at(m, place);
     m->found[slot] = coincidence;
 }
@@ -119,7 +128,7 @@ static void match_third(matcher *m, int32_t slide, double place, double lead, cs
          i < 2 * third->count && third->places[i] <= centre + window; i++)
         if (fabs(centre - lead - third->places[i]) <= m->network->windows[1][2]) {
             pair.rows[2] = third->rows[i];
-            record(m, slide, place, pair);
+            record(m, slide, place, (double[]){0, -lead, third->places[i] - centre}, pair);
         }
 }
 
@@ -143,7 +152,7 @@ static void match_pair(matcher *m, int a, int b) {
             cs_coincidence pair = {.rows = {-1, -1, -1}};
             pair.rows[a] = left->rows[i];
             pair.rows[b] = right->rows[j];
-            record(m, slide, place + a * slide * m->slides.step, pair);
+            record(m, slide, place + a * slide * m->slides.step, (double[]){0, -lead, -lead}, pair);
             if (b == 1 && m->network->count == 3)
                 match_third(m, slide, place, lead, pair);
         }

@@ -6,6 +6,7 @@
 #ifndef CS_LIB_COINC_MATCHING_H
 #define CS_LIB_COINC_MATCHING_H
 
+#include "lib/coinc/consistency.h"
 #include "lib/coinc/singles.h"
 
 enum { CS_MAX_DETECTORS = 3 };
@@ -14,11 +15,13 @@ typedef struct {
     int count;
     const cs_singles *detectors[CS_MAX_DETECTORS];      /* prepared */
     double windows[CS_MAX_DETECTORS][CS_MAX_DETECTORS]; /* s: the furthest that two may be apart */
+    /* Only for the fitted ranking; the first index is the lower. */
+    const cs_consistency *consistency[CS_MAX_DETECTORS][CS_MAX_DETECTORS];
 } cs_network;
 
 typedef struct {
     double time; /* GPS, at the first detector that takes part, after its slide */
-    float stat;  /* the reweighted SNRs, added in quadrature */
+    float stat;  /* the reweighted SNRs, added in quadrature; or the fitted rank */
     int32_t rows[CS_MAX_DETECTORS]; /* into each detector's triggers, or -1 */
 } cs_coincidence;
 

@@ -24,15 +24,22 @@ static void drop_unwanted(cs_singles *singles, double least_rank) {
     int64_t kept = 0;
     for (int64_t i = 0; i < singles->count; i++) {
         const cs_single single = singles->triggers[i];
-        if (cs_intervals_find(singles->searched, single.time) >= 0 &&
-            (least_rank <= 0 || cs_single_newsnr(&single) >= least_rank))
-            singles->triggers[kept++] = single;
+        if (cs_intervals_find(singles->searched, single.time) < 0 ||
+            (least_rank > 0 && cs_single_newsnr(&single) < least_rank))
+            continue;
+        if (singles->details) {
+            singles->details[kept] = singles->details[i];
+            singles->details[kept].single = single;
+        }
+        singles->triggers[kept++] = single;
     }
     singles->count = kept;
 }
 
 cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, double least_rank, int threads) {
     drop_unwanted(singles, least_rank);
+    if (singles->details)
+        qsort(singles->details, singles->count, sizeof *singles->details, compare_singles);
     int64_t *starts = NULL;
     cs_single *sorted = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, starts, BUCKETS + 1));

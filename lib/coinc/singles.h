@@ -11,6 +11,15 @@ typedef struct {
     float snr, reduced_chisq;
 } cs_single;
 
+/* What the fitted ranking needs beside. */
+typedef struct {
+    cs_single single;   /* set by cs_singles_prepare */
+    float phase, sigma; /* NaN if the file lacks them */
+    float sg_chisq, psd_variation;
+    int32_t chisq_bins;
+    float score, log_prior; /* set by cs_fitted_score */
+} cs_single_details;
+
 enum { CS_MAX_SINGLES = 2000000000 };
 
 typedef struct {
@@ -18,6 +27,7 @@ typedef struct {
     cs_single *triggers;
     int64_t count;
     cs_intervals searched;
+    cs_single_details *details; /* NULL, or one for each trigger */
 } cs_singles;
 
 static inline float cs_single_newsnr(const cs_single *single) {
