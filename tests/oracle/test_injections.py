@@ -23,6 +23,8 @@ TILTED = dict(spin1x=0.5, spin1y=-0.3, spin2x=0.1, spin2y=0.6)
         dict(approximant="IMRPhenomXAS", mass1=14.0, mass2=8.0, f_ref=30.0),
         dict(approximant="TaylorF2", mass1=2.5, mass2=1.4, f_ref=0.0, lambda2=400.0),
         dict(approximant="TaylorF2", mass1=4.0, mass2=3.0, f_ref=50.0),
+        dict(approximant="TaylorF2", mass1=4.0, mass2=3.0, f_ref=0.0, phase_order=4),
+        dict(approximant="TaylorF2", mass1=4.0, mass2=3.0, f_ref=28.0, spin_order=3),
         dict(approximant="IMRPhenomXHM", mass1=40.0, mass2=7.0, f_ref=28.0),
         dict(approximant="IMRPhenomPv2", mass1=22.0, mass2=9.0, f_ref=28.0, **TILTED),
         dict(approximant="IMRPhenomXPHM", mass1=12.0, mass2=45.0, f_ref=35.0, **TILTED),
