@@ -37,7 +37,7 @@ static const cs_option table[] = {
     {.name = "segment-name", FIELD(segment_names), .value_name = "NAME", .flags = CS_REPEATS,
      .help = "the lists to take from XML files of vetoes"},
     {.name = "bank-file", FIELD(bank_file), .value_name = "FILE", .flags = CS_PATH,
-     .help = "an HDF5 bank, to give masses and spins to triggers from pycbc_inspiral"},
+     .help = "an HDF5 bank, to give masses and spins to triggers from PyCBC"},
     {.heading = "Coincidence"},
     {.name = "coinc-threshold", FIELD(margin), .value_name = "S", .preset = "0.002",
      CS_BETWEEN(0, 1), .help = "the margin added to the light travel time"},
@@ -107,7 +107,9 @@ static cs_status read_inputs(job *j) {
     for (int i = 0; i < given->veto_files.count; i++)
         CS_TRY(cs_vetoes_apply(&triggers->pool, given->veto_files.items[i], given->segment_names,
                                triggers->detectors, triggers->detector_count));
-    return given->bank_file ? cs_trigger_input_add_bank(triggers, given->bank_file) : CS_OK;
+    if (given->bank_file)
+        CS_TRY(cs_trigger_input_add_bank(triggers, given->bank_file));
+    return cs_trigger_input_finish(triggers);
 }
 
 static cs_status fit_ranking(job *j, const cs_detector *const *sites) {

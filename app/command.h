@@ -27,4 +27,7 @@ typedef struct {
 /* Ends with NULL. With cs_common_options, this is all that a manual or a completion needs. */
 extern const cs_command *const cs_commands[];
 
+/* The second is what the program runs under the name pycbc_inspiral, and is not among those. */
+extern const cs_command cs_search_command, cs_workflow_job_command;
+
 #endif

@@ -1,6 +1,5 @@
 #include "app/command.h"
 
-extern const cs_command cs_search_command;
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_filter_command;
 extern const cs_command cs_bench_filter_command;

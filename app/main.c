@@ -6,12 +6,15 @@
 #include "app/ranks/ranks.h"
 #include "base/log.h"
 #include "base/nearest.h"
+#include "io/input_files.h"
 
 static bool starts_with_word(const char *name, const char *word) {
     return strcspn(name, " ") == strlen(word) && strncmp(name, word, strlen(word)) == 0;
 }
 
 static const cs_command *find_command(int argc, char **argv) {
+    if (argc > 0 && strcmp(basename(argv[0]), "pycbc_inspiral") == 0)
+        return &cs_workflow_job_command;
     for (const cs_command *const *command = cs_commands; argc > 1 && *command; command++) {
         const char *space = strchr((*command)->name, ' ');
         if (starts_with_word((*command)->name, argv[1]) &&
@@ -51,7 +54,9 @@ static cs_status refuse_command(int argc, char **argv) {
 }
 
 static cs_status run(const cs_command *command, cs_ranks *ranks, int argc, char **argv) {
-    const int skipped = strchr(command->name, ' ') ? 3 : 2;
+    const int skipped = command == &cs_workflow_job_command ? 1
+                        : strchr(command->name, ' ')        ? 3
+                                                            : 2;
     cs_options *options;
     cs_log_mute(ranks && ranks->rank > 0);
     cs_status status =
@@ -76,6 +81,7 @@ int main(int argc, char **argv) {
     const bool help = asks_for("--help", argc, argv) || asks_for("-h", argc, argv);
     const bool version = asks_for("--version", argc, argv);
     cs_status status = CS_OK;
+    cs_input_files_track();
     if (command && command->uses_ranks && !help && !version) {
         cs_ranks ranks;
         status = cs_ranks_start(&ranks);

@@ -9,10 +9,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/input_files.h"
+
 enum { SUFFIX_BYTES = 48, NAME_ATTEMPTS = 100 };
 
 static cs_status cannot_write(cs_status status, const char *path) {
     return cs_fail(status, "cannot write %s: %s", path, strerror(errno));
+}
+
+static cs_status refuse_overwriting(const char *output, const char *input) {
+    return cs_fail(CS_BAD_INPUT, "the output %s would overwrite the input %s; choose another name",
+                   output, input);
+}
+
+cs_status cs_output_check_not_input(const char *path) {
+    const char *input = cs_input_file_at(path);
+    return input ? refuse_overwriting(path, input) : CS_OK;
+}
+
+cs_status cs_output_make_folder(const char *folder) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/", folder) >= PATH_MAX)
+        return cs_fail(CS_BAD_INPUT, "cannot make a folder: %s", strerror(ENAMETOOLONG));
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        /* For a folder that exists, some file systems give other reasons than that. */
+        const int reason = mkdir(path, 0777) == 0 ? 0 : errno;
+        struct stat found;
+        if (reason && !(stat(path, &found) == 0 && S_ISDIR(found.st_mode)))
+            return cs_fail(CS_BAD_INPUT, "cannot make the folder %s: %s", path,
+                           reason == EEXIST ? "a file has that name" : strerror(reason));
+        *slash = '/';
+    }
+    return CS_OK;
 }
 
 /* One spelling for each place, whether or not a file is there yet. */
@@ -69,6 +98,7 @@ cs_status cs_output_open(const char *path, cs_output_file *output) {
         return output->stream ? CS_OK : cannot_write(CS_BAD_INPUT, path);
     }
     CS_TRY(resolve(path, output->path));
+    CS_TRY(cs_output_check_not_input(path));
     struct stat earlier;
     const bool replaces = stat(output->path, &earlier) == 0;
     if (replaces && S_ISDIR(earlier.st_mode))
@@ -104,6 +134,7 @@ static cs_status finish(cs_output_file *output) {
         return cannot_write(CS_FAILED, output->path);
     if (!output->pending)
         return CS_OK;
+    CS_TRY(cs_output_check_not_input(output->path));
     if (rename(output->temporary, output->path) != 0)
         return cannot_write(CS_FAILED, output->path);
     output->pending = false;
@@ -150,9 +181,7 @@ cs_status cs_output_check(const char *const *outputs, int output_count, const ch
             continue;
         for (int j = 0; j < input_count; j++)
             if (inputs[j] && same_file(outputs[i], inputs[j]))
-                return cs_fail(CS_BAD_INPUT,
-                               "the output %s would overwrite the input %s; choose another name",
-                               outputs[i], inputs[j]);
+                return refuse_overwriting(outputs[i], inputs[j]);
         CS_TRY(check_distinct(outputs[i], outputs, i));
         cs_output_file trial;
         CS_TRY(cs_output_open(outputs[i], &trial));

@@ -17,10 +17,16 @@ typedef struct {
     FILE *stream;
 } cs_output_file;
 
-/* Before any work: each output can be written, and is neither another output nor an input.
- * NULL entries are skipped. */
+/* Before any work: each output can be written, and is neither another output nor an input:
+ * one of these, or one that is already noted in io/input_files.h. NULL entries are skipped. */
 cs_status cs_output_check(const char *const *outputs, int output_count, const char *const *inputs,
                           int input_count);
+
+/* For a file that is written without the functions below, which do this themselves. */
+cs_status cs_output_check_not_input(const char *path);
+
+/* With those above it. One that exists is left alone. */
+cs_status cs_output_make_folder(const char *folder);
 
 /* Opens output->stream on the temporary file. Write errors surface in cs_output_commit. */
 cs_status cs_output_open(const char *path, cs_output_file *output);

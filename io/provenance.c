@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 #include "build_version.h"
+#include "io/input_files.h"
 
 enum { HASHED_BYTES_AT_ONCE = 1 << 17 };
 
@@ -64,6 +65,8 @@ cs_status cs_hash_inputs(cs_input_file *inputs, int count, int threads) {
     }
     if (failed < count)
         return cs_fail(CS_BAD_INPUT, "cannot read %s: %s", inputs[failed].path, strerror(reason));
+    for (int i = 0; i < count; i++)
+        CS_TRY(cs_input_file_check_unchanged(inputs[i].path));
     return CS_OK;
 }
 

@@ -35,7 +35,8 @@ uint64_t cs_hash_bytes(const void *bytes, size_t count, uint64_t seed);
 
 /* Fills in `bytes` and `hash` for each `path`, up to `threads` files at a time, at about the speed
  * of reading them. It holds no lock, so it can run on a thread beside the search. Pipes, which
- * can be read only once, are given 0 for both. */
+ * can be read only once, are given 0 for both. A file that has changed since it was first opened is
+ * refused. */
 cs_status cs_hash_inputs(cs_input_file *inputs, int count, int threads);
 
 /* Attributes of /provenance, one of /provenance/options for each option, and the columns

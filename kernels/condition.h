@@ -77,13 +77,15 @@ typedef struct {
     int64_t count, first, stride, ramp;
 } cs_frames_job;
 
-/* scale x |spectra|^2, whose rows have `bins` bins; 0 below `first_bin` and in further columns. */
+/* scale x |spectra|^2, or its square root, whose rows have `bins` bins; 0 below `first_bin` and in
+ * further columns. */
 typedef struct {
     cs_grid grid;
     const cs_complex *spectra;
     float *output;
     int64_t bins, first_bin;
     float scale;
+    bool root;
 } cs_power_job;
 
 /* Rows of powers are padded to a multiple of this, so that a CPU can fill its vectors. */
@@ -99,14 +101,16 @@ typedef struct {
     float scale;
 } cs_average_job;
 
-/* S^(-1/2), where S is the PSD interpolated linearly at k x `step`; 0 where S is, below `first_bin`
- * and in the last column. */
+/* 1 / S or its square root, where S is the PSD interpolated linearly at k x `step`; 0 where S is,
+ * and in the last column. Below `first_bin`, 1 / S is `fill`, or its value at that bin. */
 typedef struct {
     cs_grid grid;
     const float *psd;
     cs_complex *output;
     int64_t psd_bins, first_bin;
     double step;
+    bool root, fill_from_first_bin;
+    float fill;
 } cs_whitener_job;
 
 /* Scales the `length` samples of a circular impulse response about sample 0, and zeroes the rest.

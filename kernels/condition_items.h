@@ -110,10 +110,10 @@ CS_INLINE void cs_frames_item(const cs_frames_job *job, int64_t row, int64_t col
 }
 
 CS_INLINE void cs_power_item(const cs_power_job *job, int64_t row, int64_t k) {
-    job->output[row * job->grid.columns + k] =
-        k >= job->first_bin && k < job->bins
-            ? job->scale * cs_power(job->spectra[row * job->bins + k])
-            : 0;
+    const float power = k >= job->first_bin && k < job->bins
+                            ? job->scale * cs_power(job->spectra[row * job->bins + k])
+                            : 0;
+    job->output[row * job->grid.columns + k] = job->root ? sqrtf(power) : power;
 }
 
 CS_INLINE float cs_float_from_bits(int32_t bits) {
@@ -192,12 +192,14 @@ CS_INLINE void cs_average_item(const cs_average_job *job, int64_t row, int64_t c
 
 CS_INLINE void cs_whitener_item(const cs_whitener_job *job, int64_t row, int64_t k) {
     (void)row;
-    const double position = (double)k * job->step;
+    const double position = (double)CS_MAX(k, job->first_bin) * job->step;
     const int64_t left = CS_MIN((int64_t)position, job->psd_bins - 2);
     const float share = (float)(position - (double)left);
     const float psd = job->psd[left] + share * (job->psd[left + 1] - job->psd[left]);
-    const bool counts = k >= job->first_bin && k < job->grid.columns - 1 && psd > 0;
-    job->output[k] = cs_make_complex(counts ? 1 / sqrtf(psd) : 0, 0);
+    float value = job->root ? sqrtf(job->fill) : job->fill;
+    if (k >= job->first_bin || job->fill_from_first_bin)
+        value = k < job->grid.columns - 1 && psd > 0 ? 1 / (job->root ? sqrtf(psd) : psd) : 0;
+    job->output[k] = cs_make_complex(value, 0);
 }
 
 CS_INLINE void cs_truncate_item(const cs_truncate_job *job, int64_t row, int64_t i) {

@@ -19,6 +19,13 @@ install(TARGETS chirpsieve)
 install(TARGETS chirpsieve_shared EXPORT chirpsieve INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/include/chirpsieve.h TYPE INCLUDE)
 
+# A PyCBC workflow knows its jobs by this name. The link stays off the PATH, where PyCBC's own may be.
+set(job_folder ${CMAKE_INSTALL_LIBEXECDIR}/chirpsieve)
+file(RELATIVE_PATH job_to_program ${CMAKE_INSTALL_FULL_LIBEXECDIR}/chirpsieve
+     ${CMAKE_INSTALL_FULL_BINDIR}/chirpsieve)
+file(CREATE_LINK ${job_to_program} ${CMAKE_CURRENT_BINARY_DIR}/pycbc_inspiral SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pycbc_inspiral DESTINATION ${job_folder})
+
 set(built ${CMAKE_CURRENT_BINARY_DIR})
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/chirpsieve)
 install(EXPORT chirpsieve NAMESPACE chirpsieve:: FILE chirpsieve-config.cmake

@@ -67,7 +67,7 @@ static cs_status spectrogram(cs_conditioning_rig *rig) {
 }
 
 static cs_status whiten(cs_conditioning_rig *rig) {
-    CS_TRY(cs_whiten(&rig->work, rig->input, HIGH_PASS, CS_RIG_RATE));
+    CS_TRY(cs_whiten(&rig->work, rig->input, HIGH_PASS, HIGH_PASS, CS_RIG_RATE));
     rig->result = (cs_step_result){rig->work.whitened, rig->input.count, CS_RESULT_FLOATS, false};
     return CS_OK;
 }

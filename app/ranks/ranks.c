@@ -77,7 +77,8 @@ static cs_status find_place_on_node(cs_ranks *ranks) {
 }
 
 cs_status cs_ranks_start(cs_ranks *ranks) {
-    *ranks = (cs_ranks){.count = 1, .core_sharers = 1, .started = cs_now()};
+    *ranks = (cs_ranks){
+        .count = 1, .core_sharers = 1, .started = cs_now(), .stopped_status = CS_STOPPED};
     if (launched_rank() < 0) {
         if (!started_by_plain_srun())
             return CS_OK;
@@ -134,13 +135,17 @@ static bool win_election(const cs_ranks *ranks) {
     return true;
 }
 
+static int exit_status(const cs_ranks *ranks, int status) {
+    return status == CS_STOPPED ? ranks->stopped_status : status;
+}
+
 static int abort_job(const cs_ranks *ranks, cs_status status) {
     if (!win_election(ranks))
         for (const double since = cs_now(); cs_now() < since + abort_seconds;)
             cs_poll_pause(since);
     report(ranks, status, true);
-    MPI_Abort(MPI_COMM_WORLD, status);
-    return status;
+    MPI_Abort(MPI_COMM_WORLD, exit_status(ranks, status));
+    return exit_status(ranks, status);
 }
 
 /* Each member's least value over the ranks is the job's. Failures come before stops, and stops
@@ -169,7 +174,7 @@ int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
     if (ending == MPI_COMM_NULL) {
         if (failed && ranks->rank == 0)
             report(ranks, status, false);
-        return status;
+        return exit_status(ranks, status);
     }
     const verdict own = own_verdict(ranks, status);
     verdict job = own;
@@ -184,5 +189,5 @@ int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
         report(ranks, status, !job.all_failed);
     MPI_Comm_free(&ending);
     MPI_Finalize();
-    return (int)(job.precedence % STATUS_RANGE);
+    return exit_status(ranks, (int)(job.precedence % STATUS_RANGE));
 }

@@ -14,9 +14,10 @@
 
 typedef struct cs_ranks {
     int rank, count;
-    int node_rank;    /* among the ranks on this host */
-    int core_sharers; /* ranks on this host that may run on this rank's cores, itself included */
-    double started;   /* by cs_now() */
+    int node_rank;      /* among the ranks on this host */
+    int core_sharers;   /* ranks on this host that may run on this rank's cores, itself included */
+    double started;     /* by cs_now() */
+    int stopped_status; /* the exit status that stands for CS_STOPPED */
 } cs_ranks;
 
 /* This process's rank as its launcher tells it, without starting MPI; 0 when run alone. */

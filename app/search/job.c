@@ -13,6 +13,7 @@ cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_o
                     .ranks = ranks,
                     .options = options,
                     .queue = {.ranks = ranks, .transport = options->exchange}};
+    call->ranks->stopped_status = options->checkpoint_exit_code;
     const double limit = options->checkpoint_exit_maxtime;
     cs_stop_listen(limit > 0 ? ranks->started + limit : INFINITY);
     cs_log_mute(ranks->rank != 0);

@@ -8,6 +8,7 @@
 #include "app/search/job.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "io/input_files.h"
 #include "io/scratch_folder.h"
 #include "io/triggers/checkpoint.h"
 
@@ -117,9 +118,12 @@ cs_status cs_adopt_checkpoint_rounding(const cs_invocation *call) {
 
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
     const cs_ranks *ranks = job->ranks;
+    /* The bank and the tables have been read by now, maybe after they were hashed. */
+    CS_TRY(cs_ranks_agree(ranks,
+                          cs_input_files_check_unchanged(job->inputs.paths, job->inputs.count)));
     if (job->options->checkpoint_dir)
         CS_TRY(cs_inputs_collect(&job->inputs, ranks));
     CS_TRY(cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(job, basis) : CS_OK));
     job->store = cs_journal_store(&job->journal);
-    return CS_OK;
+    return cs_job_check_outputs(job, NULL, 0); /* against the checkpoint itself */
 }

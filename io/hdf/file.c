@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "io/hdf/call.h"
+#include "io/input_files.h"
 
 /* Many cluster file systems have no locks, and files that appear by renaming need none. */
 static cs_status access_without_locks(cs_hdf_call *call, hid_t *access) {
@@ -40,6 +41,7 @@ static cs_status adopt(const cs_hdf_call *call, hid_t id, cs_hdf *file) {
 cs_status cs_hdf_open(const char *path, cs_hdf *file) {
     *file = (cs_hdf){0};
     snprintf(file->path, sizeof file->path, "%s", path);
+    CS_TRY(cs_input_file_note(path));
     CS_TRY(check_readable(path));
     CS_HDF_CALL(call, file, "", false);
     hid_t access = 0;

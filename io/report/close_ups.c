@@ -46,10 +46,12 @@ static cs_status make_template(event *e, cs_template_summary summary) {
     return cs_template_make(&e->templ, model);
 }
 
-static cs_status view_strain(event *e, const cs_strain_options *options, strain_in_hand *in,
+static cs_status view_strain(event *e, const cs_detector_files *files,
+                             const cs_strain_options *options, strain_in_hand *in,
                              cs_close_up *view) {
     cs_device *device = e->report->pool.device;
-    CS_TRY(cs_strain_open(cs_strain_files, &(cs_strain_request){.options = options}, &in->strain));
+    const cs_strain_request request = {.options = options, .threads = device->threads};
+    CS_TRY(cs_strain_open(cs_strain_of_detector(files), &request, &in->strain));
     const cs_strain_plan *plan = cs_strain_plan_of(in->strain);
     int32_t index = 0;
     while (index + 1 < plan->chunk_count && (double)plan->chunks[index].analysed.end <= e->time)
@@ -60,22 +62,62 @@ static cs_status view_strain(event *e, const cs_strain_options *options, strain_
     return cs_close_up_make(device, &in->chunk, &e->templ, e->time, view);
 }
 
-static cs_status view_detector(event *e, int detector) {
-    cs_report *report = e->report;
-    const char **paths = NULL;
-    cs_strain_options options = {.condition = cs_close_up_conditioning(&e->templ)};
-    CS_TRY(CS_HOST_ARRAY(&report->pool, paths, report->request->file_count));
-    for (int i = 0; i < report->request->file_count; i++)
-        if (!strcmp(report->files[i].kind, "strain") &&
-            cs_report_find_detector(report, report->files[i].detector) == detector)
-            paths[options.frame_files.count++] = report->files[i].path;
-    if (options.frame_files.count == 0)
-        return CS_OK;
-    options.frame_files.items = paths;
-    CS_TRY(cs_report_option(report, detector, "channel-name", NULL, &options.channel_name));
+static bool may_hold(const cs_report *report, const cs_report_file *file, int detector) {
+    return !strcmp(file->kind, "strain") &&
+           (!file->detector || cs_report_find_detector(report, file->detector) == detector);
+}
 
+/* Leaves *files NULL if the detector has no strain. */
+static cs_status find_strain(cs_report *report, int detector, const cs_detector_files **files) {
+    cs_strain_options options = {0};
+    cs_texts *paths = &options.frame_files;
+    CS_TRY(CS_HOST_ARRAY(&report->pool, paths->items, report->request->file_count));
+    for (int i = 0; i < report->request->file_count; i++)
+        if (may_hold(report, &report->files[i], detector))
+            paths->items[paths->count++] = report->files[i].path;
+    if (paths->count == 0)
+        return CS_OK;
+    const char *channel = NULL;
+    cs_detector_files *list = NULL;
+    int count = 0;
+    CS_TRY(cs_report_option(report, detector, "channel-name", NULL, &channel));
+    CS_TRY(cs_strain_files_by_detector(&report->pool, &options,
+                                       (cs_texts){&channel, channel != NULL}, &list, &count));
+    for (int i = 0; i < count; i++)
+        if (cs_report_find_detector(report, list[i].detector) == detector)
+            *files = &list[i];
+    return CS_OK;
+}
+
+/* Only the strain near the event is read. */
+static cs_status choose_conditioning(const event *e, int detector, const cs_detector_files *files,
+                                     cs_strain_options *options) {
+    const char *unit = NULL;
+    CS_TRY(cs_report_option(e->report, detector, "normalize-strain", "0", &unit));
+    cs_condition_settings *condition = &options->condition;
+    *condition = cs_close_up_conditioning(&e->templ, files->rate);
+    condition->normalize_strain = strtod(unit, NULL);
+    const int64_t index = cs_intervals_find(files->held, e->time);
+    if (index < 0)
+        return cs_fail(CS_BAD_INPUT, "the strain does not cover GPS %.3f", e->time);
+    const cs_interval held = files->held.items[index];
+    options->gps_start_time =
+        (int64_t)fmax(held.start + condition->pad_data, e->time - condition->chunk_length);
+    options->gps_end_time =
+        (int64_t)fmin(held.end - condition->pad_data, e->time + condition->chunk_length);
+    options->given.gps_start = options->given.gps_end = true;
+    return CS_OK;
+}
+
+static cs_status view_detector(event *e, int detector) {
+    const cs_detector_files *files = NULL;
+    CS_TRY(find_strain(e->report, detector, &files));
+    if (!files)
+        return CS_OK;
+    cs_strain_options options = {0};
+    CS_TRY(choose_conditioning(e, detector, files, &options));
     strain_in_hand in = {0};
-    const cs_status status = view_strain(e, &options, &in, &e->views[detector]);
+    const cs_status status = view_strain(e, files, &options, &in, &e->views[detector]);
     cs_pool_release(&in.chunk.pool);
     cs_strain_reader_destroy(in.reader);
     cs_strain_close(in.strain);
@@ -193,8 +235,8 @@ static cs_status show_loudest_triggers(cs_report *report) {
 cs_status cs_report_close_ups(cs_report *report) {
     bool has_strain = false;
     for (int i = 0; i < report->request->file_count; i++)
-        has_strain |= !strcmp(report->files[i].kind, "strain") &&
-                      cs_report_find_detector(report, report->files[i].detector) >= 0;
+        for (int d = 0; d < report->triggers.detector_count; d++)
+            has_strain |= may_hold(report, &report->files[i], d);
     if (report->request->event_count == 0)
         return CS_OK;
     if (!has_strain) {

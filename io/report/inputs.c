@@ -4,6 +4,7 @@
 #include "io/candidate_file.h"
 #include "io/injection/file.h"
 #include "io/report/sections.h"
+#include "io/strain.h"
 
 enum { MAX_ROWS = 10000000, MAX_PSD_BINS = 1 << 24 };
 static const double DISTINCT_SECONDS = 1;
@@ -151,14 +152,16 @@ static cs_status read_injections(cs_report *report, cs_report_file *source) {
     return status;
 }
 
-/* Files that do not record their detector have it in their name, like H-H1_HOFT-....gwf. */
+/* A file of several detectors is left without one. Where the channel cannot be told without the
+ * search's options, the detector is in the file's name, like H-H1_HOFT-....gwf. */
 static cs_status name_strain(cs_report *report, cs_report_file *source) {
-    const char *name = NULL;
+    const char *name = NULL, *path = source->path;
+    const cs_strain_options options = {.frame_files = {&path, 1}};
+    cs_detector_files *held = NULL;
+    int count = 0;
     source->kind = "strain";
-    if (report->file.id && cs_hdf_has(&report->file, "meta/Detector")) {
-        CS_TRY(cs_hdf_read_text(&report->file, "meta/Detector", &report->pool, &name));
-        return name_detector(source, name);
-    }
+    if (cs_strain_files_by_detector(&report->pool, &options, (cs_texts){0}, &held, &count) == CS_OK)
+        return count == 1 ? name_detector(source, held->detector) : CS_OK;
     const char *base = basename(source->path);
     for (name = CS_DETECTOR_NAMES; name[0]; name += name[2] ? 3 : 2) {
         const char detector[] = {name[0], name[1], 0};
@@ -201,7 +204,7 @@ static cs_status read_file(cs_report *report, cs_report_file *source) {
     if (cs_hdf_recognises(source->path) ||
         (dot && (strcasestr(dot, "hdf") || strcasestr(dot, "h5"))))
         return read_hdf(report, source);
-    if (dot && !strcasecmp(dot, ".gwf"))
+    if ((dot && !strcasecmp(dot, ".gwf")) || cs_is_text_strain(source->path))
         return name_strain(report, source);
     return read_injections(report, source);
 }
@@ -239,6 +242,7 @@ cs_status cs_report_read(cs_report *report) {
         CS_TRY(read_file(report, &report->files[i]));
         cs_hdf_close(&report->file);
     }
+    CS_TRY(cs_trigger_input_finish(&report->triggers));
     if (report->triggers.detector_count == 0 && !report->candidate_file)
         return cs_fail(CS_BAD_INPUT, "there is nothing to report: give the output of `chirpsieve "
                                      "detect`, `search` or `coinc`");

@@ -1,4 +1,5 @@
 /* The page from top to bottom: the summary, the sections, and where it all came from. */
+#include "io/input_files.h"
 #include "io/provenance.h"
 #include "io/report/sections.h"
 #include "lib/gps_time.h"
@@ -131,6 +132,7 @@ static cs_status write_page(cs_report *report, cs_output_file *output) {
     for (int i = 0; i < CS_COUNT_OF(sections); i++)
         CS_TRY(sections[i](report));
     cs_page_end(report->page);
+    CS_TRY(cs_input_files_check_unchanged(request->files, request->file_count));
     return cs_output_commit(output);
 }
 

@@ -23,6 +23,7 @@ cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "io/input_files.h"
 
 /* libframel keeps its errors and buffers in globals. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -173,30 +174,32 @@ static cs_status read_vector(open_frames *frames, const char *path, const char *
     return CS_OK;
 }
 
-static cs_status unpack_frame(cs_strain_cursor *cursor, int frame, int64_t count) {
+static cs_status unpack_frame(cs_strain_cursor *cursor, int frame, int64_t count,
+                              const double **samples) {
     const frame_run *run = cursor->part->object;
     open_frames *frames = cursor->state;
-    CS_TRY(read_vector(frames, cursor->part->name, run->channel, frame));
+    if (!frames->vector || frames->frame != frame)
+        CS_TRY(read_vector(frames, cursor->part->name, run->channel, frame));
     if (frames->vector && frames->vector->type != FR_VECT_8R)
         replace_vector(frames, FrVectCopyToD(frames->vector, 1, NULL));
     if (!frames->vector || frames->vector->compress != 0 || (int64_t)frames->vector->nData != count)
         return cs_fail(CS_BAD_INPUT, "%s: frame %d of %s cannot be unpacked", cursor->part->name,
                        frame, run->channel);
+    *samples = frames->vector->dataD;
     return CS_OK;
 }
 
 static cs_status copy_samples(cs_strain_cursor *cursor, int64_t first, int64_t end,
                               double *samples) {
     const frame_run *run = cursor->part->object;
-    const open_frames *frames = cursor->state;
     for (int i = 0; i < run->frame_count && first < end; i++) {
         const int64_t start = i > 0 ? run->ends[i - 1] : 0;
         const int64_t count = CS_MIN(run->ends[i], end) - first;
         if (count <= 0)
             continue;
-        if (!frames->vector || frames->frame != run->first_frame + i)
-            CS_TRY(unpack_frame(cursor, run->first_frame + i, run->ends[i] - start));
-        memcpy(samples, frames->vector->dataD + (first - start), count * sizeof *samples);
+        const double *unpacked = NULL;
+        CS_TRY(unpack_frame(cursor, run->first_frame + i, run->ends[i] - start, &unpacked));
+        memcpy(samples, unpacked + (first - start), count * sizeof *samples);
         samples += count;
         first += count;
     }
@@ -204,6 +207,8 @@ static cs_status copy_samples(cs_strain_cursor *cursor, int64_t first, int64_t e
 }
 
 static cs_status open_file(cs_strain_cursor *cursor) {
+    if (cs_input_file_check_unchanged(cursor->part->name) != CS_OK)
+        CS_TRY(check_whole(cursor->part->name, &(int){0}));
     pthread_mutex_lock(&library_lock);
     const cs_status status = open_frames_of(cursor->part->name, cursor->state);
     pthread_mutex_unlock(&library_lock);
@@ -284,6 +289,7 @@ static cs_status list_channels(cs_strain_listing *listing, open_frames *frames, 
 
 cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
     int version = 0;
+    CS_TRY(cs_input_file_note(path));
     CS_TRY(check_whole(path, &version));
     open_frames frames = {0};
     cs_pool scratch = {0};

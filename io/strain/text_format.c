@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "io/strain.h"
@@ -59,7 +60,9 @@ static cs_status read_header(const char *path, header *head) {
 
 bool cs_is_text_strain(const char *path) {
     header head;
-    return read_header(path, &head) == CS_OK && !(isnan(head.rate) && isnan(head.start));
+    struct stat about; /* a look into a pipe would take its first lines from their reader */
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && read_header(path, &head) == CS_OK &&
+           !(isnan(head.rate) && isnan(head.start));
 }
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/numeric.h"
+#include "io/input_files.h"
 
 enum { BLOCK_BYTES = 1 << 16 };
 
@@ -62,6 +63,7 @@ cs_status cs_text_stream_next(cs_text_stream *stream) {
 
 cs_status cs_text_stream_open(const char *path, int64_t max_bytes, cs_text_stream *stream) {
     *stream = (cs_text_stream){.path = path, .max_bytes = max_bytes};
+    CS_TRY(cs_input_file_note(path));
     struct stat facts;
     if (stat(path, &facts) == 0 && facts.st_size > max_bytes)
         return refuse_size(stream);

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "io/input_files.h"
 #include "io/provenance.h"
 
 static const char signature[] = "chirpsieve units";
@@ -37,16 +38,6 @@ static cs_status cannot_use(const checkpoint *state) {
                    strerror(errno));
 }
 
-static void make_folders(const char *folder) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/", folder);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777); /* opening the file reports any failure */
-        *slash = '/';
-    }
-}
-
 /* A file system without locks fails otherwise than with EWOULDBLOCK, and is used without one. */
 static cs_status lock(const checkpoint *state) {
     const double deadline = cs_now() + lock_seconds;
@@ -62,7 +53,9 @@ static cs_status lock(const checkpoint *state) {
 }
 
 static cs_status open_for_writing(checkpoint *state, bool *is_new) {
-    make_folders(state->request->folder);
+    if (cs_output_make_folder(state->request->folder) != CS_OK)
+        return cs_fail(CS_BAD_INPUT, "--checkpoint-dir: %s", cs_error_message());
+    CS_TRY(cs_output_check_not_input(state->path));
     int descriptor = open(state->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     *is_new = descriptor >= 0;
     if (!*is_new && errno == EEXIST)
@@ -200,6 +193,7 @@ static cs_status open_checkpoint(checkpoint *state, cs_journal *journal) {
     } else {
         CS_TRY(open_for_writing(state, &is_new));
     }
+    CS_TRY(cs_input_file_note(state->path));
     CS_TRY(read_header(state));
     if (state->facts) {
         CS_TRY(compare_facts(state));

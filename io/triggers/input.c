@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "io/provenance.h"
 #include "io/triggers/details.h"
 #include "io/triggers/output.h"
@@ -13,9 +15,18 @@ enum { ROWS_AT_ONCE = 1 << 18, MAX_INTERVALS = 10000000, MAX_CHISQ_BINS = 100000
 /* Far above any glitch, and low enough that a sum of squares fits a float. */
 static const float MAX_SNR = 1e15F;
 
-enum { SNR, TIME, HASH, CHISQ, BINS, COLUMN_COUNT };
-static const char *const column_names[] = {"snr", "end_time", "template_hash", "chisq",
-                                           "chisq_dof"};
+enum { SNR, TIME, TEMPLATE, CHISQ, BINS, COLUMN_COUNT };
+
+/* pycbc_coinc_mergetrigs replaces each trigger's hash by its template's row in the bank. */
+static bool is_merged(const cs_hdf *file, const char *detector) {
+    return !cs_hdf_has(file, CS_HDF_NAME("%s/template_hash", detector)) &&
+           cs_hdf_has(file, CS_HDF_NAME("%s/template_id", detector));
+}
+
+static const char *column_name(int column, bool merged) {
+    static const char *const names[] = {"snr", "end_time", "template_hash", "chisq", "chisq_dof"};
+    return column == TEMPLATE && merged ? "template_id" : names[column];
+}
 
 typedef struct {
     double times[ROWS_AT_ONCE];
@@ -75,13 +86,14 @@ static cs_status find_detector(cs_trigger_input *input, const char *name, cs_sin
 }
 
 static cs_status count_rows(const cs_hdf *file, const char *detector, int64_t *rows) {
+    const bool merged = is_merged(file, detector);
     int present = 0;
     for (int i = 0; i < COLUMN_COUNT; i++)
-        present += cs_hdf_has(file, CS_HDF_NAME("%s/%s", detector, column_names[i]));
+        present += cs_hdf_has(file, CS_HDF_NAME("%s/%s", detector, column_name(i, merged)));
     *rows = 0;
     /* pycbc_inspiral writes no column when it has no trigger. */
     for (int i = 0; i < COLUMN_COUNT && present > 0; i++) {
-        const char *name = CS_HDF_NAME("%s/%s", detector, column_names[i]);
+        const char *name = CS_HDF_NAME("%s/%s", detector, column_name(i, merged));
         cs_hdf_info info;
         CS_TRY(cs_hdf_describe(file, name, &info));
         *rows = i == SNR ? info.count : *rows;
@@ -101,9 +113,11 @@ static cs_status read_block(const cs_hdf *file, cs_singles *singles, int64_t fir
                             block *in) {
     static const cs_hdf_type types[] = {CS_HDF_FLOAT, CS_HDF_DOUBLE, CS_HDF_INT64, CS_HDF_FLOAT,
                                         CS_HDF_FLOAT};
+    const bool merged = is_merged(file, singles->detector);
     void *const arrays[] = {in->snrs, in->times, in->hashes, in->chisqs, in->bins};
     for (int i = 0; i < COLUMN_COUNT; i++)
-        CS_TRY(cs_hdf_read_rows(file, CS_HDF_NAME("%s/%s", singles->detector, column_names[i]),
+        CS_TRY(cs_hdf_read_rows(file,
+                                CS_HDF_NAME("%s/%s", singles->detector, column_name(i, merged)),
                                 types[i], first, rows, arrays[i]));
     for (int64_t i = 0; i < rows; i++) {
         if (!(in->snrs[i] >= 0 && in->snrs[i] < MAX_SNR && isfinite(in->times[i]) &&
@@ -120,6 +134,22 @@ static cs_status read_block(const cs_hdf *file, cs_singles *singles, int64_t fir
     return CS_OK;
 }
 
+static cs_status note_merged(cs_trigger_input *input, const cs_hdf *file, const cs_singles *singles,
+                             int64_t rows) {
+    cs_merged_triggers merged = {.first = singles->count, .count = rows, .bank_rows = -1};
+    CS_TRY(cs_text_format(&input->pool, &merged.path, "%s", file->path));
+    CS_TRY(cs_text_format(&input->pool, &merged.detector, "%s", singles->detector));
+    const char *boundaries = CS_HDF_NAME("%s/template_boundaries", singles->detector);
+    if (cs_hdf_has(file, boundaries)) {
+        cs_hdf_info info;
+        CS_TRY(cs_hdf_describe(file, boundaries, &info));
+        merged.bank_rows = info.count;
+    }
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, input->merged, input->merged_count + 1));
+    input->merged[input->merged_count++] = merged;
+    return CS_OK;
+}
+
 static cs_status add_detector(cs_trigger_input *input, const cs_hdf *file, const char *name,
                               block *in) {
     cs_singles *singles = NULL;
@@ -133,6 +163,8 @@ static cs_status add_detector(cs_trigger_input *input, const cs_hdf *file, const
         return cs_fail(CS_BAD_INPUT,
                        "%s: its %lld triggers take %s past the limit of %d; take a shorter span",
                        file->path, (long long)rows, name, CS_MAX_SINGLES);
+    if (is_merged(file, name))
+        CS_TRY(note_merged(input, file, singles, rows));
     CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, singles->count + rows));
     for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE)
         CS_TRY(read_block(file, singles, first, CS_MIN(ROWS_AT_ONCE, rows - first), in));
@@ -193,7 +225,7 @@ static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *
     if (count == 0)
         return cs_fail(CS_BAD_INPUT,
                        "%s has no detector's group, such as H1/snr; give the output of `chirpsieve "
-                       "search` or pycbc_inspiral",
+                       "search`, pycbc_inspiral or pycbc_coinc_mergetrigs",
                        file->path);
     CS_TRY(CS_HOST_ARRAY(scratch, in, 1));
     for (int64_t i = 0; i < count; i++)
@@ -214,7 +246,60 @@ cs_status cs_trigger_input_add_bank(cs_trigger_input *input, const char *path) {
     cs_status status = cs_hdf_open(path, &file);
     if (status == CS_OK)
         status = add_templates(input, &file, "", &scratch);
+    if (status == CS_OK)
+        status = cs_hdf_load(&file, "template_hash", CS_HDF_INT64, CS_MAX_TEMPLATES, &input->pool,
+                             &input->row_hashes, &input->row_count);
     cs_hdf_close(&file);
     cs_pool_release(&scratch);
     return status;
+}
+
+/* The merged triggers are in order of hash, which another bank would hardly reproduce. */
+static cs_status look_up_hashes(cs_trigger_input *input, const cs_merged_triggers *merged) {
+    cs_singles *singles = NULL;
+    CS_TRY(find_detector(input, merged->detector, &singles));
+    bool fits = merged->bank_rows < 0 || merged->bank_rows == input->row_count;
+    for (int64_t i = 0; i < merged->count && fits; i++) {
+        cs_single *trigger = &singles->triggers[merged->first + i];
+        fits = trigger->hash >= 0 && trigger->hash < input->row_count;
+        trigger->hash = fits ? input->row_hashes[trigger->hash] : 0;
+        fits &= i == 0 || merged->bank_rows < 0 || trigger[-1].hash <= trigger->hash;
+    }
+    return fits ? CS_OK
+                : cs_fail(CS_BAD_INPUT,
+                          "%s was merged with another bank than this one of %lld templates; give "
+                          "the bank that pycbc_coinc_mergetrigs was given",
+                          merged->path, (long long)input->row_count);
+}
+
+/* Without the bank, rows can be compared only with the rows of the same bank. */
+static cs_status keep_rows(const cs_trigger_input *input) {
+    const cs_merged_triggers *first = input->merged;
+    int64_t others = input->bank_count;
+    for (int d = 0; d < input->detector_count; d++)
+        others += input->detectors[d].count;
+    for (const cs_merged_triggers *next = first; next < first + input->merged_count; next++) {
+        others -= next->count;
+        if (next->bank_rows != first->bank_rows)
+            return cs_fail(CS_BAD_INPUT, "%s and %s were merged with different banks", first->path,
+                           next->path);
+    }
+    if (others > 0)
+        return cs_fail(CS_BAD_INPUT,
+                       "%s names templates by their rows, and other files by their hashes; give "
+                       "--bank-file, as pycbc_coinc_mergetrigs was given it",
+                       first->path);
+    cs_warn(
+        "%s names templates by their rows, which will stand for their hashes; --bank-file would "
+        "give those, and the masses",
+        first->path);
+    return CS_OK;
+}
+
+cs_status cs_trigger_input_finish(cs_trigger_input *input) {
+    if (input->merged_count > 0 && !input->row_hashes)
+        return keep_rows(input);
+    for (int i = 0; i < input->merged_count; i++)
+        CS_TRY(look_up_hashes(input, &input->merged[i]));
+    return CS_OK;
 }

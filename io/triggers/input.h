@@ -1,4 +1,5 @@
-/* Reads trigger files, chirpsieve's or pycbc_inspiral's, and joins those of each detector. */
+/* Reads trigger files (chirpsieve's, pycbc_inspiral's or pycbc_coinc_mergetrigs'), and joins those
+ * of each detector. */
 #ifndef CS_IO_TRIGGERS_INPUT_H
 #define CS_IO_TRIGGERS_INPUT_H
 
@@ -6,6 +7,13 @@
 #include "lib/coinc/candidates.h"
 
 enum { CS_MAX_INPUT_DETECTORS = 6 };
+
+/* Some of a detector's triggers, whose hashes are still rows of a bank. */
+typedef struct {
+    const char *path, *detector;
+    int64_t first, count;
+    int64_t bank_rows; /* -1 if the file does not tell */
+} cs_merged_triggers;
 
 /* Starts as {0}; the caller releases the pool, after a failure too. */
 typedef struct {
@@ -15,6 +23,9 @@ typedef struct {
     int detector_count;
     cs_template_summary *bank; /* in order of hash; empty unless a file lists its templates */
     int64_t bank_count;
+    cs_merged_triggers *merged;
+    int merged_count;
+    int64_t *row_hashes, row_count; /* of the last bank that was added */
 } cs_trigger_input;
 
 /* The names of the detectors whose triggers a file holds. */
@@ -25,6 +36,9 @@ cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file);
 
 /* Learns the templates of an HDF5 bank, which pycbc_inspiral's trigger files do not list. */
 cs_status cs_trigger_input_add_bank(cs_trigger_input *input, const char *path);
+
+/* Once, after all the files and the bank. */
+cs_status cs_trigger_input_finish(cs_trigger_input *input);
 
 /* NULL if it is not known. */
 const cs_template_summary *cs_trigger_input_template(const cs_trigger_input *input, int64_t hash);

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Conditioning that suits the template and, for a short one, a file of only 32 s. It gates
  * nothing, so that glitches stay in view. */
-cs_condition_settings cs_close_up_conditioning(const cs_template *templ);
+cs_condition_settings cs_close_up_conditioning(const cs_template *templ, int32_t input_rate);
 
 /* The chunk was conditioned as above, on a CPU device, and must have analysed `time`. */
 cs_status cs_close_up_make(cs_device *device, const cs_chunk *chunk, const cs_template *templ,

@@ -91,6 +91,13 @@ static cs_status add_signals(cs_conditioner *c, cs_time_series strain, int64_t s
     memset(c->signals, 0, bytes);
     CS_TRY(c->job.hooks.add_signals(c->job.hooks.context, start, strain.rate, strain.count,
                                     c->signals));
+    for (int64_t i = 0; i < strain.count; i++)
+        if (!(fabs(c->signals[i]) <= CS_LARGEST_STRAIN))
+            return cs_fail(
+                CS_BAD_INPUT,
+                "the injections reach %g in GPS second %lld, and strain cannot be beyond "
+                "%g; check their distances and --injection-scale-factor",
+                c->signals[i], (long long)(start + i / strain.rate), CS_LARGEST_STRAIN);
     CS_TRY(cs_upload(device, c->raw, c->signals, bytes)); /* the raw strain has been used */
     return device->condition->add(
         device, &(cs_add_job){{1, strain.count}, c->raw, strain.samples, CS_DYNAMIC_RANGE});

@@ -32,16 +32,19 @@ cs_status cs_apply_gate(cs_device *device, cs_time_series series, cs_strain_gate
 }
 
 cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_frequency,
-                    int64_t margin) {
+                    double searched_from, int64_t margin) {
     cs_device *device = work->pool.device;
     const int64_t psd_length = (int64_t)CS_AUTOGATING_PSD_SECONDS * series.rate;
-    CS_TRY(cs_welch(work, cs_time_series_part(series, margin, series.count - 2 * margin),
-                    psd_length, psd_length / 2, CS_AVERAGE_MEDIAN));
+    CS_TRY(cs_estimate_noise(work, cs_time_series_part(series, margin, series.count - 2 * margin),
+                             psd_length, psd_length / 2, CS_AVERAGE_MEDIAN, searched_from,
+                             &(cs_empty_bands){0}));
     /* Overlapping blocks stay in the cache and spread over threads, as one long FFT would not. */
     const int64_t length = WHITENING_BLOCK_SECONDS * (int64_t)series.rate, overlap = 2 * psd_length;
     const int64_t step = length - 2 * overlap, blocks = cs_divide_up(series.count, step);
-    const cs_inversion inversion = {length, cs_whole(low_frequency * WHITENING_BLOCK_SECONDS),
-                                    psd_length, CS_TRUNCATE_HANN};
+    const cs_inversion inversion = {.length = length,
+                                    .first_bin = cs_whole(low_frequency * WHITENING_BLOCK_SECONDS),
+                                    .truncation_length = psd_length,
+                                    .truncation = CS_TRUNCATE_HANN};
     CS_TRY(cs_invert_psd(work, work->psd, psd_length / 2 + 1, inversion));
     CS_TRY(cs_transform_frames(work, (cs_frames_job){.grid = {blocks, length},
                                                      .series = series.samples,
@@ -94,7 +97,8 @@ cs_status cs_find_peaks(cs_workspace *work, const float *samples, int64_t count,
 cs_status cs_find_glitches(cs_workspace *work, cs_time_series series,
                            const cs_condition_settings *settings, cs_peaks *glitches) {
     const int64_t margin = cs_whole((settings->pad_data + settings->autogating_pad) * series.rate);
-    CS_TRY(cs_whiten(work, series, settings->strain_high_pass, margin));
+    CS_TRY(cs_whiten(work, series, settings->strain_high_pass, settings->low_frequency_cutoff,
+                     margin));
     CS_TRY(cs_find_peaks(work, work->whitened + margin, series.count - 2 * margin,
                          settings->autogating_threshold,
                          cs_whole(settings->autogating_cluster * series.rate), glitches));

@@ -33,6 +33,7 @@ static cs_status check_ranges(const cs_condition_settings *s, bool estimates_psd
     } options[] = {
         {"sample-rate", s->sample_rate, MAX_SAMPLE_RATE, true},
         {"low-frequency-cutoff", s->low_frequency_cutoff, nyquist - 1, true},
+        {"psd-low-frequency-cutoff", s->psd_low_frequency_cutoff, nyquist - 1, false},
         {"strain-high-pass", s->strain_high_pass, nyquist - 1, false},
         {"strain-low-pass", s->strain_low_pass, nyquist - 1, false},
         {"pad-data", s->pad_data, 4096, false},

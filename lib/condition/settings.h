@@ -10,10 +10,12 @@
 
 typedef enum { CS_AVERAGE_MEDIAN, CS_AVERAGE_MEAN, CS_AVERAGE_MEDIAN_MEAN } cs_average;
 typedef enum { CS_TRUNCATE_HARD, CS_TRUNCATE_HANN } cs_truncation;
+typedef enum { CS_TRUNCATE_INVERSE_ASD, CS_TRUNCATE_INVERSE_PSD } cs_truncated_spectrum;
 typedef enum { CS_GATING_TAPER, CS_GATING_HARD } cs_gating_method;
 
 #define CS_AVERAGE_CHOICES "median|mean|median-mean"
 #define CS_TRUNCATION_CHOICES "hard|hann"
+#define CS_TRUNCATED_SPECTRUM_CHOICES "invasd|invpsd"
 #define CS_GATING_CHOICES "taper|hard"
 
 typedef struct {
@@ -34,7 +36,12 @@ typedef struct {
     int psd_num_segments;
     double psd_inverse_length;
     cs_truncation invpsd_trunc_method; /* [hard] */
-    bool psd_without_injections;       /* estimate PSDs from the strain as it was read */
+    cs_truncated_spectrum invpsd_trunc_which_spectrum;
+    double psd_low_frequency_cutoff;
+    /* The inverse PSD below that before it is truncated: a value, or the one at the cutoff. */
+    double invpsd_fill;
+    bool invpsd_fill_from_cutoff;
+    bool psd_without_injections; /* estimate PSDs from the strain as it was read */
 
     cs_gating_method gating_method; /* [taper] */
     double autogating_threshold;
@@ -55,6 +62,11 @@ typedef struct {
 /* What raw samples are divided by. */
 static inline double cs_strain_unit(const cs_condition_settings *settings) {
     return settings->normalize_strain != 0 ? settings->normalize_strain : 1;
+}
+
+static inline double cs_psd_cutoff(const cs_condition_settings *settings) {
+    return settings->psd_low_frequency_cutoff > 0 ? settings->psd_low_frequency_cutoff
+                                                  : settings->low_frequency_cutoff;
 }
 
 /* Checks each value and how they fit together. Without `estimates_psd`, a PSD is supplied. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "lib/units.h"
+
 int64_t cs_fast_fft_length(int64_t count) {
     int64_t unit = 2;
     while (8 * unit < count)
@@ -88,6 +90,22 @@ cs_status cs_welch(cs_workspace *work, cs_time_series series, int64_t length, in
     return CS_OK;
 }
 
+cs_status cs_estimate_noise(cs_workspace *work, cs_time_series series, int64_t length,
+                            int64_t stride, cs_average average, double low_frequency,
+                            cs_empty_bands *empty) {
+    cs_device *device = work->pool.device;
+    const int64_t bins = length / 2 + 1;
+    const size_t bytes = bins * sizeof *work->psd;
+    const double delta_f = series.rate / (double)length;
+    CS_TRY(cs_welch(work, series, length, stride, average));
+    CS_TRY(CS_GROW_HOST_ARRAY(&work->pool, work->host_psd, bins));
+    CS_TRY(cs_download(device, work->host_psd, work->psd, bytes));
+    *empty = cs_close_empty_bands((cs_psd_band){work->host_psd,
+                                                CS_MAX(cs_whole(low_frequency / delta_f), 1), bins,
+                                                delta_f, (series.count - length) / stride + 1});
+    return empty->count > 0 ? cs_upload(device, work->psd, work->host_psd, bytes) : CS_OK;
+}
+
 static cs_status truncate_whitener(cs_workspace *work, cs_inversion inversion) {
     cs_device *device = work->pool.device;
     const cs_truncate_job job = {.grid = {1, inversion.length},
@@ -106,16 +124,23 @@ cs_status cs_invert_psd(cs_workspace *work, const float *psd, int64_t psd_bins,
     const int64_t bins = inversion.length / 2 + 1, first_bin = CS_MAX(inversion.first_bin, 1);
     CS_TRY(make_room(work, 1, inversion.length));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->inverse_psd, bins));
-    const cs_whitener_job whitener = {.grid = {1, bins},
-                                      .psd = psd,
-                                      .output = work->spectra,
-                                      .psd_bins = psd_bins,
-                                      .first_bin = first_bin,
-                                      .step = (double)(psd_bins - 1) / (double)(bins - 1)};
+    const bool truncates = inversion.truncation_length > 0;
+    cs_whitener_job whitener = {.grid = {1, bins},
+                                .psd = psd,
+                                .output = work->spectra,
+                                .psd_bins = psd_bins,
+                                .first_bin = first_bin,
+                                .step = (double)(psd_bins - 1) / (double)(bins - 1),
+                                .root = !truncates || inversion.spectrum == CS_TRUNCATE_INVERSE_ASD,
+                                .fill_from_first_bin = inversion.fill_from_first_bin,
+                                .fill = (float)inversion.fill};
+    if (truncates && inversion.first_truncated_bin > 0)
+        whitener.first_bin = inversion.first_truncated_bin;
     CS_TRY(device->condition->whitener(device, &whitener));
-    if (inversion.truncation_length > 0)
+    if (truncates)
         CS_TRY(truncate_whitener(work, inversion));
-    const cs_power_job power = {{1, bins}, work->spectra, work->inverse_psd, bins, first_bin, 1};
+    const cs_power_job power = {{1, bins}, work->spectra, work->inverse_psd, bins, first_bin,
+                                1,         !whitener.root};
     return device->condition->power(device, &power);
 }
 

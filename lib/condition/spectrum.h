@@ -2,6 +2,7 @@
 #ifndef CS_LIB_CONDITION_SPECTRUM_H
 #define CS_LIB_CONDITION_SPECTRUM_H
 
+#include "lib/condition/empty_bands.h"
 #include "lib/condition/settings.h"
 #include "lib/condition/workspace.h"
 
@@ -23,11 +24,21 @@ cs_status cs_spectrogram(cs_workspace *work, cs_time_series series, int64_t leng
 cs_status cs_welch(cs_workspace *work, cs_time_series series, int64_t length, int64_t stride,
                    cs_average average);
 
+/* cs_welch, with the empty bands above `low_frequency` closed, and a copy in work->host_psd. */
+cs_status cs_estimate_noise(cs_workspace *work, cs_time_series series, int64_t length,
+                            int64_t stride, cs_average average, double low_frequency,
+                            cs_empty_bands *empty);
+
 typedef struct {
     int64_t length;            /* of the transforms that the result will weigh */
     int64_t first_bin;         /* the result is zero below this */
     int64_t truncation_length; /* of the whitening filter; 0 keeps it whole */
     cs_truncation truncation;
+    /* What is truncated: the spectrum, where it starts (0: at first_bin), and what lies below. */
+    cs_truncated_spectrum spectrum;
+    int64_t first_truncated_bin;
+    double fill;
+    bool fill_from_first_bin;
 } cs_inversion;
 
 /* work->inverse_psd: 1 / S, where S is a PSD in the device's memory, interpolated and truncated. */

@@ -1,14 +1,16 @@
-#include <float.h>
-
 #include "base/log.h"
 #include "lib/condition/conditioner.h"
+#include "lib/condition/empty_bands.h"
 #include "lib/condition/segments.h"
 #include "lib/units.h"
+
+/* Below this, the norms of templates overflow a float. Real PSDs stay above 1e-9. */
+static const double LEAST_SCALED_PSD = 1e-24;
 
 cs_status cs_prepare_psd(cs_pool *pool, const cs_condition_settings *settings,
                          const cs_noise_curve *curve, float **psd) {
     const int64_t bins = cs_segment_bins(settings);
-    const double delta_f = 1.0 / settings->segment_length, cutoff = settings->low_frequency_cutoff;
+    const double delta_f = 1.0 / settings->segment_length, cutoff = cs_psd_cutoff(settings);
     double *values = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, values, bins));
     CS_TRY(CS_HOST_ARRAY(pool, *psd, bins));
@@ -26,13 +28,18 @@ cs_status cs_prepare_psd(cs_pool *pool, const cs_condition_settings *settings,
                            "%s: the PSD is zero at %g Hz, inside the band that is searched; fill "
                            "it in, or raise --low-frequency-cutoff",
                            curve->name, k * delta_f);
-        if (!(scaled >= FLT_MIN))
+        if (!(scaled >= LEAST_SCALED_PSD))
             return cs_fail(CS_BAD_INPUT,
                            "%s: a PSD of %g at %g Hz is too small for strain; if the file holds a "
                            "PSD, give it as --psd-file",
                            curve->name, values[k], k * delta_f);
         (*psd)[k] = (float)fmin(scaled, 1e30);
     }
+    cs_warn_of_empty_bands(curve->name,
+                           cs_close_empty_bands((cs_psd_band){*psd, first, end, delta_f, 0}));
+    /* As in PyCBC, it is flat from where filtering starts to its own cutoff. */
+    for (int64_t k = CS_MAX(cs_whole(settings->low_frequency_cutoff / delta_f), 1); k < first; k++)
+        (*psd)[k] = (*psd)[first];
     double least = INFINITY;
     for (int64_t k = first; k < end; k++)
         least = fmin(least, values[k]);

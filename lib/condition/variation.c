@@ -1,5 +1,6 @@
 #include "lib/condition/variation.h"
 
+#include "base/log.h"
 #include "kernels/condition_items.h"
 #include "lib/condition/spectrum.h"
 #include "lib/units.h"
@@ -16,7 +17,6 @@ struct cs_variation {
     const cs_condition_settings *settings;
     int64_t length, bins; /* of the PSD's periodograms, and so of the filter */
     double *shape;        /* the typical template's amplitude in each bin */
-    float *psd;
     wide_complex *gain;
     double *impulse, *taps;
     double *device_taps;
@@ -47,8 +47,11 @@ cs_status cs_variation_create(cs_workspace *work, cs_device *host,
     cs_variation *v = *variation;
     const int64_t length = cs_whole(settings->psdvar_psd_duration * settings->sample_rate);
     *v = (cs_variation){work, host, settings, .length = length, .bins = length / 2 + 1};
+    if (settings->psdvar_psd_duration < BAND_PASS_SECONDS)
+        cs_warn("--psdvar-psd-duration %g cuts short a filter of %d s, as in PyCBC, so psd_var_val "
+                "may lie far from 1",
+                settings->psdvar_psd_duration, BAND_PASS_SECONDS);
     CS_TRY(CS_HOST_ARRAY(pool, v->shape, v->bins));
-    CS_TRY(CS_HOST_ARRAY(pool, v->psd, v->bins));
     CS_TRY(CS_HOST_ARRAY(pool, v->gain, v->bins));
     CS_TRY(CS_HOST_ARRAY(pool, v->impulse, length));
     CS_TRY(CS_HOST_ARRAY(pool, v->taps, length));
@@ -56,13 +59,13 @@ cs_status cs_variation_create(cs_workspace *work, cs_device *host,
     return design_shape(v);
 }
 
-/* The matched filter of the typical template under v->psd, scaled for an output of unit variance.
+/* The matched filter of the typical template under the PSD, scaled for an output of unit variance.
  */
-static cs_status design_filter(cs_variation *v) {
+static cs_status design_filter(cs_variation *v, const float *psd) {
     const int32_t rate = v->settings->sample_rate;
     double norm = 0;
     for (int64_t k = 0; k < v->bins; k++) {
-        v->gain[k] = (wide_complex){v->psd[k] > 0 ? v->shape[k] / v->psd[k] : 0, 0};
+        v->gain[k] = (wide_complex){psd[k] > 0 ? v->shape[k] / psd[k] : 0, 0};
         norm += v->shape[k] * v->gain[k].re;
     }
     const double scale = norm > 0 ? sqrt(2.0 * (v->bins - 1) / (rate * norm)) / v->length : 0;
@@ -108,10 +111,10 @@ static cs_status measure_part(cs_variation *v, cs_time_series part, cs_time_seri
                               cs_variation_series *result) {
     const cs_condition_settings *settings = v->settings;
     cs_workspace *work = v->work;
-    CS_TRY(cs_welch(work, psd_data, v->length, cs_whole(settings->psdvar_psd_stride * part.rate),
-                    settings->psd_estimation));
-    CS_TRY(cs_download(work->pool.device, v->psd, work->psd, v->bins * sizeof *v->psd));
-    CS_TRY(design_filter(v));
+    CS_TRY(cs_estimate_noise(
+        work, psd_data, v->length, cs_whole(settings->psdvar_psd_stride * part.rate),
+        settings->psd_estimation, settings->low_frequency_cutoff, &(cs_empty_bands){0}));
+    CS_TRY(design_filter(v, work->host_psd));
     const int64_t crop = (int64_t)CS_VARIATION_CROP * part.rate, centre = (v->length - 1) / 2;
     CS_TRY(convolve(v, part, cs_fast_fft_length(psd_data.count + CS_MAX(v->length / 2 - crop, 0))));
 

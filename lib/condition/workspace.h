@@ -21,6 +21,8 @@ typedef struct {
     cs_complex *spectra;
     float *powers; /* a spectrogram */
     float *psd;    /* Welch's estimate */
+    float *host_psd;
+    bool warned_of_empty_bands;
     float *inverse_psd;
     float *whitened;
     cs_block_level *levels;

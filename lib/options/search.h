@@ -20,11 +20,13 @@ typedef struct {
     cs_campaign_options injections;
     double cluster_window;
     int slice_size;
+    const char *invpsd_fill;
 
     /* For the program only. */
     const char *output, *csv, *timing_csv;
     const char *checkpoint_dir;
     double checkpoint_interval, checkpoint_exit_maxtime;
+    int checkpoint_exit_code;
     cs_transport exchange;
     bool dry_run;
 } cs_search_options;

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <strings.h>
+
 #include "base/text.h"
 #include "lib/options/search.h"
 #include "lib/units.h"
@@ -62,6 +65,21 @@ static cs_status check_times(const cs_search_options *options) {
     return CS_OK;
 }
 
+static cs_status take_psd_fill(const char *text, cs_condition_settings *condition) {
+    const double most = 1e12; /* real inverse PSDs, scaled as the strain is, stay below 1e9 */
+    char *end = NULL;
+    condition->invpsd_fill_from_cutoff = text && strcasecmp(text, "fmin") == 0;
+    if (!text || condition->invpsd_fill_from_cutoff)
+        return CS_OK;
+    condition->invpsd_fill = strtod(text, &end);
+    if (end == text || *end || !(condition->invpsd_fill >= 0 && condition->invpsd_fill <= most))
+        return cs_fail(
+            CS_BAD_INPUT,
+            "--invpsd-trunc-low-freq-fill-value is %s; give fmin, or a number from 0 to %g", text,
+            most);
+    return CS_OK;
+}
+
 /* PyCBC's options ask for a checkpoint without naming a place. */
 static cs_status place_checkpoint(const cs_options *given, cs_pool *pool,
                                   cs_search_options *options) {
@@ -81,6 +99,7 @@ cs_status cs_search_options_finish(const cs_options *given, cs_pool *pool, void 
     /* A source may bring a PSD of its own, so only it can insist on Welch's options. */
     CS_TRY(cs_condition_settings_check(condition, condition->psd_segment_length > 0 &&
                                                       !cs_psd_source_given(&strain->psd)));
+    CS_TRY(take_psd_fill(options->invpsd_fill, &strain->condition));
     CS_TRY(check_spans(strain));
     CS_TRY(check_times(options));
     strain->given.gps_start = cs_option_given(given, "gps-start-time");

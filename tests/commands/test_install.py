@@ -78,6 +78,12 @@ def test_the_package_names_what_it_needs(products, tmp_path):
         assert name in fields
 
 
+def test_the_workflow_job_is_off_the_path(prefix, tmp_path):
+    said = shell('"$P/libexec/chirpsieve/pycbc_inspiral" --help', tmp_path, P=prefix)
+    assert "--processing-scheme NAME" in said
+    assert not (prefix / "bin" / "pycbc_inspiral").exists()
+
+
 def test_the_demo_finds_its_signal(prefix, tmp_path):
     said = shell('"$P/share/chirpsieve/examples/demo.sh" "$P/bin/chirpsieve" .', tmp_path, P=prefix)
     assert "It is the best candidate" in said

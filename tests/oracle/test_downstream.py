@@ -16,6 +16,10 @@ def test_pycbc_finds_gw150914_in_our_triggers(tmp_path, reference, case_options)
         options = ["--trigger-files", *files, "--bank-file", bank, "--output-file", output]
         run_pycbc("pycbc_coinc_mergetrigs", *options)
 
+    ours = tmp_path / "candidates.hdf"
+    run("coinc", *merged.values(), "--bank-file", bank, "--output", ours)
+    assert column(ours, "candidates/stat")[0] == pytest.approx(23.86, rel=0.005)
+
     found = tmp_path / "coinc.hdf"
     options = """--pivot-ifo H1 --fixed-ifo L1 --coinc-threshold 0.002 --timeslide-interval 0.1
         --sngl-ranking newsnr --ranking-statistic quadsum""".split()

@@ -15,6 +15,8 @@ PAGE = (Path(__file__).parents[2] / "docs/from-pycbc.md").read_text()
 # Enough to get past the parser, which is all that these runs need.
 REQUIRED = """search --sample-rate 2048 --segment-length 16 --segment-start-pad 8
     --segment-end-pad 2 --bank-file absent --low-frequency-cutoff 30 --snr-threshold 5""".split()
+SINCE_2_11 = """--psd-low-frequency-cutoff --invpsd-trunc-which-spectrum
+    --invpsd-trunc-low-freq-fill-value""".split()
 
 
 def listed(heading):
@@ -41,7 +43,7 @@ def as_typed(action, value):
 
 def test_each_option_is_listed_once(pycbc_options):
     everything = listed("Supported") + listed("Accepted without effect") + listed("Refused")
-    assert sorted(name for name, _ in everything) == sorted(pycbc_options)
+    assert sorted(name for name, _ in everything) == sorted({*pycbc_options, *SINCE_2_11})
 
 
 def test_supported_options_are_in_the_help():

@@ -11,9 +11,11 @@ static const double ARRIVAL = 9.25;
 static cs_status view(double snr, double noise, double time, cs_close_up *close_up) {
     cs_template templ = {.mass1 = 30, .mass2 = 25, .f_lower = 30};
     assert_ok(cs_template_make(&templ, "IMRPhenomD"));
-    const int seconds = cs_close_up_conditioning(&templ).segment_length, last = seconds * RATE / 2;
+    const int seconds = cs_close_up_conditioning(&templ, RATE).segment_length,
+              last = seconds * RATE / 2;
     cs_segment segment = {(int64_t)START * RATE, 4 * RATE, 14 * RATE, 0};
-    cs_chunk chunk = {.segment_count = 1, .psd_count = 1, .segments = &segment};
+    cs_chunk chunk = {
+        .segment_count = 1, .psd_count = 1, .segments = &segment, .sample_rate = RATE};
     double complex *h = NULL;
     assert_ok(CS_HOST_ARRAY(&chunk.pool, h, last + 1));
     assert_ok(CS_HOST_ARRAY(&chunk.pool, chunk.spectra, last + 1));

@@ -139,39 +139,56 @@ static void welch_averages_any_count_and_ties(cs_workspace *work) {
     check_welch(work, samples, MOST_ROWS);
 }
 
-static double plain_response(const float *psd, int length, int first_bin, int lag) {
+enum { FULL = 160, KEPT = 24, FIRST = 9 };
+
+static double plain_response(const float *psd, const cs_inversion *how, int lag) {
+    const int first = how->first_truncated_bin ? (int)how->first_truncated_bin : FIRST;
     double sum = 0;
-    for (int k = first_bin; k < length / 2; k++) {
-        const double share = k % 4 / 4.0, value = (1 - share) * psd[k / 4] + share * psd[k / 4 + 1];
-        sum += 2 * cos(2 * CS_PI * k * lag / length) / sqrt(value) / length;
+    for (int k = 0; k < FULL / 2; k++) {
+        const int bin = CS_MAX(k, first);
+        const double share = bin % 4 / 4.0;
+        double inverse = 1 / ((1 - share) * psd[bin / 4] + share * psd[bin / 4 + 1]);
+        inverse = k < first && !how->fill_from_first_bin ? how->fill : inverse;
+        sum += (k > 0 ? 2 : 1) * cos(2 * CS_PI * k * lag / FULL) / FULL *
+               (how->spectrum == CS_TRUNCATE_INVERSE_ASD ? sqrt(inverse) : inverse);
     }
     return sum;
 }
 
-static void truncation_keeps_the_middle_of_the_filter(cs_workspace *work) {
-    enum { FULL = 160, KEPT = 24, FIRST = 9 };
+static void check_truncation(cs_workspace *work, cs_inversion how) {
     float psd[FULL / 8 + 1], *device_psd = NULL;
     for (int k = 0; k <= FULL / 8; k++)
         psd[k] = 1 + (float)(k * k % 7);
     assert_ok(CS_DEVICE_ARRAY(&work->pool, device_psd, CS_COUNT_OF(psd)));
     assert_ok(cs_upload(work->pool.device, device_psd, psd, sizeof psd));
-    for (cs_truncation method = CS_TRUNCATE_HARD; method <= CS_TRUNCATE_HANN; method++) {
-        const cs_inversion inversion = {FULL, FIRST, KEPT, method};
-        assert_ok(cs_invert_psd(work, device_psd, CS_COUNT_OF(psd), inversion));
-        const float *actual =
-            download(&work->pool, work->inverse_psd, FULL / 2 + 1, sizeof *actual);
-        for (int k = 0; k <= FULL / 2; k++) {
-            double re = 0, im = 0;
-            for (int lag = -KEPT / 2; lag < KEPT / 2; lag++) {
-                const double hann = pow(sin(CS_PI * (lag + 0.5 * KEPT) / (KEPT - 1)), 2);
-                const double tap =
-                    plain_response(psd, FULL, FIRST, lag) * (method == CS_TRUNCATE_HANN ? hann : 1);
-                re += tap * cos(2 * CS_PI * k * lag / FULL);
-                im += tap * sin(2 * CS_PI * k * lag / FULL);
-            }
-            assert_close(actual[k], k < FIRST ? 0 : re * re + im * im, 1e-6);
+    how.length = FULL;
+    how.first_bin = FIRST;
+    how.truncation_length = KEPT;
+    assert_ok(cs_invert_psd(work, device_psd, CS_COUNT_OF(psd), how));
+    const float *actual = download(&work->pool, work->inverse_psd, FULL / 2 + 1, sizeof *actual);
+    for (int k = 0; k <= FULL / 2; k++) {
+        double re = 0, im = 0;
+        for (int lag = -KEPT / 2; lag < KEPT / 2; lag++) {
+            const double hann = pow(sin(CS_PI * (lag + 0.5 * KEPT) / (KEPT - 1)), 2);
+            const double tap =
+                plain_response(psd, &how, lag) * (how.truncation == CS_TRUNCATE_HANN ? hann : 1);
+            re += tap * cos(2 * CS_PI * k * lag / FULL);
+            im += tap * sin(2 * CS_PI * k * lag / FULL);
         }
+        const double expected = pow(hypot(re, im), how.spectrum == CS_TRUNCATE_INVERSE_ASD ? 2 : 1);
+        assert_close(actual[k], k < FIRST ? 0 : expected, 1e-6);
     }
+}
+
+static void truncation_keeps_the_middle_of_the_filter(cs_workspace *work) {
+    const cs_inversion ways[] = {{.truncation = CS_TRUNCATE_HARD},
+                                 {.truncation = CS_TRUNCATE_HANN},
+                                 {.spectrum = CS_TRUNCATE_INVERSE_PSD,
+                                  .first_truncated_bin = 6,
+                                  .fill_from_first_bin = true},
+                                 {.first_truncated_bin = 14, .fill = 0.3}};
+    for (int i = 0; i < CS_COUNT_OF(ways); i++)
+        check_truncation(work, ways[i]);
 }
 
 static void gates_taper_and_may_hang_over_the_ends(cs_workspace *work) {
@@ -215,7 +232,7 @@ static void whitened_noise_has_unit_variance(cs_workspace *work) {
     double *samples = noise(&work->pool, COUNT);
     for (int i = 1; i < COUNT; i++)
         samples[i] = 30 * samples[i] + 0.9 * samples[i - 1];
-    assert_ok(cs_whiten(work, upload(&work->pool, samples, COUNT), 5, MARGIN));
+    assert_ok(cs_whiten(work, upload(&work->pool, samples, COUNT), 5, 5, MARGIN));
     assert_ok(cs_measure_levels(work, work->whitened + MARGIN, COUNT - 2 * MARGIN, COUNT));
     assert_close(work->host_levels[0].mean_square, 1, 0.03);
 }

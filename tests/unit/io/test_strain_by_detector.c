@@ -78,7 +78,7 @@ static void each_detector_gets_its_own_strain(void **state) {
                     {"V1", "V1:Strain", 2 * RATE, 1, 40, 1}};
     assert_ok(sort_files("L1:A"));
     assert_int_equal(found_count, CS_COUNT_OF(expected));
-    for (int i = 0; i < found_count; i++) {
+    for (int i = 0; i < CS_COUNT_OF(expected); i++) {
         assert_string_equal(found[i].detector, expected[i].detector);
         assert_string_equal(found[i].channel, expected[i].channel);
         assert_int_equal(found[i].rate, expected[i].rate);
