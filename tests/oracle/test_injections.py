@@ -3,6 +3,7 @@
 import subprocess
 
 import h5py
+import numpy as np
 import pytest
 from pycbc import inject, psd, types
 from pycbc.filter import overlap_cplx, sigma
@@ -60,5 +61,10 @@ def test_each_detector_records_what_pycbc_injects(tmp_path, static):
         if static["approximant"] == "IMRPhenomXAS":
             # LALSimulation's time-domain form is one sample later than its frequency-domain one.
             theirs.roll(-1)
+        if "f_lower" in static:
+            # An abrupt start leaks into the band, so both fade in after it.
+            seconds = (np.arange(len(ours)) - np.flatnonzero(theirs.numpy())[0]) / RATE
+            for series in ours, theirs:
+                series.data *= np.sin(np.pi / 2 * np.clip(seconds - 0.5, 0, 1)) ** 2
         assert sigma(ours, **band) == pytest.approx(sigma(theirs, **band), rel=3e-3)
         assert overlap_cplx(ours, theirs, **band).real > 0.9995, detector
