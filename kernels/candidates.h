@@ -12,8 +12,10 @@
 #include "kernels/template_table.h"
 
 enum { CS_ERROR_BANDS = 256 }; /* equal bands over which a filter's error is kept */
+enum { CS_MOST_FIRST_STEP = 16 };
 
-/* Short filters that turn a root's series into its members'. Bin s of a filter approximates
+/* Short filters that turn a root's series into its members'. Bin s - first_step of a filter
+ * approximates
  *
  *     h_member(k) / h_root(k) x exp(-2 pi i s shift / block_length),   k = s x bins_per_step,
  *
@@ -21,7 +23,7 @@ enum { CS_ERROR_BANDS = 256 }; /* equal bands over which a filter's error is kep
 typedef struct {
     int32_t block_length; /* samples; a filter has half as many bins */
     int32_t half_width;
-    int32_t first_bin;   /* of the roots, in bins of the segment */
+    int32_t first_step;  /* so that the filters can taper off above the Nyquist frequency */
     float bins_per_step; /* segment bins per filter bin */
     cs_complex *filters; /* one row for each member */
     float *errors;       /* CS_ERROR_BANDS for each member: sums of |filter - ratio|^2 */
@@ -61,16 +63,43 @@ typedef struct {
     int32_t start; /* even; in samples from the segment's start, round the circle */
 } cs_block_place;
 
+/* Samples and bins of a segment in which the whitened data is loud. */
+typedef struct {
+    int32_t segment, begin, end;
+    int32_t first_bin, end_bin;
+    float snr_squared;
+} cs_loud_tile;
+
+/* In any order. It keeps counting when it is full. */
+typedef struct {
+    cs_loud_tile *tiles;
+    uint32_t *count;
+    int32_t capacity;
+} cs_loud_tile_list;
+
+/* Filters a segment with `rows` sine windows of `length` bins, half a length apart, on the whitened
+ * data. In each of `ticks` equal parts of the segment, it lists a row's loudest SNR if that is
+ * loud.
+ */
+typedef struct {
+    int32_t segment, rows, length, ticks;
+    cs_complex *scratch; /* rows x length */
+    cs_loud_tile_list list;
+} cs_excess_search;
+
 /* Cuts the half-rate series of neighbouring groups' roots into the engine's data: for each group
- * and place, the Fourier transform of block_length / 2 values. The segments share one PSD. */
+ * and place, the Fourier transform of block_length / 2 values, turned round to start at
+ * first_step. Blocks that a loud tile reaches outside the screened bins are to skip the screen. */
 typedef struct {
     const cs_complex *series; /* groups x segments x samples / 2 */
     int32_t first_group, group_count;
-    int32_t first_segment, segment_count;
     const cs_block_place *places;
     int32_t block_count, block_length; /* of each group */
-    float *loudness;                   /* scratch: groups x block_count */
-    uint8_t *too_loud;                 /* scratch: groups x segments */
+    int32_t block_stride, first_step;
+    cs_loud_tile_list loud_tiles; /* without a count, there is no screen */
+    int32_t first_screened_bin, end_screened_bin;
+    float *loudness;   /* scratch: groups x block_count */
+    uint8_t *too_loud; /* scratch: groups x segments */
     cs_complex *blocks;
     cs_data_placement *placements;
 } cs_block_cut;
@@ -91,6 +120,9 @@ typedef cs_status cs_tabulate_step(cs_device *device, const cs_template_table *t
 typedef cs_status cs_take_moments_step(cs_device *device, const cs_segment_set *data,
                                        const cs_complex *spectrum, cs_complex *moments,
                                        cs_complex *scratch);
+
+typedef cs_status cs_find_excess_step(cs_device *device, const cs_segment_set *data,
+                                      const cs_excess_search *job);
 
 typedef cs_status cs_design_filters_step(cs_device *device, const cs_template_table *table,
                                          const cs_filter_design *design);

@@ -7,6 +7,7 @@
 /* Each is of the type cs_NAME_step. */
 #define CS_SEARCH_STEPS(X)                                                                         \
     X(tabulate)                                                                                    \
+    X(find_excess)                                                                                 \
     X(take_moments)                                                                                \
     X(design_filters)                                                                              \
     X(measure_norms)                                                                               \

@@ -15,6 +15,7 @@ enum { CS_MOMENTS = 8 }; /* terms of the Taylor series within a cell */
 typedef struct {
     int32_t analyse_begin, analyse_span;
     int32_t psd;
+    int32_t first_block, block_count; /* among those of each root */
 } cs_segment_window;
 
 typedef struct {

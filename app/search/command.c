@@ -60,13 +60,13 @@ static cs_status run_search(cs_job *job, cs_search *search) {
 }
 
 static cs_status run(const cs_invocation *call) {
-    CS_TRY(cs_adopt_checkpoint_rounding(call));
-    const cs_search_options *options = cs_options_settings(call->options);
-    if (!options->output && !options->dry_run)
+    cs_search_options options;
+    CS_TRY(cs_options_for_checkpoint(call, &options));
+    if (!options.output && !options.dry_run)
         return cs_fail(CS_BAD_INPUT, "--output is required: name the HDF5 file for the triggers");
     cs_job job;
     cs_search search = {0};
-    cs_status status = cs_job_start(&job, call, options);
+    cs_status status = cs_job_start(&job, call, &options);
     if (status == CS_OK)
         status = run_search(&job, &search);
     status = cs_job_end(&job, status);

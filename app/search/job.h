@@ -54,7 +54,7 @@ cs_status cs_job_write_history(cs_job *job, cs_hdf *file, cs_provenance provenan
 /* Releases the job. If it was stopped, the message then says what was kept. */
 cs_status cs_job_end(cs_job *job, cs_status status);
 
-/* Before the job starts. It may resolve the options again, which gives new settings. */
-cs_status cs_adopt_checkpoint_rounding(const cs_invocation *call);
+/* The search's options, with what an old checkpoint implies. Every rank calls it. */
+cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options *options);
 
 #endif

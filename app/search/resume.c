@@ -100,9 +100,9 @@ static cs_status open_journal(cs_job *job, const cs_job_basis *basis) {
     return status;
 }
 
-cs_status cs_adopt_checkpoint_rounding(const cs_invocation *call) {
-    const cs_search_options *options = call->settings;
-    if (!options->checkpoint_dir || options->search.pycbc_rounding)
+cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options *options) {
+    *options = *(const cs_search_options *)call->settings;
+    if (!options->checkpoint_dir)
         return CS_OK;
     uint64_t version = call->ranks->rank == 0 ? cs_checkpoint_version(options->checkpoint_dir) : 0;
     CS_TRY(cs_ranks_broadcast(call->ranks, &version, sizeof version));
@@ -113,6 +113,8 @@ cs_status cs_adopt_checkpoint_rounding(const cs_invocation *call) {
     CS_TRY(cs_options_resolve(call->options));
     cs_log_mute(call->ranks->rank != 0);
     cs_note("the checkpoint is of version 1, so the search goes on with --pycbc-rounding");
+    *options = *(const cs_search_options *)cs_options_settings(call->options);
+    options->search.first_version_groups = true;
     return CS_OK;
 }
 

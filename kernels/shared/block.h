@@ -10,8 +10,8 @@
 /* The half-rate series that holds a block. */
 CS_INLINE const cs_complex *cs_block_series(const cs_segment_set *data, const cs_block_cut *cut,
                                             int32_t group, int32_t block) {
-    const int32_t segment = cut->places[block].segment - cut->first_segment;
-    return cut->series + ((int64_t)group * cut->segment_count + segment) * (data->samples / 2);
+    return cut->series +
+           ((int64_t)group * data->count + cut->places[block].segment) * (data->samples / 2);
 }
 
 /* Its first value's place there. */
@@ -22,13 +22,13 @@ CS_INLINE int32_t cs_block_start(const cs_segment_set *data, const cs_block_cut 
 
 /* The group's place in arrays of PSDs x groups. */
 CS_INLINE int64_t cs_group_norm(const cs_template_table *table, const cs_segment_set *data,
-                                const cs_block_cut *cut, int32_t group) {
-    return (int64_t)data->windows[cut->first_segment].psd * table->group_count + cut->first_group +
-           group;
+                                const cs_block_cut *cut, int32_t group, int32_t block) {
+    return (int64_t)data->windows[cut->places[block].segment].psd * table->group_count +
+           cut->first_group + group;
 }
 
 CS_INLINE uint8_t *cs_too_loud(const cs_block_cut *cut, int32_t group, int32_t segment) {
-    return &cut->too_loud[group * cut->segment_count + segment - cut->first_segment];
+    return &cut->too_loud[segment * cut->group_count + group];
 }
 
 /* From the sum of weight x |bin|^2 over a block: a complex bin holds two units of noise power, and
@@ -68,11 +68,11 @@ CS_INLINE void cs_place_block(const cs_segment_set *data, const cs_block_cut *cu
 }
 
 /* Leaves every `step`th member from the `first`th to direct filtering, where it was too loud. */
-CS_INLINE void cs_leave_loud_segments(const cs_template_table *table, const cs_norm_set *norms,
-                                      const cs_block_cut *cut, int32_t group, int32_t first,
-                                      int32_t step) {
+CS_INLINE void cs_leave_loud_segments(const cs_template_table *table, const cs_segment_set *data,
+                                      const cs_norm_set *norms, const cs_block_cut *cut,
+                                      int32_t group, int32_t first, int32_t step) {
     const cs_member_range members = table->groups[cut->first_group + group];
-    for (int32_t s = cut->first_segment; s < cut->first_segment + cut->segment_count; s++)
+    for (int32_t s = 0; s < data->count; s++)
         for (int32_t i = first; *cs_too_loud(cut, group, s) && i < members.member_count; i += step)
             norms->redo[(int64_t)s * table->member_count + members.first_member + i] = 1;
 }

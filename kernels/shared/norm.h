@@ -28,9 +28,7 @@ CS_INLINE float cs_missing_power(const cs_norm_set *norms, int32_t psd, int32_t 
 /* The sum of |h|^2 / S for a template that shares it; PyCBC leaves out the first frequency. */
 CS_INLINE float cs_shared_power(const cs_wave *wave, const cs_segment_set *data, cs_psd_view psd) {
     const int32_t k = wave->band.first_bin;
-    const cs_placed_piece placed = cs_piece_at(wave, k);
-    const float amplitude = cs_piece_amplitude(&placed, k);
-    return amplitude * amplitude * powf((float)(k + 1) * data->delta_f, 7 / 3.0f) *
+    return cs_inspiral_scale(wave, k, data->delta_f) *
            (float)(psd.inspiral_sums[wave->band.end_bin - 1] - psd.inspiral_sums[k]);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "kernels/exact.h"
-#include "kernels/shared/fast_math.h"
+#include "kernels/shared/cell.h"
 
 CS_INLINE void cs_list_candidate(const cs_found_peaks *found, const cs_candidate_list *list,
                                  int64_t i) {
@@ -40,9 +40,20 @@ CS_INLINE cs_point cs_candidate_point(const cs_candidate_list *list, uint64_t ke
     return point;
 }
 
-CS_INLINE cs_instant cs_point_instant(const cs_segment_set *data, const cs_point *point) {
-    return cs_instant_of(data->windows[point->segment].analyse_begin + point->position,
-                         data->samples);
+/* What the sum of a wave and the data at one time is made of. */
+typedef struct {
+    cs_wave wave;
+    cs_instant time;
+    const cs_complex *spectrum, *moments;
+} cs_band_sum;
+
+CS_INLINE cs_band_sum cs_band_sum_at(const cs_segment_set *data, const cs_point *point,
+                                     cs_wave wave) {
+    const int32_t sample = data->windows[point->segment].analyse_begin + point->position;
+    const cs_band_sum sum = {wave, cs_instant_of(sample, data->samples),
+                             cs_spectrum_of(data, point->segment),
+                             cs_moments_of(data, point->segment)};
+    return sum;
 }
 
 /* Its place in arrays of PSDs x members. */

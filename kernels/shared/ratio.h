@@ -9,18 +9,27 @@ typedef struct {
     float log_amplitude, turns;
 } cs_log_ratio;
 
-/* The filter's bins that lie in the member's band. Below them the ratio is carried on smoothly, if
- * the member starts where the data does: there the filter meets nothing, and an edge would ring. */
+/* The steps that lie in the member's band. Beyond them the ratio is carried on smoothly, where the
+ * member starts or ends as its root does: there the filter meets nothing, and an edge would ring.
+ */
 typedef struct {
     int32_t begin, end;
-    bool carried_on;
+    int32_t root_begin; /* the first that holds any of the root */
+    float gap;          /* steps from the root's start to the member's */
+    bool carried_down, carried_up;
 } cs_ratio_band;
 
-CS_INLINE cs_ratio_band cs_ratio_band_of(const cs_filter_design *design, cs_band band) {
-    const cs_ratio_band steps = {(int32_t)ceilf((float)band.first_bin / design->bins_per_step),
-                                 (int32_t)ceilf((float)band.end_bin / design->bins_per_step),
-                                 (float)(band.first_bin - design->first_bin) <
-                                     design->bins_per_step};
+CS_INLINE cs_ratio_band cs_ratio_band_of(const cs_template_table *table,
+                                         const cs_filter_design *design, int32_t member) {
+    const cs_band own = table->entries[member].band,
+                  root = table->entries[table->entries[member].root].band;
+    const float gap = (float)(own.first_bin - root.first_bin) / design->bins_per_step;
+    const cs_ratio_band steps = {(int32_t)ceilf((float)own.first_bin / design->bins_per_step),
+                                 (int32_t)ceilf((float)own.end_bin / design->bins_per_step),
+                                 (int32_t)((float)root.first_bin / design->bins_per_step),
+                                 gap,
+                                 gap < 1,
+                                 own.end_bin == root.end_bin};
     return steps;
 }
 
@@ -68,10 +77,12 @@ CS_INLINE float cs_ramp(float x) {
 
 /* Blocks are sampled at half the rate, so a filter must vanish at both ends of its bins. */
 CS_INLINE float cs_ratio_taper(const cs_filter_design *design, cs_ratio_band band, int32_t step) {
-    const float gap = 4, rise = CS_MAX(CS_MIN((float)band.begin - 2 * gap, 40.0f), 1.0f), fall = 20;
-    const float below = band.carried_on ? cs_ramp(1 + (float)(step + 4 - band.begin) / rise) : 0;
-    const float top = cs_ramp((0.5f * (float)design->block_length - gap - (float)step) / fall);
-    return step < band.begin ? below : step < band.end ? top : 0;
+    const float gap = 3, fall = 12, index = (float)(step - design->first_step);
+    const float begin = (float)(band.begin - design->first_step);
+    const float rise = CS_MAX(CS_MIN(begin - 2 * gap, 40.0f), 1.0f);
+    const float below = band.carried_down ? cs_ramp(1 + (index + gap - begin) / rise) : 0;
+    const float top = cs_ramp((0.5f * (float)design->block_length - gap - index) / fall);
+    return step < band.begin ? below : step < band.end || band.carried_up ? top : 0;
 }
 
 /* Tap `index` of the half-rate impulse response; the scale undoes the two transforms. */
@@ -84,13 +95,13 @@ CS_INLINE float cs_ratio_window(const cs_filter_design *design, int32_t index) {
 
 /* |filter - ratio|^2 at one bin. The bins miss part of the error at a band edge, which falls
  * between two of them, so a share of the edge's own power is added. */
-CS_INLINE float cs_ratio_error(const cs_filter_design *design, cs_band bins, cs_ratio_band band,
-                               int32_t step, cs_complex filter, cs_complex ratio) {
-    const float inside = step >= band.begin && step < band.end ? 1 : 0;
-    const float has_data = (float)(step + 1) * design->bins_per_step > (float)design->first_bin;
-    const float gap = (float)(bins.first_bin - design->first_bin) / design->bins_per_step;
-    const float edge = step == band.begin ? CS_MIN(gap, 1.0f) : step == band.end - 1 ? 0.5f : 0;
-    const float wanted = band.carried_on && step < band.begin ? 1 : inside;
+CS_INLINE float cs_ratio_error(const cs_filter_design *design, cs_ratio_band band, int32_t step,
+                               cs_complex filter, cs_complex ratio) {
+    const float has_data = step >= band.root_begin && step <= design->block_length / 2;
+    const float wanted =
+        (step >= band.begin || band.carried_down) && (step < band.end || band.carried_up);
+    const float top_edge = step == band.end - 1 && !band.carried_up ? 0.5f : 0;
+    const float edge = step == band.begin ? CS_MIN(band.gap, 1.0f) : top_edge;
     return has_data * cs_power(cs_add(filter, cs_scale(ratio, -wanted))) + edge * cs_power(ratio);
 }
 

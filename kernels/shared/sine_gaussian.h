@@ -3,6 +3,7 @@
 #ifndef CS_KERNELS_SHARED_SINE_GAUSSIAN_H
 #define CS_KERNELS_SHARED_SINE_GAUSSIAN_H
 
+#include "kernels/shared/piece_fit.h"
 #include "kernels/shared/point.h"
 #include "kernels/shared/reweighted_snr.h"
 
@@ -44,9 +45,37 @@ CS_INLINE bool cs_wants_tiles(const cs_exact_inputs *inputs, const cs_sine_gauss
     return wanted;
 }
 
-CS_INLINE float cs_tile_at(cs_tile_band band, int32_t k) {
-    const float ratio = (float)k / band.centre, spread = 0.5f * band.q * (ratio - 1);
-    return cs_exp(-spread * spread) * (1 + cs_exp(-band.q * band.q * ratio));
+/* A tile as a wave, but for its pieces. Where its amplitude is below exp(-12), it is left out. */
+CS_INLINE cs_wave cs_tile_wave(cs_tile_band tile, const cs_piece *pieces) {
+    const float reach =
+        (float)tile.first_bin < tile.centre ? 7 * tile.centre / tile.q + 2 : INFINITY;
+    const cs_band band = {(int32_t)fmaxf((float)tile.first_bin, tile.centre - reach),
+                          (int32_t)fminf((float)tile.end_bin, tile.centre + reach), false};
+    const cs_piece_grid none = {CS_MIN_RESOLUTION, 0, 0};
+    const cs_wave wave = {pieces,
+                          band.first_bin < band.end_bin
+                              ? cs_grid_covering(CS_MIN_RESOLUTION, band.first_bin, band.end_bin)
+                              : none,
+                          band};
+    return wave;
+}
+
+/* In a table of any tile. */
+enum { CS_MOST_TILE_PIECES = 30 << CS_MIN_RESOLUTION };
+
+CS_INLINE cs_piece cs_tile_piece(cs_tile_band tile, int32_t number) {
+    const double low = cs_piece_start(CS_MIN_RESOLUTION, number),
+                 high = cs_piece_start(CS_MIN_RESOLUTION, number + 1);
+    const double nodes[] = {-CS_OUTER_NODE, -CS_INNER_NODE, CS_INNER_NODE, CS_OUTER_NODE};
+    cs_wave_value values[CS_PIECE_NODES];
+    for (int i = 0; i < CS_PIECE_NODES; i++) {
+        const double ratio = (low + high + nodes[i] * (high - low)) / (2 * tile.centre);
+        const double spread = 0.5 * tile.q * (ratio - 1);
+        const float mirror = tile.q * tile.q * (float)ratio; /* the image at negative frequency */
+        values[i].turns = 0;
+        values[i].log_amplitude = -spread * spread + (mirror < 16 ? log1pf(expf(-mirror)) : 0);
+    }
+    return cs_fit_piece(values);
 }
 
 /* From the sums of tile x data and of tile^2 / S. */

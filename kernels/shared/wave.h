@@ -60,6 +60,13 @@ CS_INLINE float cs_piece_power(const cs_placed_piece *placed, const float *inver
     return amplitude * amplitude * inverse_psd[k];
 }
 
+/* |h(k)|^2 over the term that cs_segment_set's inspiral_sums has there. */
+CS_INLINE float cs_inspiral_scale(const cs_wave *wave, int32_t k, float delta_f) {
+    const cs_placed_piece placed = cs_piece_at(wave, k);
+    const float amplitude = cs_piece_amplitude(&placed, k);
+    return amplitude * amplitude * powf((float)(k + 1) * delta_f, 7 / 3.0f);
+}
+
 /* conj(h(k)) exp(2 pi i turns) */
 CS_INLINE cs_complex cs_piece_conjugate(const cs_placed_piece *placed, int32_t k, float turns) {
     return cs_scale(cs_phasor(turns - cs_cubic(placed->piece.turns, cs_piece_u(placed, k))),

@@ -2,7 +2,7 @@
 #ifndef CS_LIB_BANK_GEOMETRY_H
 #define CS_LIB_BANK_GEOMETRY_H
 
-#include "base/numeric.h"
+#include "kernels/candidates.h"
 #include "lib/search/settings.h"
 #include "lib/units.h"
 
@@ -13,6 +13,8 @@ typedef struct {
     int32_t half_width; /* of a filter: half the spread, and room to ring */
     int32_t largest_shift;
     int32_t stride; /* lags of a block that are free of wrap-around */
+    /* A block's spectrum starts at this bin, and so ends as far above the Nyquist frequency. */
+    int32_t first_step;
 } cs_block_geometry;
 
 static inline cs_block_geometry cs_block_geometry_of(const cs_search_settings *settings) {
@@ -20,10 +22,13 @@ static inline cs_block_geometry cs_block_geometry_of(const cs_search_settings *s
     while (length < 2 * settings->sample_rate)
         length *= 2;
     const int32_t spread = length / 64 * 12, half_width = spread / 2 + length / 64 * 3;
-    return (cs_block_geometry){length, spread, half_width, spread / 4 * 3, length - 2 * half_width};
+    const double empty_steps = settings->low_frequency_cutoff * length / settings->sample_rate;
+    const int32_t first_step = (int32_t)CS_MIN(empty_steps / 3, CS_MOST_FIRST_STEP);
+    return (cs_block_geometry){
+        length, spread, half_width, spread / 4 * 3, length - 2 * half_width, first_step};
 }
 
-/* The first bin of the data, and of every root. */
+/* The first bin of the data. */
 static inline int32_t cs_first_bin(const cs_search_settings *settings) {
     const double bin = settings->low_frequency_cutoff / cs_search_spectrum(settings).delta_f;
     return (int32_t)CS_MAX(cs_whole(bin), 1);

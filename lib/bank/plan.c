@@ -8,7 +8,8 @@
 enum {
     SPLIT_GROUPS_ABOVE = 2048,
     ROOT_TRIALS = 12,
-    SINGLE_WEIGHT = 16 /* a template filtered singly fills this much of a slice */
+    ROOT_SAMPLE = 1024, /* templates, which are enough to compare two roots */
+    SINGLE_WEIGHT = 16  /* a template filtered singly fills this much of a slice */
 };
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     int32_t sample_rate;
     ranked_template *free; /* the templates in no group yet, longest first */
     int32_t free_count;
+    cs_delay_curve *sample; /* ROOT_SAMPLE, side by side for the cache */
     int32_t *singles;
     int32_t single_count;
 } grouping;
@@ -41,14 +43,21 @@ static bool is_finite(const cs_delay_curve *curve) {
 }
 
 /* Whether the delays differ by nearly a constant, which is then the member's shift. */
-static bool fits(const grouping *state, int32_t root, int32_t member, float *shift) {
-    float least = INFINITY, most = -INFINITY;
-#pragma omp simd reduction(min : least) reduction(max : most)
-    for (int i = 0; i < CS_DELAY_PROBES; i++) {
-        const float difference = state->curves[member].at[i] - state->curves[root].at[i];
-        least = CS_MIN(least, difference);
-        most = CS_MAX(most, difference);
-    }
+static bool fits(const grouping *state, int32_t root, const cs_delay_curve *member, float *shift) {
+    enum { LANES = 4 };
+    const float *own = member->at, *roots = state->curves[root].at;
+    float lows[LANES], highs[LANES];
+    for (int i = 0; i < LANES; i++)
+        lows[i] = highs[i] = own[i] - roots[i];
+    for (int first = LANES; first < CS_DELAY_PROBES; first += LANES)
+#pragma omp simd
+        for (int i = 0; i < LANES; i++) {
+            const float difference = own[first + i] - roots[first + i];
+            lows[i] = CS_MIN(lows[i], difference);
+            highs[i] = CS_MAX(highs[i], difference);
+        }
+    const float least = CS_MIN(CS_MIN(lows[0], lows[1]), CS_MIN(lows[2], lows[3]));
+    const float most = CS_MAX(CS_MAX(highs[0], highs[1]), CS_MAX(highs[2], highs[3]));
     *shift = (least + most) / 2;
     return most - least <= state->spread && fabsf(*shift) <= state->largest_shift;
 }
@@ -65,16 +74,18 @@ static int32_t count_down_to(const grouping *state, float duration) {
 static int32_t choose_root(const grouping *state, int32_t reach) {
     const ranked_template *free = state->free;
     const int32_t near = count_down_to(state, free[0].duration - state->spread);
-    const int32_t stride = 1 + reach / 1024; /* a sample is enough to compare them */
+    int32_t sampled = 0;
+    for (int32_t j = 0; j < reach; j += 1 + reach / ROOT_SAMPLE)
+        state->sample[sampled++] = state->curves[free[j].row];
     int32_t best = free[0].row, best_count = 0;
     float shift = 0;
     for (int32_t trial = 0, i = 0; trial < ROOT_TRIALS; trial++, i++) {
         i = CS_MAX(i, (int32_t)((int64_t)trial * near / ROOT_TRIALS));
-        while (i < near && !fits(state, free[i].row, free[0].row, &shift))
+        while (i < near && !fits(state, free[i].row, &state->sample[0], &shift))
             i++;
         int32_t count = 0;
-        for (int32_t j = 0; i < near && j < reach; j += stride)
-            count += fits(state, free[i].row, free[j].row, &shift);
+        for (int32_t j = 0; i < near && j < sampled; j++)
+            count += fits(state, free[i].row, &state->sample[j], &shift);
         if (count > best_count) {
             best = free[i].row;
             best_count = count;
@@ -88,7 +99,8 @@ static int32_t take_members(grouping *state, int32_t root, int32_t reach, cs_mem
     int32_t taken = 0;
     for (int32_t i = reach - 1; i >= 0; i--) {
         float shift = 0;
-        if (fits(state, root, state->free[i].row, &shift))
+        __builtin_prefetch(&state->curves[state->free[CS_MAX(i - 16, 0)].row]);
+        if (fits(state, root, &state->curves[state->free[i].row], &shift))
             members[taken++] = (cs_member){state->free[i].row, lrintf(shift * state->sample_rate)};
         else
             state->free[i + taken] = state->free[i];
@@ -145,6 +157,7 @@ static cs_status build(const cs_search_settings *settings, const cs_delay_curve 
                       .largest_shift = (float)blocks.largest_shift / (float)settings->sample_rate,
                       .sample_rate = settings->sample_rate};
     CS_TRY(CS_HOST_ARRAY(scratch, state.free, count));
+    CS_TRY(CS_HOST_ARRAY(scratch, state.sample, ROOT_SAMPLE));
     CS_TRY(CS_HOST_ARRAY(scratch, state.singles, count));
     CS_TRY(CS_HOST_ARRAY(&plan->pool, plan->members, count));
     CS_TRY(CS_HOST_ARRAY(&plan->pool, plan->groups, count));

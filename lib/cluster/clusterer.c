@@ -156,7 +156,7 @@ cs_status cs_clusterer_add(cs_clusterer *clusterer, const cs_candidate_source *s
     clusterer->approximate = source->approximate;
     /* Work that overflows a list is done again, and glitches give no warning, so room is generous.
      */
-    const double room = 2 * each * step + LEAST_LIST + 64.0 * step;
+    const double room = 2 * each * step + LEAST_LIST + 256.0 * step;
     CS_TRY(
         cs_peak_reader_reserve(reader, CS_MIN(cs_round_up_to_power((int64_t)room), reader->most)));
     for (int64_t begin = 0; begin < source->template_count; begin += step)

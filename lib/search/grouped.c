@@ -24,6 +24,7 @@ static cs_status load_members(cs_group_filter *filter) {
                                            .gains = unit->norms.gains,
                                            .noise_power = unit->batch->psds.block_noise,
                                            .missing_power = unit->norms.missing_power,
+                                           .first_bins = unit->slice->first_bins,
                                            .count = members,
                                            .noise_count = unit->batch->data.psd_count};
     CS_TRY(cs_stage_enter(unit->clock, CS_STAGE_BUILD));
@@ -33,24 +34,40 @@ static cs_status load_members(cs_group_filter *filter) {
 }
 
 /* A GPU needs many roots at once to be busy. A CPU wants one for each thread, in its cache. */
-static int32_t groups_at_once(const cs_unit *unit, const cs_psd_segments *segments) {
-    const int64_t fitting =
-        unit->series_capacity / (unit->batch->data.samples / 2) / segments->segment_count;
+static int32_t groups_at_once(const cs_unit *unit) {
+    const cs_segment_set *data = &unit->batch->data;
+    const int64_t fitting = unit->series_capacity / (data->samples / 2) / data->count;
     return unit->device->kind == CS_DEVICE_GPU
                ? CS_MIN(fitting, 1024)
-               : CS_MIN(fitting, cs_divide_up(unit->device->threads, segments->segment_count));
+               : CS_MIN(fitting, cs_divide_up(unit->device->threads, data->count));
+}
+
+static void describe_blocks(cs_group_filter *filter) {
+    const cs_unit *unit = filter->unit;
+    const cs_block_geometry geometry = cs_block_geometry_of(unit->job->settings);
+    const cs_cascade *cascade = cs_engine_cascade(filter->engine);
+    const float bins_per_step = unit->slice->design.bins_per_step;
+    const int32_t first_screened = geometry.first_step + cascade->first_bin;
+    cs_block_cut *cut = &filter->cut;
+    cut->series = unit->series;
+    cut->places = unit->batch->blocks;
+    cut->block_count = unit->batch->block_count;
+    cut->block_length = geometry.length;
+    cut->block_stride = geometry.stride;
+    cut->first_step = geometry.first_step;
+    cut->loud_tiles = cascade->stage_count > 0 ? unit->batch->loud_tiles : (cs_loud_tile_list){0};
+    cut->first_screened_bin = (int32_t)(first_screened * bins_per_step);
+    cut->end_screened_bin = (int32_t)((first_screened + cascade->stages[0].bins) * bins_per_step);
 }
 
 static cs_status cut_blocks(cs_group_filter *filter, int32_t first_group, int32_t group_count) {
     const cs_unit *unit = filter->unit;
     const cs_template_table *table = &unit->slice->table;
     const cs_segment_set *data = &unit->batch->data;
-    const cs_psd_segments *segments = &unit->batch->by_psd[filter->psd];
     cs_device *device = unit->device;
     const cs_correlation roots = {.first = table->member_count + first_group,
                                   .count = group_count,
-                                  .first_segment = segments->first_segment,
-                                  .segment_count = segments->segment_count,
+                                  .segment_count = data->count,
                                   .row_length = data->samples / 2,
                                   .scale = cs_root_scale(unit->job->settings),
                                   .rows = unit->series};
@@ -58,20 +75,14 @@ static cs_status cut_blocks(cs_group_filter *filter, int32_t first_group, int32_
     CS_TRY(device->search->filter_segments(device, table, data, &roots));
 
     cs_block_cut *cut = &filter->cut;
-    cut->series = unit->series;
     cut->first_group = first_group;
     cut->group_count = group_count;
-    cut->first_segment = segments->first_segment;
-    cut->segment_count = segments->segment_count;
-    cut->places = unit->batch->blocks + segments->first_block;
-    cut->block_count = segments->block_count;
-    cut->block_length = unit->slice->design.block_length;
     const size_t rows = (size_t)group_count * cut->block_count;
     CS_TRY(CS_GROW_DEVICE_ARRAY(&filter->pool, cut->loudness, rows));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&filter->pool, cut->too_loud, rows));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&filter->pool, cut->placements, rows));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&filter->pool, cut->blocks, rows * (cut->block_length / 2)));
-    unit->times->items[CS_STAGE_ROOT] += (int64_t)group_count * cut->segment_count;
+    unit->times->items[CS_STAGE_ROOT] += (int64_t)group_count * data->count;
     unit->times->items[CS_STAGE_EXPAND] += (int64_t)rows;
     CS_TRY(cs_stage_enter(unit->clock, CS_STAGE_EXPAND));
     return device->search->cut_blocks(device, table, data, &unit->norms, cut);
@@ -122,7 +133,7 @@ static cs_status filter_blocks(cs_group_filter *filter, int32_t begin, int32_t e
 static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_list *list) {
     cs_group_filter *filter = context;
     const cs_loaded_slice *slice = filter->unit->slice;
-    const int32_t step = groups_at_once(filter->unit, &filter->unit->batch->by_psd[filter->psd]);
+    const int32_t step = groups_at_once(filter->unit);
     int32_t first_group = 0, end_group = slice->table.group_count;
     while (end_of(slice->groups[first_group]) <= begin)
         first_group++;
@@ -138,19 +149,15 @@ static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_l
 cs_status cs_search_groups(cs_group_filter *filter, const cs_unit *unit, cs_clusterer *clusterer) {
     filter->unit = unit;
     CS_TRY(load_members(filter));
-    for (int32_t psd = 0; psd < unit->batch->data.psd_count; psd++) {
-        const cs_psd_segments *segments = &unit->batch->by_psd[psd];
-        const cs_candidate_source source = {.find = find,
-                                            .context = filter,
-                                            .template_count = unit->slice->table.member_count,
-                                            .first_segment = segments->first_segment,
-                                            .segment_count = segments->segment_count,
-                                            .places = unit->batch->blocks + segments->first_block,
-                                            .place_count = segments->block_count,
-                                            .approximate = true};
-        filter->psd = psd;
-        CS_TRY(cs_clusterer_add(clusterer, &source));
-    }
+    describe_blocks(filter);
+    const cs_candidate_source source = {.find = find,
+                                        .context = filter,
+                                        .template_count = unit->slice->table.member_count,
+                                        .segment_count = unit->batch->data.count,
+                                        .places = unit->batch->blocks,
+                                        .place_count = unit->batch->block_count,
+                                        .approximate = true};
+    CS_TRY(cs_clusterer_add(clusterer, &source));
     return cs_clusterer_finish(clusterer);
 }
 

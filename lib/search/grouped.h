@@ -10,7 +10,6 @@ typedef struct {
     cs_pool pool;
     cs_engine *engine;
     const cs_unit *unit;
-    int32_t psd; /* of the segments being filtered */
     cs_block_cut cut;
     cs_rectangle *rectangles; /* on the host */
 } cs_group_filter;

@@ -1,6 +1,7 @@
 #include "lib/search/psd_tables.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/shared/cell.h"
 #include "lib/bank/geometry.h"
@@ -54,19 +55,20 @@ static void raise_to_leakage(const float band_noise[CS_ERROR_BANDS], int32_t ste
 
 /* With cs_root_scale, the noise power in a block's bin is that bin's share of the root's sigmasq.
  */
-static void measure_block_noise(const cs_segment_set *data, const float *inverse_psd, int32_t steps,
-                                float *noise, float *band_noise) {
-    const int32_t bins = data->samples / 2, band_steps = steps / CS_ERROR_BANDS;
+static void measure_block_noise(const cs_segment_set *data, const float *inverse_psd,
+                                cs_block_geometry blocks, float *noise, float *band_noise) {
+    const int32_t bins = data->samples / 2, steps = blocks.length / 2;
+    const int32_t band_steps = steps / CS_ERROR_BANDS;
     const double bins_per_step = (double)bins / steps, delta_f = data->delta_f;
-    noise[0] = 0;
-    for (int32_t step = 1; step < steps; step++) {
+    memset(noise, 0, steps * sizeof *noise);
+    for (int32_t step = CS_MAX(blocks.first_step, 1); step < steps; step++) {
         const int32_t begin = (step - 0.5) * bins_per_step, end = (step + 0.5) * bins_per_step;
         double sum = 0;
 #pragma omp simd reduction(+ : sum)
         for (int32_t k = begin; k < end; k++)
             sum += inverse_psd[k];
         const double amplitude = cs_root_amplitude(step * bins_per_step * delta_f);
-        noise[step] =
+        noise[step - blocks.first_step] =
             4 * delta_f * amplitude * amplitude * sum * bins_per_step / CS_MAX(end - begin, 1);
     }
     for (int32_t band = 0; band < CS_ERROR_BANDS; band++) {
@@ -125,8 +127,8 @@ cs_status cs_psd_tables_load(cs_psd_tables *tables, const cs_search_settings *se
         (data->pycbc_rounding ? sum_rounded_inspiral : sum_inspiral)(
             tables->inspiral_power, inverse, lowest_bin, bins, tables->sums + psd * bins);
         sum_cell_weights(data, inverse, tables->cells + psd * weights);
-        measure_block_noise(data, inverse, steps, tables->steps + psd * steps,
-                            tables->bands + psd * CS_ERROR_BANDS);
+        measure_block_noise(data, inverse, cs_block_geometry_of(settings),
+                            tables->steps + psd * steps, tables->bands + psd * CS_ERROR_BANDS);
     }
     CS_TRY(CS_UPLOAD_ARRAY(pool, data->inverse_psds, inverse_psds, count * bins));
     CS_TRY(CS_UPLOAD_ARRAY(pool, data->inspiral_sums, tables->sums, count * bins));

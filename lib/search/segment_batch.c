@@ -2,6 +2,9 @@
 
 #include "lib/bank/geometry.h"
 
+/* With more loud tiles than one for so many samples, no block is screened. */
+enum { SAMPLES_FOR_A_LOUD_TILE = 32 };
+
 int32_t cs_batch_capacity(const cs_search_settings *settings) {
     return CS_MIN(CS_MAX((1 << 24) / settings->segment_samples, 1), 1024);
 }
@@ -16,7 +19,9 @@ int32_t cs_blocks_per_segment(const cs_search_settings *settings) {
 }
 
 size_t cs_batch_bytes(const cs_search_settings *settings, int32_t segments) {
-    return (size_t)segments * settings->segment_samples * (CS_MOMENTS + 1) * sizeof(cs_complex) +
+    const size_t samples = (size_t)segments * settings->segment_samples;
+    return samples * (CS_MOMENTS + 1) * sizeof(cs_complex) +
+           samples / SAMPLES_FOR_A_LOUD_TILE * sizeof(cs_loud_tile) +
            CS_MIN(segments, CS_MOST_BATCH_PSDS) * cs_psd_table_bytes(settings);
 }
 
@@ -29,26 +34,43 @@ static cs_status lay_out(cs_segment_batch *batch, const cs_search_settings *sett
     CS_TRY(CS_HOST_ARRAY(host, windows, most));
     CS_TRY(CS_HOST_ARRAY(host, places, (size_t)most * cs_blocks_per_segment(settings)));
     int32_t count = 0, blocks = 0;
-    batch->data.psd_count = 0;
     for (; count < most; count++) {
         const cs_segment *segment = &batch->segments[count];
         const int32_t psd = segment->psd - batch->segments[0].psd;
         if (psd == CS_MOST_BATCH_PSDS)
             break;
-        if (psd == batch->data.psd_count)
-            batch->by_psd[batch->data.psd_count++] = (cs_psd_segments){count, 0, blocks, 0};
+        batch->data.psd_count = psd + 1;
         const int32_t span = segment->analyse_end - segment->analyse_begin;
-        windows[count] = (cs_segment_window){segment->analyse_begin, span, psd};
+        windows[count] = (cs_segment_window){segment->analyse_begin, span, psd, blocks,
+                                             blocks_for(geometry, span)};
         const int32_t first =
             (segment->analyse_begin & ~1) - geometry.largest_shift - geometry.half_width;
-        for (int32_t b = 0; b < blocks_for(geometry, span); b++)
+        for (int32_t b = 0; b < windows[count].block_count; b++)
             places[blocks++] = (cs_block_place){count, first + b * geometry.stride};
-        batch->by_psd[psd].segment_count++;
-        batch->by_psd[psd].block_count = blocks - batch->by_psd[psd].first_block;
     }
     batch->data.count = count;
+    batch->block_count = blocks;
     CS_TRY(CS_UPLOAD_ARRAY(&batch->pool, batch->data.windows, windows, count));
     return CS_UPLOAD_ARRAY(&batch->pool, batch->blocks, places, blocks);
+}
+
+/* Tiles are about 4, 16, 64 and 256 Hz wide, and are listed four times a second. */
+static cs_status find_loud_tiles(cs_segment_batch *batch, cs_complex *scratch) {
+    cs_device *device = batch->pool.device;
+    const cs_segment_set *data = &batch->data;
+    cs_loud_tile_list *list = &batch->loud_tiles;
+    list->capacity = data->count * (data->samples / SAMPLES_FOR_A_LOUD_TILE);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, list->tiles, list->capacity));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, list->count, 1));
+    CS_TRY(cs_clear(device, list->count, sizeof *list->count));
+    const int64_t shortest = CS_MAX(cs_round_up_to_power((int64_t)(8 / data->delta_f)), 4);
+    for (int64_t length = shortest; length <= CS_MIN(64 * shortest, data->samples); length *= 4)
+        for (int32_t segment = 0; segment < data->count; segment++) {
+            const cs_excess_search job = {
+                segment, cs_divide_up(data->samples, length), length, shortest / 2, scratch, *list};
+            CS_TRY(device->search->find_excess(device, data, &job));
+        }
+    return CS_OK;
 }
 
 cs_status cs_batch_load(cs_segment_batch *batch, const cs_search_settings *settings,
@@ -78,9 +100,11 @@ cs_status cs_batch_load(cs_segment_batch *batch, const cs_search_settings *setti
     for (int32_t s = 0; s < data->count; s++)
         CS_TRY(device->search->take_moments(device, data, cs_spectrum_of(data, s),
                                             moments + s * moment_count, scratch));
-    return cs_psd_tables_load(&batch->psds, settings,
+    CS_TRY(cs_psd_tables_load(&batch->psds, settings,
                               chunk->inverse_psds + batch->segments[0].psd * bins, lowest_bin,
-                              data);
+                              data));
+    const bool screened = settings->mode == CS_MODE_HIERARCHICAL && settings->false_dismissal > 0;
+    return screened ? find_loud_tiles(batch, scratch) : CS_OK;
 }
 
 void cs_batch_release(cs_segment_batch *batch) {

@@ -7,20 +7,15 @@
 
 enum { CS_MOST_BATCH_PSDS = 32 };
 
-/* The neighbouring segments that share one PSD, and their blocks. */
-typedef struct {
-    int32_t first_segment, segment_count;
-    int32_t first_block, block_count;
-} cs_psd_segments;
-
 /* Starts as {0} but for the devices of its two pools. Its memory is reused from load to load. */
 typedef struct {
     cs_pool pool;
     const cs_chunk *chunk;
     const cs_segment *segments; /* the chunk's, on the host */
-    cs_psd_segments by_psd[CS_MOST_BATCH_PSDS];
     cs_segment_set data;
     const cs_block_place *blocks;
+    int32_t block_count;
+    cs_loud_tile_list loud_tiles; /* only where there is a screen */
     cs_psd_tables psds;
 } cs_segment_batch;
 

@@ -26,7 +26,8 @@ typedef struct {
     double snr_threshold;
     double false_dismissal;
     bool pycbc_rounding;
-    int32_t cluster_samples; /* the cluster window; 0: every sample above threshold */
+    bool first_version_groups; /* as a checkpoint of version 1 has them */
+    int32_t cluster_samples;   /* the cluster window; 0: every sample above threshold */
     cs_cluster_function cluster_function;
     double chisq_snr_threshold; /* 0: chi-squared for every trigger */
     double sg_snr_threshold;

@@ -6,7 +6,7 @@
 
 static size_t filter_bytes(const cs_search_settings *settings, const cs_slice *slice) {
     const size_t each = cs_block_geometry_of(settings).length / 2 * sizeof(cs_complex) +
-                        CS_ERROR_BANDS * sizeof(float);
+                        CS_ERROR_BANDS * sizeof(float) + sizeof(int32_t);
     return settings->mode == CS_MODE_DIRECT ? 0 : slice->member_count * each;
 }
 
@@ -34,7 +34,7 @@ static cs_status load_filters(const cs_search_settings *settings, cs_loaded_slic
     cs_filter_design *design = &loaded->design;
     design->block_length = blocks.length;
     design->half_width = blocks.half_width;
-    design->first_bin = cs_first_bin(settings);
+    design->first_step = blocks.first_step;
     design->bins_per_step = (float)settings->segment_samples / (float)blocks.length;
     CS_TRY(CS_UPLOAD_ARRAY(&loaded->pool, loaded->table.groups, loaded->groups,
                            loaded->table.group_count));
@@ -42,6 +42,18 @@ static cs_status load_filters(const cs_search_settings *settings, cs_loaded_slic
     CS_TRY(CS_GROW_DEVICE_ARRAY(&loaded->pool, design->errors, members * CS_ERROR_BANDS));
     cs_device *device = loaded->pool.device;
     return device->search->design_filters(device, &loaded->table, design);
+}
+
+static cs_status load_first_bins(cs_slice_store *store, cs_loaded_slice *loaded) {
+    const cs_table_entry *entries = store->tables.entries;
+    const cs_filter_design *design = &loaded->design;
+    const int32_t members = loaded->table.member_count;
+    CS_TRY(CS_GROW_HOST_ARRAY(&store->pool, store->first_bins, members));
+    for (int32_t i = 0; i < members; i++)
+        store->first_bins[i] = (int32_t)lrintf((float)entries[entries[i].root].band.first_bin /
+                                               design->bins_per_step) -
+                               design->first_step;
+    return CS_UPLOAD_ARRAY(&loaded->pool, loaded->first_bins, store->first_bins, members);
 }
 
 static int by_bank_row(const void *a, const void *b, void *members) {
@@ -65,8 +77,10 @@ static cs_status build(cs_slice_store *store, const cs_slice *slice, cs_loaded_s
         loaded->by_row[i] = i;
     qsort_r(loaded->by_row, slice->member_count, sizeof *loaded->by_row, by_bank_row,
             (void *)loaded->members);
-    if (loaded->table.group_count > 0)
+    if (loaded->table.group_count > 0) {
         CS_TRY(load_filters(store->job->settings, loaded));
+        CS_TRY(load_first_bins(store, loaded));
+    }
     loaded->slice = slice;
     return CS_OK;
 }

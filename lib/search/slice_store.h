@@ -13,6 +13,7 @@ typedef struct {
     int32_t *by_row;          /* on the host: the members in order of their rows in the bank */
     cs_template_table table;
     cs_filter_design design;
+    const int32_t *first_bins; /* for each filter, the first at which its root's blocks have data */
 } cs_loaded_slice;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     size_t room; /* bytes left for slices to keep */
     cs_loaded_slice *kept, passing;
     cs_table_maker tables;
+    int32_t *first_bins; /* on the host, while a slice is built */
 } cs_slice_store;
 
 /* The most device memory that a slice can take. */

@@ -80,11 +80,13 @@ static void describe_root(cs_table_maker *maker, int32_t group) {
     const int32_t root = slice->member_count + group;
     const int32_t resolution =
         cs_waveform_resolution(entry_template(maker, root), cs_search_spectrum(settings));
-    maker->entries[root] =
-        (cs_table_entry){.band = {cs_first_bin(settings), settings->segment_samples / 2, false},
-                         .grid = whole_grid(settings, resolution)};
-    for (int32_t i = 0; i < members->member_count; i++)
-        maker->entries[members->first_member - slice->first_member + i].root = root;
+    cs_band band = {INT32_MAX, settings->segment_samples / 2, false};
+    cs_table_entry *entries = maker->entries + members->first_member - slice->first_member;
+    for (int32_t i = 0; i < members->member_count; i++) {
+        entries[i].root = root;
+        band.first_bin = CS_MIN(band.first_bin, entries[i].band.first_bin);
+    }
+    maker->entries[root] = (cs_table_entry){.band = band, .grid = whole_grid(settings, resolution)};
 }
 
 static bool host_fits(const cs_table_maker *maker, int32_t index) {

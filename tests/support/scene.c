@@ -97,6 +97,16 @@ void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr)
     add_scaled(world, h, segment, sample, snr);
 }
 
+void scene_add_sine_gaussian(scene *world, int32_t segment, double sample, double hertz,
+                             double quality, double snr) {
+    const double delta_f = cs_search_spectrum(&world->settings).delta_f;
+    double complex *h = NULL;
+    assert_ok(CS_HOST_ARRAY(&world->pool, h, row_length(world)));
+    for (int64_t k = 0; k < row_length(world); k++)
+        h[k] = exp(-pow(quality * (k * delta_f / hertz - 1) / 2, 2));
+    add_scaled(world, h, segment, sample, snr);
+}
+
 void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
                          scene_searcher *opened) {
     cs_delay_curve *curves = NULL;

@@ -30,6 +30,9 @@ void scene_add_signal(scene *world, int32_t templ, int32_t segment, double sampl
 /* An impulse in the whitened data. */
 void scene_add_glitch(scene *world, int32_t segment, int32_t sample, double snr);
 
+void scene_add_sine_gaussian(scene *world, int32_t segment, double sample, double hertz,
+                             double quality, double snr);
+
 /* A searcher for the scene's bank, with a copy of its settings as they are now. It may not move. */
 typedef struct {
     cs_search_settings settings;

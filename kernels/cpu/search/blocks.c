@@ -3,6 +3,7 @@
 #include "kernels/cpu/fft.h"
 #include "kernels/cpu/search/steps.h"
 #include "kernels/shared/block.h"
+#include "kernels/shared/excess.h"
 
 static cs_status transform_block(const cs_segment_set *data, const cs_block_cut *cut, int32_t group,
                                  int32_t block, cs_complex *spectrum) {
@@ -14,6 +15,14 @@ static cs_status transform_block(const cs_segment_set *data, const cs_block_cut 
     memcpy(spectrum, series + first, (length - first) * sizeof *series);
     memcpy(spectrum + length - first, series, (first + steps - length) * sizeof *series);
     return cs_cpu_fft_row(CS_FFT_FORWARD, steps, spectrum, spectrum);
+}
+
+static void turn_round(const cs_block_cut *cut, cs_complex *spectrum) {
+    const int32_t moved = cut->first_step, rest = cut->block_length / 2 - moved;
+    cs_complex lowest[CS_MOST_FIRST_STEP];
+    memcpy(lowest, spectrum, moved * sizeof *spectrum);
+    memmove(spectrum, spectrum + moved, rest * sizeof *spectrum);
+    memcpy(spectrum + rest, lowest, moved * sizeof *spectrum);
 }
 
 static float weighted_power(const cs_block_cut *cut, const float *weights,
@@ -36,13 +45,14 @@ cs_status CS_STEP(cut_blocks)(cs_device *device, const cs_template_table *table,
                               const cs_segment_set *data, const cs_norm_set *norms,
                               const cs_block_cut *cut) {
     int failures = 0;
-    memset(cut->too_loud, 0, (size_t)cut->group_count * cut->segment_count);
+    memset(cut->too_loud, 0, (size_t)cut->group_count * data->count);
 #pragma omp parallel for num_threads(device->threads) reduction(+ : failures)
     for (int32_t row = 0; row < cut->group_count * cut->block_count; row++) {
         const int32_t group = row / cut->block_count, block = row % cut->block_count;
-        const int64_t at = cs_group_norm(table, data, cut, group);
+        const int64_t at = cs_group_norm(table, data, cut, group, block);
         cs_complex *spectrum = cut->blocks + (int64_t)row * (cut->block_length / 2);
         failures += transform_block(data, cut, group, block, spectrum) != CS_OK;
+        turn_round(cut, spectrum);
         const float power =
             weighted_power(cut, norms->loudness_weights + at * CS_ERROR_BANDS, spectrum);
         cs_store_loudness(cut, group, block, power, norms->loudness_limits[at]);
@@ -50,7 +60,8 @@ cs_status CS_STEP(cut_blocks)(cs_device *device, const cs_template_table *table,
     for (int32_t group = 0; group < cut->group_count; group++) {
         for (int32_t block = 0; block < cut->block_count; block++)
             cs_place_block(data, cut, group, block);
-        cs_leave_loud_segments(table, norms, cut, group, 0, 1);
+        cs_leave_loud_segments(table, data, norms, cut, group, 0, 1);
+        cs_unscreen_glitches(table, data, norms, cut, group, 0, 1);
     }
     return cs_cpu_fft_status(failures);
 }

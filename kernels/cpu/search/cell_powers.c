@@ -32,3 +32,13 @@ void CS_STEP(cell_powers)(const cs_wave *wave, cs_psd_view psd, float *powers) {
     for (int32_t cell = smooth.end; cell < cells.end; cell++)
         *powers++ = sum_bins(wave, psd.inverse, cs_cell_bins(wave->band, cell));
 }
+
+float CS_STEP(band_power)(const cs_wave *wave, cs_psd_view psd) {
+    const cs_cell_range cells = cs_band_cells(wave->band);
+    float powers[CS_MOST_CELLS], sum = 0;
+    CS_STEP(cell_powers)(wave, psd, powers);
+#pragma omp simd reduction(+ : sum)
+    for (int32_t i = 0; i < cells.end - cells.begin; i++)
+        sum += powers[i];
+    return sum;
+}

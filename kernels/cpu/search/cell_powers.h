@@ -7,4 +7,7 @@
 /* The sum of |h|^2 / S in each of cs_band_cells. */
 void CS_STEP(cell_powers)(const cs_wave *wave, cs_psd_view psd, float *powers);
 
+/* Their sum. */
+float CS_STEP(band_power)(const cs_wave *wave, cs_psd_view psd);
+
 #endif

@@ -15,16 +15,17 @@ static void take_ratio(const cs_template_table *table, const cs_filter_design *d
     const cs_table_entry entry = table->entries[member];
     const int32_t steps = design->block_length / 2;
     const cs_wave own = cs_wave_of(table, member), root = cs_wave_of(table, entry.root);
-    for (int32_t begin = 0, end = 0; begin < steps; begin = end) {
+    const int32_t first = design->first_step, last = first + steps;
+    for (int32_t begin = first, end = 0; begin < last; begin = end) {
         const int32_t anchor = cs_ratio_anchor(design, entry.band, begin);
         const cs_placed_piece above = cs_piece_at(&own, anchor), below = cs_piece_at(&root, anchor);
         const int32_t end_bin = CS_MIN(above.end_bin, below.end_bin);
         end = (int32_t)ceilf((float)end_bin / design->bins_per_step);
-        end = end_bin >= entry.band.end_bin ? steps : CS_MIN(CS_MAX(end, begin + 1), steps);
+        end = end_bin >= entry.band.end_bin ? last : CS_MIN(CS_MAX(end, begin + 1), last);
         for (int32_t step = begin; step < end; step++) {
             const cs_log_ratio log_ratio = cs_ratio_at(design, &entry, &above, &below, step);
-            ratio[step].re = log_ratio.log_amplitude;
-            ratio[step].im = log_ratio.turns;
+            ratio[step - first].re = log_ratio.log_amplitude;
+            ratio[step - first].im = log_ratio.turns;
         }
     }
     for (int32_t step = 0; step < steps; step++)
@@ -34,20 +35,20 @@ static void take_ratio(const cs_template_table *table, const cs_filter_design *d
 static cs_status design_one(const cs_template_table *table, cs_filter_design design, int32_t member,
                             workspace rows) {
     const int32_t steps = design.block_length / 2, band_steps = steps / CS_ERROR_BANDS;
-    const cs_band bins = table->entries[member].band;
-    const cs_ratio_band band = cs_ratio_band_of(&design, bins);
+    const cs_ratio_band band = cs_ratio_band_of(table, &design, member);
     cs_complex *filter = design.filters + (int64_t)member * steps;
     take_ratio(table, &design, member, rows.ratio);
-    for (int32_t step = 0; step < steps; step++)
-        cs_store(&filter[step], cs_scale(rows.ratio[step], cs_ratio_taper(&design, band, step)));
+    for (int32_t i = 0; i < steps; i++)
+        cs_store(&filter[i],
+                 cs_scale(rows.ratio[i], cs_ratio_taper(&design, band, design.first_step + i)));
     CS_TRY(cs_cpu_fft_row(CS_FFT_INVERSE, steps, filter, rows.taps));
     for (int32_t tap = 0; tap < steps; tap++)
         cs_store(&rows.taps[tap], cs_scale(rows.taps[tap], cs_ratio_window(&design, tap)));
     CS_TRY(cs_cpu_fft_row(CS_FFT_FORWARD, steps, rows.taps, filter));
 
-    for (int32_t step = 0; step < steps; step++)
-        rows.errors[step] =
-            cs_ratio_error(&design, bins, band, step, filter[step], rows.ratio[step]);
+    for (int32_t i = 0; i < steps; i++)
+        rows.errors[i] =
+            cs_ratio_error(&design, band, design.first_step + i, filter[i], rows.ratio[i]);
     for (int32_t b = 0; b < CS_ERROR_BANDS; b++) {
         float sum = 0;
         for (int32_t i = 0; i < band_steps; i++)

@@ -1,21 +1,11 @@
 #include "kernels/cpu/search/cell_powers.h"
 #include "kernels/shared/norm.h"
 
-static float own_power(const cs_wave *wave, cs_psd_view psd) {
-    const cs_cell_range cells = cs_band_cells(wave->band);
-    float powers[CS_MOST_CELLS], sum = 0;
-    CS_STEP(cell_powers)(wave, psd, powers);
-#pragma omp simd reduction(+ : sum)
-    for (int32_t i = 0; i < cells.end - cells.begin; i++)
-        sum += powers[i];
-    return sum;
-}
-
 static void measure_member(const cs_template_table *table, const cs_segment_set *data,
                            const cs_norm_set *norms, int32_t psd, int32_t member) {
     const cs_wave wave = cs_wave_of(table, member);
     const float power = wave.band.shares_power ? cs_shared_power(&wave, data, cs_psd_of(data, psd))
-                                               : own_power(&wave, cs_psd_of(data, psd));
+                                               : CS_STEP(band_power)(&wave, cs_psd_of(data, psd));
     float missing = 0;
     if (norms->errors) {
 #pragma omp simd reduction(+ : missing)

@@ -1,21 +1,19 @@
 #include "kernels/shared/sine_gaussian.h"
-#include "kernels/cpu/search/steps.h"
+#include "kernels/cpu/search/band_sum.h"
+#include "kernels/cpu/search/cell_powers.h"
 
 static float tile_snr_squared(const cs_segment_set *data, const cs_point *point,
-                              cs_tile_band band) {
-    const cs_complex *spectrum = cs_spectrum_of(data, point->segment);
-    const float *inverse_psd = cs_psd_of(data, data->windows[point->segment].psd).inverse;
-    const cs_instant time = cs_point_instant(data, point);
-    float re = 0, im = 0, power = 0;
-#pragma omp simd reduction(+ : re, im, power)
-    for (int32_t k = band.first_bin; k < band.end_bin; k++) {
-        const float tile = cs_tile_at(band, k);
-        const cs_complex term = cs_multiply(spectrum[k], cs_phasor(cs_instant_turns(time, 2 * k)));
-        re += tile * term.re;
-        im += tile * term.im;
-        power += tile * tile * inverse_psd[k];
-    }
-    return cs_tile_snr_squared(data, cs_make_complex(re, im), power);
+                              cs_tile_band tile) {
+    cs_piece pieces[CS_MOST_TILE_PIECES];
+    cs_complex below[CS_MOST_CELLS + 1];
+    const cs_band_sum sum = cs_band_sum_at(data, point, cs_tile_wave(tile, pieces));
+    if (sum.wave.grid.count == 0)
+        return 0;
+    for (int32_t i = 0; i < sum.wave.grid.count; i++)
+        pieces[i] = cs_tile_piece(tile, sum.wave.grid.first + i);
+    const cs_psd_view psd = cs_psd_of(data, data->windows[point->segment].psd);
+    return cs_tile_snr_squared(data, CS_STEP(sum_band)(&sum, below),
+                               CS_STEP(band_power)(&sum.wave, psd));
 }
 
 static void sum_tiles(const cs_exact_inputs *inputs, const cs_sine_gaussian_veto *job,

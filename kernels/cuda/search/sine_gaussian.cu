@@ -1,44 +1,56 @@
-#include "kernels/cuda/search/steps.cuh"
+#include "kernels/cuda/search/band_sum.cuh"
+#include "kernels/cuda/search/cell_powers.cuh"
 #include "kernels/shared/sine_gaussian.h"
+
+extern __shared__ cs_piece cs_tile_pieces[];
 
 namespace {
 
-constexpr int WARPS = CS_SEARCH_THREADS / CS_WARP;
+constexpr int THREADS = cs_band_summer::THREADS, WARPS = cs_band_summer::WARPS;
 
-/* A block of threads takes one trigger, and a warp one of its tiles at a time. */
-__global__ void sum_tiles(const __grid_constant__ cs_exact_inputs inputs,
-                          cs_sine_gaussian_veto job) {
-    __shared__ float totals[WARPS];
+__device__ float tile_snr_squared(const cs_segment_set &data, const cs_point *point,
+                                  cs_tile_band tile) {
+    __shared__ cs_complex warp_sums[WARPS];
+    __shared__ float warp_powers[WARPS];
+    const cs_band_summer state = {cs_band_sum_at(&data, point, cs_tile_wave(tile, cs_tile_pieces))};
+    const cs_wave &wave = state.wave;
+    if (wave.grid.count == 0)
+        return 0;
+    for (int32_t i = threadIdx.x; i < wave.grid.count; i += THREADS)
+        cs_tile_pieces[i] = cs_tile_piece(tile, wave.grid.first + i);
+    __syncthreads();
+    const cs_psd_view psd = cs_psd_of(&data, data.windows[point->segment].psd);
+    const cs_cell_range cells = cs_band_cells(wave.band), smooth = cs_smooth_cells(&wave);
+    cs_complex sum = {0, 0};
+    float power = 0;
+    for (int32_t first = cells.begin + threadIdx.x - cs_lane(); first < cells.end;
+         first += THREADS) {
+        const cs_complex own = state.sum_cells(first, cells.end, smooth);
+        sum = first + cs_lane() < cells.end ? cs_add(sum, own) : sum;
+        power += cs_warp_cell_powers(wave, psd, smooth, first, cells.end);
+    }
+    warp_sums[threadIdx.x / CS_WARP] = cs_warp_sum(sum);
+    warp_powers[threadIdx.x / CS_WARP] = cs_warp_sum(power);
+    __syncthreads();
+    const bool held = cs_lane() < WARPS;
+    return cs_tile_snr_squared(&data,
+                               cs_warp_sum(held ? warp_sums[cs_lane()] : cs_make_complex(0, 0)),
+                               cs_warp_sum(held ? warp_powers[cs_lane()] : 0));
+}
+
+/* A block of threads takes one trigger. */
+__global__ void __launch_bounds__(THREADS)
+    sum_tiles(const __grid_constant__ cs_exact_inputs inputs, cs_sine_gaussian_veto job) {
     cs_point *point = &job.points[blockIdx.x];
     if (!cs_wants_tiles(&inputs, &job, point))
         return;
-    const cs_segment_set &data = inputs.data;
     const cs_table_entry *entry = &inputs.table.entries[point->member];
-    const cs_complex *spectrum = cs_spectrum_of(&data, point->segment);
-    const float *inverse_psd = cs_psd_of(&data, data.windows[point->segment].psd).inverse;
-    const cs_instant time = cs_point_instant(&data, point);
-    const int warp = threadIdx.x / CS_WARP;
-    cs_tile_band band = {entry->band.first_bin, 0, 0, 0};
+    cs_tile_band tile = {entry->band.first_bin, 0, 0, 0};
     float total = 0;
     for (int32_t i = 0; i < entry->tile_count; i++) {
-        band = cs_tile_band_of(&inputs, &job, point, i, band.first_bin);
-        if (i % WARPS != warp)
-            continue;
-        cs_complex sum = {0, 0};
-        float power = 0;
-#pragma unroll 8
-        for (int32_t k = band.first_bin + cs_lane(); k < band.end_bin; k += CS_WARP) {
-            const float tile = cs_tile_at(band, k);
-            const cs_complex term =
-                cs_multiply(spectrum[k], cs_phasor(cs_instant_turns(time, 2 * k)));
-            sum = cs_add(sum, cs_scale(term, tile));
-            power += tile * tile * inverse_psd[k];
-        }
-        total += cs_tile_snr_squared(&data, cs_warp_sum(sum), cs_warp_sum(power));
+        tile = cs_tile_band_of(&inputs, &job, point, i, tile.first_bin);
+        total += tile_snr_squared(inputs.data, point, tile);
     }
-    totals[warp] = total;
-    __syncthreads();
-    total = cs_warp_sum(cs_lane() < WARPS ? totals[cs_lane()] : 0);
     if (threadIdx.x == 0)
         point->sg_chisq = total / (float)(2 * entry->tile_count);
 }
@@ -47,5 +59,8 @@ __global__ void sum_tiles(const __grid_constant__ cs_exact_inputs inputs,
 
 cs_status cs_cuda_veto_sine_gaussian(cs_device *device, const cs_exact_inputs *inputs,
                                      const cs_sine_gaussian_veto *job) {
-    return cs_launch(device, sum_tiles, (unsigned)job->count, CS_SEARCH_THREADS, 0, *inputs, *job);
+    const cs_piece_grid grid =
+        cs_grid_covering(CS_MIN_RESOLUTION, inputs->data.first_bin, inputs->data.samples / 2);
+    return cs_launch(device, sum_tiles, (unsigned)job->count, THREADS,
+                     grid.count * sizeof(cs_piece), *inputs, *job);
 }

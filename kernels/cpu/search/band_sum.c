@@ -1,0 +1,102 @@
+#include "kernels/cpu/search/band_sum.h"
+
+#include <string.h>
+
+/* Loops over cells run to a multiple of LANES, so that they have no scalar tail. */
+enum { BATCH = 128, LANES = 16 };
+
+cs_complex CS_STEP(sum_bins)(const cs_band_sum *state, cs_bin_range bins) {
+    int32_t first = bins.begin;
+    const int32_t end = bins.end;
+    const cs_complex *spectrum = state->spectrum;
+    const cs_instant time = state->time;
+    float re = 0, im = 0;
+    while (first < end) {
+        const cs_placed_piece placed = cs_piece_at(&state->wave, first);
+        const int32_t count = CS_MIN(CS_MIN(placed.end_bin, end) - first, BATCH);
+        float parts[2][BATCH];
+        for (int32_t i = 0; i < count; i++) {
+            const int32_t k = first + i;
+            const cs_complex h = cs_piece_conjugate(&placed, k, cs_instant_turns(time, 2 * k));
+            parts[0][i] = spectrum[k].re * h.re - spectrum[k].im * h.im;
+            parts[1][i] = spectrum[k].re * h.im + spectrum[k].im * h.re;
+        }
+#pragma omp simd reduction(+ : re, im)
+        for (int32_t i = 0; i < count; i++) {
+            re += parts[0][i];
+            im += parts[1][i];
+        }
+        first += count;
+    }
+    return cs_make_complex(re, im);
+}
+
+/* cs_cell_model by field, for vector loops. */
+typedef struct {
+    float fields[7][BATCH], roughness[BATCH];
+    int32_t moment_rows[BATCH];
+} cell_models;
+
+static void model_cells(const cs_band_sum *state, int32_t first, int32_t count, int32_t padded,
+                        cell_models *restrict models) {
+    const int32_t resolution = state->wave.grid.resolution;
+    const cs_instant time = state->time;
+    cs_piece pieces[BATCH];
+    for (int32_t i = 0; i < padded; i++)
+        pieces[i] = *cs_cell_piece(&state->wave, first + CS_MIN(i, count - 1));
+    for (int32_t i = 0; i < padded; i++) {
+        const cs_cell_model model =
+            cs_model_cell(&pieces[i], resolution, first + CS_MIN(i, count - 1), time);
+        models->fields[0][i] = model.factor.re;
+        models->fields[1][i] = model.factor.im;
+        models->fields[2][i] = model.p1.re;
+        models->fields[3][i] = model.p1.im;
+        models->fields[4][i] = model.p2.re;
+        models->fields[5][i] = model.p2.im;
+        models->fields[6][i] = model.p3;
+        models->roughness[i] = model.roughness;
+        models->moment_rows[i] = model.moment_row;
+    }
+}
+
+static void sum_cells(const cs_band_sum *state, int32_t first, int32_t count, cs_complex *sums) {
+    const int32_t padded = CS_MAX((count + LANES - 1) & -LANES, LANES);
+    cell_models models;
+    model_cells(state, first, count, padded, &models);
+    cs_complex moments[BATCH][CS_MOMENTS];
+    float parts[2][BATCH];
+    for (int32_t i = 0; i < padded; i++)
+        memcpy(moments[i], state->moments + (int64_t)models.moment_rows[i] * CS_MOMENTS,
+               sizeof moments[i]);
+    for (int32_t i = 0; i < padded; i++) {
+        const cs_cell_model model = {.factor = {models.fields[0][i], models.fields[1][i]},
+                                     .p1 = {models.fields[2][i], models.fields[3][i]},
+                                     .p2 = {models.fields[4][i], models.fields[5][i]},
+                                     .p3 = models.fields[6][i]};
+        const cs_complex part = cs_cell_sum(model, moments[i]);
+        parts[0][i] = part.re;
+        parts[1][i] = part.im;
+    }
+    for (int32_t i = 0; i < count && i < padded; i++)
+        sums[i] = models.roughness[i] > 1
+                      ? CS_STEP(sum_bins)(state, cs_cell_bins(state->wave.band, first + i))
+                      : cs_make_complex(parts[0][i], parts[1][i]);
+}
+
+cs_complex CS_STEP(sum_band)(const cs_band_sum *state, cs_complex *below) {
+    const cs_band band = state->wave.band;
+    const cs_cell_range cells = cs_band_cells(band), smooth = cs_smooth_cells(&state->wave);
+    for (int32_t cell = cells.begin; cell < smooth.begin; cell++)
+        below[cell - cells.begin] = CS_STEP(sum_bins)(state, cs_cell_bins(band, cell));
+    for (int32_t first = smooth.begin; first < smooth.end; first += BATCH)
+        sum_cells(state, first, CS_MIN(BATCH, smooth.end - first), below + first - cells.begin);
+    for (int32_t cell = smooth.end; cell < cells.end; cell++)
+        below[cell - cells.begin] = CS_STEP(sum_bins)(state, cs_cell_bins(band, cell));
+    cs_complex sum = {0, 0};
+    for (int32_t i = 0; i < cells.end - cells.begin; i++) {
+        const cs_complex own = below[i];
+        below[i] = sum;
+        sum = cs_add(sum, own);
+    }
+    return below[cells.end - cells.begin] = sum;
+}

@@ -1,0 +1,133 @@
+/* Glitches, as tiles of the whitened data with excess power, and the blocks that they reach. */
+#ifndef CS_KERNELS_SHARED_EXCESS_H
+#define CS_KERNELS_SHARED_EXCESS_H
+
+#include "kernels/candidates.h"
+#include "kernels/shared/wave.h"
+
+/* Gaussian noise has such a tile once in 1000 s. */
+#define CS_LOUD_TILE_SNR_SQUARED 32.0f
+
+/* A block skips the screen where a glitch could add this much SNR outside the screen's band. Less
+ * than that moves the screen's statistic by under one standard deviation. */
+#define CS_MOST_UNSEEN_SNR 0.5f
+
+enum { CS_EXCESS_SAMPLED_MEMBERS = 8 };
+
+/* Row r has the middle half of its window at r x length / 2. */
+CS_INLINE cs_complex cs_excess_input(const cs_segment_set *data, const cs_excess_search *job,
+                                     int32_t row, int32_t index) {
+    const int32_t k = row * (job->length / 2) - job->length / 4 + index;
+    const int32_t inside = CS_MIN(CS_MAX(k, 0), data->samples / 2);
+    const float inverse = cs_psd_of(data, data->windows[job->segment].psd).inverse[inside];
+    const float window = cs_phasor(((float)index + 0.5f) / (float)(2 * job->length)).im;
+    const float weight = window / sqrtf(CS_MAX(inverse, 1e-37f));
+    return cs_scale(cs_spectrum_of(data, job->segment)[inside],
+                    k == inside && inverse > 0 ? weight : 0);
+}
+
+CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search *job, int32_t row,
+                              int32_t tick) {
+    const int32_t count = job->length / job->ticks, hop = job->length / 2;
+    const cs_complex *tiles = job->scratch + (int64_t)row * job->length + tick * count;
+    float power = 0;
+    for (int32_t i = 0; i < count; i++)
+        power = CS_MAX(power, cs_power(tiles[i]));
+    const float snr_squared = 4 * data->delta_f * power / (float)hop;
+    if (snr_squared <= CS_LOUD_TILE_SNR_SQUARED)
+        return;
+    const int64_t samples = data->samples;
+    const cs_loud_tile tile = {job->segment,
+                               (int32_t)((tick * count - 1) * samples / job->length),
+                               (int32_t)((tick + 1) * count * samples / job->length),
+                               row * hop,
+                               (row + 1) * hop,
+                               snr_squared};
+    const uint32_t slot = cs_count_up(job->list.count);
+    if (slot < (uint32_t)job->list.capacity)
+        job->list.tiles[slot] = tile;
+}
+
+/* In samples. */
+CS_INLINE float cs_delay_at(const cs_wave *wave, int32_t k, int32_t samples) {
+    const cs_placed_piece placed = cs_piece_at(wave, k);
+    return cs_cubic_slope(placed.piece.turns, cs_piece_u(&placed, k)) * placed.du * (float)samples;
+}
+
+/* The most SNR^2 that a member can take from a tile's part in these bins: the tile's, times the
+ * member's share of power there, over the number of tiles that the member crosses on its way. */
+CS_INLINE float cs_unseen_snr_squared(const cs_template_table *table, const cs_segment_set *data,
+                                      const cs_norm_set *norms, const cs_loud_tile *tile,
+                                      int32_t member, int32_t begin, int32_t end) {
+    const cs_wave wave = cs_wave_of(table, member);
+    const int32_t psd = data->windows[tile->segment].psd;
+    const int32_t first = CS_MAX(begin, wave.band.first_bin),
+                  last = CS_MIN(end, wave.band.end_bin) - 1;
+    if (first > last)
+        return 0;
+    const double *sums = cs_psd_of(data, psd).inspiral_sums;
+    const float share = 4 * data->delta_f * (float)(sums[last] - sums[first - 1]) *
+                        fmaxf(cs_inspiral_scale(&wave, first, data->delta_f),
+                              cs_inspiral_scale(&wave, last, data->delta_f)) /
+                        norms->sigmasq[(int64_t)psd * table->member_count + member];
+    const float crossing =
+        fabsf(cs_delay_at(&wave, first, data->samples) - cs_delay_at(&wave, last, data->samples));
+    return tile->snr_squared * share /
+           (1 + crossing * (float)(last + 1 - first) / (float)data->samples);
+}
+
+/* Those that hold any of these samples of the root's series, which runs round a circle. */
+CS_INLINE void cs_unscreen_blocks(const cs_segment_set *data, const cs_block_cut *cut,
+                                  int32_t group, int32_t segment, float begin, float end) {
+    const cs_segment_window window = data->windows[segment];
+    for (int turn = -1; turn <= 1; turn++) {
+        const float origin = (float)(cut->places[window.first_block].start + turn * data->samples);
+        const float stride = (float)cut->block_stride;
+        const float first = fmaxf(ceilf((begin - origin - (float)cut->block_length) / stride), 0);
+        const float last = fminf(floorf((end - origin) / stride), (float)(window.block_count - 1));
+        for (int32_t block = (int32_t)first; block <= (int32_t)last; block++)
+            cut->placements[group * cut->block_count + window.first_block + block].unscreened =
+                true;
+    }
+}
+
+CS_INLINE void cs_judge_tile_part(const cs_template_table *table, const cs_segment_set *data,
+                                  const cs_norm_set *norms, const cs_block_cut *cut, int32_t group,
+                                  const cs_loud_tile *tile, int32_t begin, int32_t end) {
+    const cs_member_range members = table->groups[cut->first_group + group];
+    bool matters = false;
+    for (int32_t i = 0; begin < end && !matters && i < CS_EXCESS_SAMPLED_MEMBERS; i++) {
+        const int32_t member =
+            members.first_member + i * (members.member_count - 1) / (CS_EXCESS_SAMPLED_MEMBERS - 1);
+        matters = cs_unseen_snr_squared(table, data, norms, tile, member, begin, end) >
+                  CS_MOST_UNSEEN_SNR * CS_MOST_UNSEEN_SNR;
+    }
+    if (!matters)
+        return;
+    const cs_wave root = cs_wave_of(table, table->member_count + cut->first_group + group);
+    const float low = cs_delay_at(&root, CS_MAX(begin, root.band.first_bin), data->samples),
+                high = cs_delay_at(&root, CS_MIN(end, root.band.end_bin) - 1, data->samples);
+    cs_unscreen_blocks(data, cut, group, tile->segment, (float)tile->begin + fminf(low, high),
+                       (float)tile->end + fmaxf(low, high));
+}
+
+/* Once the group's blocks are placed, for every `step`th tile from the `first`th. */
+CS_INLINE void cs_unscreen_glitches(const cs_template_table *table, const cs_segment_set *data,
+                                    const cs_norm_set *norms, const cs_block_cut *cut,
+                                    int32_t group, int32_t first, int32_t step) {
+    const uint32_t count = cut->loud_tiles.count ? *cut->loud_tiles.count : 0;
+    if (count > (uint32_t)cut->loud_tiles.capacity) {
+        for (int32_t block = first; block < cut->block_count; block += step)
+            cut->placements[group * cut->block_count + block].unscreened = true;
+        return;
+    }
+    for (int32_t i = first; i < (int32_t)count; i += step) {
+        const cs_loud_tile *tile = &cut->loud_tiles.tiles[i];
+        cs_judge_tile_part(table, data, norms, cut, group, tile, tile->first_bin,
+                           CS_MIN(tile->end_bin, cut->first_screened_bin));
+        cs_judge_tile_part(table, data, norms, cut, group, tile,
+                           CS_MAX(tile->first_bin, cut->end_screened_bin), tile->end_bin);
+    }
+}
+
+#endif
