@@ -37,7 +37,7 @@ static const cs_option table[] = {
     {.name = "segment-name", FIELD(segment_names), .value_name = "NAME", .flags = CS_REPEATS,
      .help = "the lists to take from XML files of vetoes"},
     {.name = "bank-file", FIELD(bank_file), .value_name = "FILE", .flags = CS_PATH,
-     .help = "an HDF5 bank, to give masses and spins to triggers from PyCBC"},
+     .help = "the bank, to give masses and spins to triggers from PyCBC"},
     {.heading = "Coincidence"},
     {.name = "coinc-threshold", FIELD(margin), .value_name = "S", .preset = "0.002",
      CS_BETWEEN(0, 1), .help = "the margin added to the light travel time"},

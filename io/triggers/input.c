@@ -5,10 +5,11 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "io/parameter_file.h"
 #include "io/provenance.h"
 #include "io/triggers/details.h"
 #include "io/triggers/output.h"
-#include "lib/bank/source.h"
+#include "lib/bank/columns.h"
 
 enum { ROWS_AT_ONCE = 1 << 18, MAX_INTERVALS = 10000000, MAX_CHISQ_BINS = 1000000 };
 
@@ -191,29 +192,36 @@ cs_template_summary cs_trigger_input_summary(const cs_trigger_input *input, int6
     return known ? *known : (cs_template_summary){hash, NAN, NAN, NAN, NAN};
 }
 
-static cs_status add_templates(cs_trigger_input *input, const cs_hdf *file, const char *prefix,
-                               cs_pool *scratch) {
-    static const char *const names[] = {"mass1", "mass2", "spin1z", "spin2z"};
-    int64_t *hashes = NULL, count = 0;
-    double *values[4] = {NULL};
-    CS_TRY(cs_hdf_load(file, CS_HDF_NAME("%stemplate_hash", prefix), CS_HDF_INT64, CS_MAX_TEMPLATES,
-                       scratch, &hashes, &count));
-    for (int i = 0; i < CS_COUNT_OF(names); i++) {
-        const char *name = CS_HDF_NAME("%s%s", prefix, names[i]);
-        CS_TRY(CS_HOST_ARRAY(scratch, values[i], count));
-        if (i < 2 || cs_hdf_has(file, name))
-            CS_TRY(cs_hdf_read(file, name, CS_HDF_DOUBLE, count, values[i]));
-    }
-    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, input->bank, input->bank_count + count));
+static cs_status add_templates(cs_trigger_input *input, const cs_parameter_table *bank) {
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, input->bank, input->bank_count + bank->count));
     int64_t total = input->bank_count;
-    for (int64_t i = 0; i < count; i++)
-        if (!cs_trigger_input_template(input, hashes[i]))
-            input->bank[total++] = (cs_template_summary){hashes[i], values[0][i], values[1][i],
-                                                         values[2][i], values[3][i]};
+    for (int64_t i = 0; i < bank->count; i++)
+        if (!cs_trigger_input_template(input, bank->hashes[i]))
+            input->bank[total++] = (cs_template_summary){
+                bank->hashes[i], cs_parameter_or(bank, i, CS_MASS1, NAN),
+                cs_parameter_or(bank, i, CS_MASS2, NAN), cs_parameter_or(bank, i, CS_SPIN1Z, 0),
+                cs_parameter_or(bank, i, CS_SPIN2Z, 0)};
     if (total > input->bank_count)
         qsort(input->bank, total, sizeof *input->bank, compare_hashes);
     input->bank_count = total;
     return CS_OK;
+}
+
+static cs_status add_own_bank(cs_trigger_input *input, const cs_hdf *file, cs_pool *scratch) {
+    static const cs_parameter columns[] = {CS_MASS1, CS_MASS2, CS_SPIN1Z, CS_SPIN2Z};
+    cs_parameter_table bank = {0};
+    CS_TRY(cs_hdf_load(file, "bank/template_hash", CS_HDF_INT64, CS_MAX_TEMPLATES, scratch,
+                       &bank.hashes, &bank.count));
+    for (int i = 0; i < CS_COUNT_OF(columns); i++) {
+        const char *name = CS_HDF_NAME("bank/%s", CS_PARAMETER_NAME(columns[i]));
+        if (columns[i] > CS_MASS2 && !cs_hdf_has(file, name))
+            continue;
+        double *values;
+        CS_TRY(CS_HOST_ARRAY(scratch, values, bank.count));
+        CS_TRY(cs_hdf_read(file, name, CS_HDF_DOUBLE, bank.count, values));
+        bank.numbers[columns[i]] = values;
+    }
+    return add_templates(input, &bank);
 }
 
 static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *scratch) {
@@ -230,7 +238,7 @@ static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *
     CS_TRY(CS_HOST_ARRAY(scratch, in, 1));
     for (int64_t i = 0; i < count; i++)
         CS_TRY(add_detector(input, file, names[i], in));
-    return cs_hdf_has(file, "bank") ? add_templates(input, file, "bank/", scratch) : CS_OK;
+    return cs_hdf_has(file, "bank") ? add_own_bank(input, file, scratch) : CS_OK;
 }
 
 cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file) {
@@ -240,16 +248,19 @@ cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file) {
     return status;
 }
 
+static cs_status add_bank_file(cs_trigger_input *input, const char *path, cs_pool *scratch) {
+    cs_parameter_table bank;
+    CS_TRY(cs_parameter_file_read(scratch, path, CS_FOR_TEMPLATES, CS_MAX_TEMPLATES, &bank));
+    CS_TRY(cs_bank_columns_check(scratch, &bank));
+    CS_TRY(CS_HOST_ARRAY(&input->pool, input->row_hashes, bank.count));
+    memcpy(input->row_hashes, bank.hashes, bank.count * sizeof *bank.hashes);
+    input->row_count = bank.count;
+    return add_templates(input, &bank);
+}
+
 cs_status cs_trigger_input_add_bank(cs_trigger_input *input, const char *path) {
     cs_pool scratch = {0};
-    cs_hdf file;
-    cs_status status = cs_hdf_open(path, &file);
-    if (status == CS_OK)
-        status = add_templates(input, &file, "", &scratch);
-    if (status == CS_OK)
-        status = cs_hdf_load(&file, "template_hash", CS_HDF_INT64, CS_MAX_TEMPLATES, &input->pool,
-                             &input->row_hashes, &input->row_count);
-    cs_hdf_close(&file);
+    const cs_status status = add_bank_file(input, path, &scratch);
     cs_pool_release(&scratch);
     return status;
 }

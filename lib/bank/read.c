@@ -70,6 +70,8 @@ static cs_status remember_name(bank_reader *reader, const char *name) {
 
 static cs_status choose_model(bank_reader *reader, int32_t row, cs_template *templ) {
     *templ = template_of_row(reader, row);
+    if (isnan(templ->mass1 + templ->mass2))
+        return cs_fail(CS_BAD_INPUT, "a mass is missing; fill it in or remove the row");
     CS_TRY(cs_template_check_parameters(templ));
     const char *name = NULL;
     CS_TRY(name_model(reader, row, templ, &name));

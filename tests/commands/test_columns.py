@@ -6,6 +6,7 @@ import hashlib
 import h5py
 import numpy as np
 import pytest
+from coinc_files import coinc, save_triggers, with_signals
 from conftest import run
 from ligolw_files import write_xml
 from search_files import RATE, START, Job, assert_same_triggers, chirp
@@ -67,6 +68,17 @@ def test_a_banks_column_is_never_dropped_in_silence(job, columns, status, words)
     write_hdf(job.bank, mass1=[6, 7], mass2=[5, 5], **columns)
     said = job.run(status=status, dry_run=True).stderr.replace(str(job.bank), "BANK")
     assert words in said and (words or "not used" not in said)
+
+
+def test_coinc_takes_masses_from_any_bank(tmp_path):
+    digest = hashlib.blake2b(np.float32([30, 20, 0.5]).tobytes(), digest_size=8).digest()
+    signal = with_signals({}, [100], [8], np.frombuffer(digest, "<i8")[0])
+    files = [
+        save_triggers(tmp_path / f"{name}.hdf", name, signal, [(0, 1000)]) for name in ("H1", "L1")
+    ]
+    bank = write_xml(tmp_path / "bank.xml", sngl_inspiral=[{"m1": 30.0, "m2": 20.0, "chi1": 0.5}])
+    (found,) = coinc(tmp_path, *files, "--bank-file", bank)
+    assert [found[name] for name in ("mass1", "mass2", "spin1z", "spin2z")] == [30, 20, 0.5, 0]
 
 
 def injected(path, status=0):
