@@ -5,6 +5,7 @@
 #include "io/injection/file.h"
 #include "io/report/sections.h"
 #include "io/strain.h"
+#include "lib/parameters/names.h"
 
 enum { MAX_ROWS = 10000000, MAX_PSD_BINS = 1 << 24 };
 static const double DISTINCT_SECONDS = 1;
@@ -174,6 +175,18 @@ static cs_status name_strain(cs_report *report, cs_report_file *source) {
                    source->path);
 }
 
+static cs_status find_parameters(cs_report *report, bool present[CS_PARAMETER_COUNT]) {
+    char **names = NULL;
+    int64_t count = 0;
+    CS_TRY(cs_hdf_list(&report->file, "/", &report->pool, &names, &count));
+    for (int64_t i = 0; i < count; i++) {
+        const cs_parameter parameter = cs_parameter_named(names[i], CS_FOR_INJECTIONS, NULL);
+        if (parameter < CS_PARAMETER_COUNT)
+            present[parameter] = true;
+    }
+    return CS_OK;
+}
+
 static cs_status read_hdf(cs_report *report, cs_report_file *source) {
     cs_hdf *file = &report->file;
     char **names = NULL;
@@ -190,9 +203,13 @@ static cs_status read_hdf(cs_report *report, cs_report_file *source) {
         CS_TRY(take_one(source, "candidates", &report->candidate_file));
         return cs_candidates_read(file, &report->candidates);
     }
-    if (cs_hdf_has(file, "tc"))
+    bool present[CS_PARAMETER_COUNT] = {false};
+    CS_TRY(find_parameters(report, present));
+    const bool has_masses = !cs_parameters_lack(present, CS_FOR_TEMPLATES);
+    if (present[CS_GPS_TIME] ||
+        (present[CS_GPS_SECONDS] && has_masses && !cs_hdf_has(file, "template_hash")))
         return read_injections(report, source);
-    if (cs_hdf_has(file, "mass1")) {
+    if (has_masses) {
         source->kind = "bank";
         return cs_trigger_input_add_bank(&report->triggers, source->path);
     }

@@ -116,8 +116,8 @@ static const spelling spellings[CS_PARAMETER_COUNT] = {
                   "side_bands|dchi0|dchi1|dchi2|dchi3|dchi4|dchi5|dchi5l|dchi6|dchi6l|dchi7|"
                   "dalpha1|dalpha2|dalpha3|dalpha4|dalpha5|dbeta1|dbeta2|dbeta3"},
     [CS_UNSUPPORTED_ORDER] = {.names = "eccentricity_order"},
-    [CS_PRIVATE_USE] = {.names = "alpha|alpha1|alpha2|alpha3|alpha4|alpha5|alpha6|beta|kappa|psi0|"
-                                 "psi3|theta0|phi0"},
+    [CS_PRIVATE_USE] =
+        {.names = "alpha|alpha1|alpha2|alpha3|alpha4|alpha5|alpha6|beta|kappa|theta0|phi0"},
 };
 
 /* What LIGO_LW's tables, PyCBC's files and our own carry beside the parameters. */
@@ -126,6 +126,7 @@ static const char *const bookkeeping[] = {"",
                                           "Gamma[0-9]",
                                           "tau[0-9]",
                                           "ttotal",
+                                          "psi[03]",
                                           "amplitude",
                                           "*chisq*",
                                           "channel",

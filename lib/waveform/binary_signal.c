@@ -136,6 +136,9 @@ cs_status cs_binary_signal_prepare(cs_binary_signal *signal, const char *model_n
                        "as TaylorF2Ecc or EccentricTD",
                        model_name);
     const cs_model *model = cs_model_built_in(model_name);
+    if (model == &cs_spa_template &&
+        (extras->spin_order != -1 || signal->source.lambda1 + signal->source.lambda2 > 0))
+        return cs_fail(CS_BAD_INPUT, "SPAtmplt has neither tides nor a spin_order; use TaylorF2");
     if (model)
         CS_TRY(check_precession(signal, model->name, false));
     const bool needs_lal =

@@ -133,6 +133,8 @@ def test_phase_order_zero_gives_the_newtonian_chirp(tmp_path):
     assert match() < 0.5
     path = write_hdf(tmp_path / "in.hdf", {"approximant": "TaylorF2", "dchi2": 0.1}, **columns)
     assert "the column dchi2 would change the signal" in injected(path, status=2)
+    path = write_hdf(tmp_path / "in.hdf", {"approximant": "SPAtmplt", "spin_order": 0}, **columns)
+    assert "spin_order; use TaylorF2" in injected(path, status=2)
 
 
 def test_options_override_an_injections_frequencies(job):
