@@ -9,7 +9,7 @@
 
 #include "base/numeric.h"
 
-enum { CS_MOMENTS = 8 }; /* terms of the Taylor series within a cell */
+enum { CS_MOMENTS = 8 }; /* nodes in a cell */
 
 /* Triggers lie at samples analyse_begin + position, for 0 <= position < analyse_span. */
 typedef struct {

@@ -1,8 +1,9 @@
 /* The exact step's shortcut. Each octave of the spectrum is cut into 256 cells, so narrow that a
- * template times a time shift is, within one, a tone times a short Taylor series. With x running
- * from -1 to 1 across a cell of W bins, the data's moments
+ * template times a time shift is, within one, a tone times a smooth function. With x running from
+ * -1 to 1 across a cell of W bins, that function is the polynomial through its values at 8
+ * Chebyshev nodes. L_n being 1 at node n and 0 at the others, the data's moments
  *
- *     M[j][q] = sum over m < W of d[start + m] x^q exp(2 pi i m j / 2W),   j < 2W, q < CS_MOMENTS
+ *     M[j][n] = sum over m < W of d[start + m] L_n(x) exp(2 pi i m j / 2W),   j < 2W
  *
  * serve every template and every time: a cell then costs 8 terms, whatever its width. */
 #ifndef CS_KERNELS_SHARED_CELL_H
@@ -30,6 +31,25 @@ CS_INLINE int32_t cs_cell_start(int32_t cell) {
 
 CS_INLINE float cs_cell_x(int32_t offset, int32_t width) {
     return (float)(2 * offset - width) / (float)width;
+}
+
+/* They come in pairs of opposite sign. */
+CS_INLINE float cs_cell_node(int n) {
+    const float size = n < 2   ? 0.98078528f
+                       : n < 4 ? 0.83146961f
+                       : n < 6 ? 0.55557023f
+                               : 0.19509032f;
+    return n % 2 ? -size : size;
+}
+
+/* L_n(x) */
+CS_INLINE float cs_node_weight(int n, float x) {
+    float product = 1;
+    CS_UNROLLED
+    for (int other = 0; other < CS_MOMENTS; other++)
+        if (other != n)
+            product *= (x - cs_cell_node(other)) * (1 / (cs_cell_node(n) - cs_cell_node(other)));
+    return product;
 }
 
 /* The cells that lie wholly in first_bin <= k < end_bin, and within one piece of any table. */
@@ -107,12 +127,14 @@ CS_INLINE float cs_cell_power(const cs_piece *piece, int32_t resolution, int32_t
             (2 * log_amplitude[2] + 0.5f * slope * slope) * weights[2]);
 }
 
-/* conj(h) exp(2 pi i k t) = factor x tone j x exp(p1 x + p2 x^2 + i p3 x^3) within a cell. */
+/* Within a cell, conj(h) exp(2 pi i k t) is tone j times
+ *
+ *     factor x (1 + a1 x + a2 x^2 + a3 x^3) exp(i (p1 x + p2 x^2 + p3 x^3)). */
 typedef struct {
-    cs_complex factor, p1, p2;
-    float p3;
+    cs_complex factor;
+    float amplitude[3], phase[3];
     int32_t moment_row; /* of the segment's moments */
-    float roughness;    /* above 1, the series is not good to 1e-5: sum the bins instead */
+    float roughness;    /* above 1, the nodes are too few: sum the bins instead */
 } cs_cell_model;
 
 CS_INLINE cs_cell_model cs_model_cell(const cs_piece *piece, int32_t resolution, int32_t cell,
@@ -128,37 +150,34 @@ CS_INLINE cs_cell_model cs_model_cell(const cs_piece *piece, int32_t resolution,
     const int32_t tone = (int32_t)(time.high >> (30 - width_bits)) + (int32_t)nearest;
     const float phase = cs_instant_turns(time, 2 * start + width) - 0.25f * (float)(tone & 3) -
                         (turns[0] - cs_nearest(turns[0]));
+    const float *log = log_amplitude;
     const cs_cell_model model = {
-        cs_scale(cs_phasor(phase), cs_exp(log_amplitude[0])),
-        cs_make_complex(log_amplitude[1], 0.25f * CS_TURN * (slope - nearest)),
-        cs_make_complex(log_amplitude[2], -CS_TURN * turns[2]),
-        -CS_TURN * turns[3],
+        cs_scale(cs_phasor(phase), cs_exp(log[0])),
+        {log[1], log[2] + 0.5f * log[1] * log[1],
+         log[3] + log[1] * (log[2] + log[1] * log[1] * (1 / 6.0f))},
+        {0.25f * CS_TURN * (slope - nearest), -CS_TURN * turns[2], -CS_TURN * turns[3]},
         2 * start + (tone & (2 * width - 1)),
-        8 * CS_TURN * (fabsf(turns[2]) + fabsf(turns[3])) + 8 * fabsf(log_amplitude[1]) +
-            8 * fabsf(log_amplitude[2]),
+        2 * CS_TURN * fabsf(turns[2]) + 16 * CS_TURN * fabsf(turns[3]) + 8 * fabsf(log[1]) +
+            128 * fabsf(log[2]),
     };
     return model;
 }
 
-/* The series of e = exp(p) follows from e' = p' e. */
-CS_INLINE cs_complex cs_cell_sum(cs_cell_model model, const cs_complex moments[CS_MOMENTS]) {
-    cs_complex older = {0, 0}, old = {0, 0}, term = model.factor;
-    cs_complex sum = cs_multiply(term, moments[0]);
-#ifdef __CUDA_ARCH__
-#pragma unroll
-#elif !defined(__CUDACC__)
-#pragma GCC unroll 8
-#endif
-    for (int q = 1; q < CS_MOMENTS; q++) {
-        const cs_complex cubic = {-3 * model.p3 * older.im, 3 * model.p3 * older.re};
-        const cs_complex next = cs_add(cs_add(cubic, cs_multiply(cs_scale(model.p2, 2), old)),
-                                       cs_multiply(model.p1, term));
-        older = old;
-        old = term;
-        term = cs_scale(next, 1 / (float)q);
-        sum = cs_add(sum, cs_multiply(term, moments[q]));
+CS_INLINE cs_complex cs_cell_sum(const cs_cell_model *model, const cs_complex moments[CS_MOMENTS]) {
+    const float *a = model->amplitude, *p = model->phase;
+    cs_complex sum = {0, 0};
+    CS_UNROLLED
+    for (int n = 0; n < CS_MOMENTS; n += 2) {
+        const float x = cs_cell_node(n), square = x * x;
+        const float even = 1 + a[1] * square, odd = a[0] * x + a[2] * (x * square);
+        const cs_complex above = cs_scale(moments[n], even + odd),
+                         below = cs_scale(moments[n + 1], even - odd);
+        const cs_complex turn = cs_small_rotation(p[0] * x + p[2] * (x * square));
+        const cs_complex pair = {turn.re * (above.re + below.re) - turn.im * (above.im - below.im),
+                                 turn.re * (above.im + below.im) + turn.im * (above.re - below.re)};
+        sum = cs_add(sum, cs_multiply(pair, cs_small_rotation(p[1] * square)));
     }
-    return sum;
+    return cs_multiply(sum, model->factor);
 }
 
 #endif

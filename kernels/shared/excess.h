@@ -14,16 +14,16 @@
 
 enum { CS_EXCESS_SAMPLED_MEMBERS = 8 };
 
-/* Row r has the middle half of its window at r x length / 2. */
-CS_INLINE cs_complex cs_excess_input(const cs_segment_set *data, const cs_excess_search *job,
-                                     int32_t row, int32_t index) {
-    const int32_t k = row * (job->length / 2) - job->length / 4 + index;
-    const int32_t inside = CS_MIN(CS_MAX(k, 0), data->samples / 2);
-    const float inverse = cs_psd_of(data, data->windows[job->segment].psd).inverse[inside];
-    const float window = cs_phasor(((float)index + 0.5f) / (float)(2 * job->length)).im;
-    const float weight = window / sqrtf(CS_MAX(inverse, 1e-37f));
-    return cs_scale(cs_spectrum_of(data, job->segment)[inside],
-                    k == inside && inverse > 0 ? weight : 0);
+/* The bin at which a row's window starts; its middle half starts at row x length / 2. */
+CS_INLINE int32_t cs_excess_row_start(const cs_excess_search *job, int32_t row) {
+    return row * (job->length / 2) - job->length / 4;
+}
+
+/* A bin of the data, whitened, at place `index` of a window. */
+CS_INLINE cs_complex cs_excess_input(cs_complex bin, float inverse_psd, int32_t index,
+                                     int32_t length) {
+    const float window = cs_phasor(((float)index + 0.5f) * (0.5f / (float)length)).im;
+    return cs_scale(bin, window / sqrtf(CS_MAX(inverse_psd, 1e-37f)));
 }
 
 CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search *job, int32_t row,
@@ -32,7 +32,7 @@ CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search
     const cs_complex *tiles = job->scratch + (int64_t)row * job->length + tick * count;
     float power = 0;
     for (int32_t i = 0; i < count; i++)
-        power = CS_MAX(power, cs_power(tiles[i]));
+        power = CS_MAX(power, tiles[i].re * tiles[i].re + tiles[i].im * tiles[i].im);
     const float snr_squared = 4 * data->delta_f * power / (float)hop;
     if (snr_squared <= CS_LOUD_TILE_SNR_SQUARED)
         return;

@@ -8,13 +8,18 @@
 
 #define CS_TURN 6.283185307f
 
+/* Before a short loop, so that what it works out from its index is constant. */
+#ifdef __CUDA_ARCH__
+#define CS_UNROLLED _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define CS_UNROLLED
+#else
+#define CS_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 /* For |x| < 2^22. */
 CS_INLINE float cs_nearest(float x) {
-#ifdef __CUDA_ARCH__
-    return rintf(x);
-#else
     return (x + 0x1.8p23f) - 0x1.8p23f;
-#endif
 }
 
 /* For exponents from -126 to 127. */
@@ -52,6 +57,18 @@ CS_INLINE cs_complex cs_phasor(float turns) {
     const float sine = y * (1 + s * (-1 / 6.0f + s * (1 / 120.0f + s * sine_tail)));
     const float cosine = 1 + s * (-0.5f + s * (1 / 24.0f + s * cosine_tail));
     return cs_make_complex(1 - 2 * sine * sine, 2 * sine * cosine);
+#endif
+}
+
+/* exp(i angle), for angles up to about 0.9. */
+CS_INLINE cs_complex cs_small_rotation(float angle) {
+#ifdef __CUDA_ARCH__
+    return cs_make_complex(__cosf(angle), __sinf(angle));
+#else
+    const float s = angle * angle;
+    return cs_make_complex(
+        1 + s * (-0.5f + s * (1 / 24.0f + s * (-1 / 720.0f + s * (1 / 40320.0f)))),
+        angle * (1 + s * (-1 / 6.0f + s * (1 / 120.0f - s * (1 / 5040.0f)))));
 #endif
 }
 

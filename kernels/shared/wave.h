@@ -67,10 +67,14 @@ CS_INLINE float cs_inspiral_scale(const cs_wave *wave, int32_t k, float delta_f)
     return amplitude * amplitude * powf((float)(k + 1) * delta_f, 7 / 3.0f);
 }
 
-/* conj(h(k)) exp(2 pi i turns) */
+/* conj(h) exp(2 pi i turns) */
+CS_INLINE cs_complex cs_piece_conjugate_at(const cs_piece *piece, float u, float turns) {
+    return cs_scale(cs_phasor(turns - cs_cubic(piece->turns, u)),
+                    cs_exp(cs_cubic(piece->log_amplitude, u)));
+}
+
 CS_INLINE cs_complex cs_piece_conjugate(const cs_placed_piece *placed, int32_t k, float turns) {
-    return cs_scale(cs_phasor(turns - cs_cubic(placed->piece.turns, cs_piece_u(placed, k))),
-                    cs_piece_amplitude(placed, k));
+    return cs_piece_conjugate_at(&placed->piece, cs_piece_u(placed, k), turns);
 }
 
 #endif

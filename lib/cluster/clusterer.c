@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-enum {
-    LEAST_LIST = 1 << 16,
-    CPU_EVALUATIONS = 1 << 16 /* take a second or so, between chances to stop */
-};
+enum { CPU_EVALUATIONS = 1 << 16 }; /* take a second or so, between chances to stop */
 
 size_t cs_clusterer_bytes(int64_t most) {
     const size_t waiting = sizeof(uint64_t) + sizeof(cs_estimate), sorting = 2 * waiting;
@@ -91,9 +88,8 @@ cs_status cs_clusterer_finish(cs_clusterer *clusterer) {
     clusterer->list.count = 0;
     unit->times->items[CS_STAGE_EXACT] += list.count;
     CS_TRY(cs_stage_enter(unit->clock, CS_STAGE_EXACT));
-    const int64_t room = CS_MIN(cs_round_up_to_power(list.count), clusterer->capacity);
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->points, room));
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->requests, room));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->points, clusterer->capacity));
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->requests, clusterer->capacity));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, clusterer->request_count, 1));
     CS_TRY(device->search->sort_candidates(device, &list, &clusterer->scratch, clusterer->points));
     CS_TRY(cs_early_cuts_update(&clusterer->cuts));
@@ -122,10 +118,8 @@ static cs_status take(void *context, const cs_peak_reader *reader) {
                                   clusterer->source->places, clusterer->source->place_count};
     unit->times->items[CS_STAGE_REFINE] += (int64_t)reader->counts->refined;
     if (list->count + found.count > clusterer->capacity) {
-        const int64_t wanted =
-            CS_MIN(cs_round_up_to_power(list->count + found.count), reader->most);
+        const int64_t capacity = reader->list.capacity;
         CS_TRY(cs_clusterer_finish(clusterer));
-        const int64_t capacity = CS_MAX(CS_MAX(wanted, found.count), reader->list.capacity);
         clusterer->capacity = 0;
         CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, list->keys, capacity));
         CS_TRY(CS_GROW_DEVICE_ARRAY(&clusterer->pool, list->estimates, capacity));
@@ -154,11 +148,8 @@ cs_status cs_clusterer_add(cs_clusterer *clusterer, const cs_candidate_source *s
     const int64_t step = (int64_t)fmax(fmin(reader->most / (2 * each), source->template_count), 1);
     clusterer->source = source;
     clusterer->approximate = source->approximate;
-    /* Work that overflows a list is done again, and glitches give no warning, so room is generous.
-     */
-    const double room = 2 * each * step + LEAST_LIST + 256.0 * step;
-    CS_TRY(
-        cs_peak_reader_reserve(reader, CS_MIN(cs_round_up_to_power((int64_t)room), reader->most)));
+    /* Work that overflows a list is done again, and glitches give no warning. */
+    CS_TRY(cs_peak_reader_reserve(reader, reader->most));
     for (int64_t begin = 0; begin < source->template_count; begin += step)
         CS_TRY(cs_peak_reader_collect(reader, &(cs_peak_source){find, take, clusterer}, begin,
                                       CS_MIN(begin + step, source->template_count)));

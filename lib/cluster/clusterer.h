@@ -38,7 +38,7 @@ typedef struct {
 /* Device memory for lists of so many. */
 size_t cs_clusterer_bytes(int64_t most);
 
-/* Lists grow to `most`, or further only if one template needs it. It may not move. */
+/* Lists hold `most`, or more only if one template needs it. It may not move. */
 void cs_clusterer_open(cs_clusterer *clusterer, const cs_unit *unit, int64_t most,
                        cs_trigger_list *triggers);
 void cs_clusterer_close(cs_clusterer *clusterer);

@@ -126,6 +126,15 @@ cs_status cs_feed_take(cs_feed *feed, int32_t index, const cs_chunk **chunk,
     return CS_OK;
 }
 
+bool cs_feed_is_filling(cs_feed *feed, int32_t index) {
+    bool filling = false;
+    pthread_mutex_lock(&feed->lock);
+    for (int i = 0; i < 2; i++)
+        filling |= !feed->ended && feed->slots[i].wanted == index && feed->slots[i].held != index;
+    pthread_mutex_unlock(&feed->lock);
+    return filling;
+}
+
 void cs_feed_prepare(cs_feed *feed, int32_t index) {
     if (index == CS_NO_CHUNK)
         return;

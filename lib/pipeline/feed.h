@@ -30,6 +30,9 @@ void cs_feed_stop(cs_feed *feed);
  * to `times`. */
 cs_status cs_feed_take(cs_feed *feed, int32_t index, const cs_chunk **chunk, cs_stage_times *times);
 
+/* Whether cs_feed_take would have to wait for a chunk that is on its way. */
+bool cs_feed_is_filling(cs_feed *feed, int32_t index);
+
 /* Starts on the chunk that is likely to be taken next. CS_NO_CHUNK does nothing. */
 void cs_feed_prepare(cs_feed *feed, int32_t index);
 

@@ -18,10 +18,24 @@ typedef struct {
     cs_psd_sketch *psds;
 } worker;
 
+/* A GPU has nothing else to do while the first chunk is read. */
+static cs_status build_while_waiting(worker *self, const cs_assignment *unit,
+                                     cs_stage_times *times) {
+    const cs_search *search = self->search;
+    bool kept = search->own.device->kind == CS_DEVICE_GPU;
+    for (int32_t slice = unit->slice; kept && slice < search->templates.plan.slice_count &&
+                                      cs_feed_is_filling(search->data.feed, unit->chunk);
+         slice++)
+        CS_TRY(cs_searcher_build(self->searcher, slice, &kept, times));
+    return CS_OK;
+}
+
 static cs_status load_chunk(void *context, const cs_assignment *unit, cs_unit_output *output) {
     worker *self = context;
     cs_feed *feed = self->search->data.feed;
     if (unit->chunk != self->chunk_index) {
+        if (self->chunk_index == CS_NO_CHUNK)
+            CS_TRY(build_while_waiting(self, unit, &output->times));
         CS_TRY(cs_feed_take(feed, unit->chunk, &self->chunk, &output->times));
         cs_searcher_set_chunk(self->searcher, self->chunk);
         self->chunk_index = unit->chunk;

@@ -21,10 +21,11 @@ static void sum_cell_weights(const cs_segment_set *data, const float *inverse_ps
     for (int32_t cell = cells.begin; cell < cells.end; cell++) {
         const int32_t width = 1 << cs_cell_width_bits(cell);
         const float *bins = inverse_psd + cs_cell_start(cell);
+        const double per_width = 1.0 / width;
         double plain = 0, linear = 0, square = 0;
 #pragma omp simd reduction(+ : plain, linear, square)
         for (int32_t m = 0; m < width; m++) {
-            const double x = cs_cell_x(m, width);
+            const double x = 2 * m * per_width - 1;
             plain += bins[m];
             linear += bins[m] * x;
             square += bins[m] * x * x;
@@ -121,14 +122,18 @@ cs_status cs_psd_tables_load(cs_psd_tables *tables, const cs_search_settings *se
     CS_TRY(CS_GROW_HOST_ARRAY(pool, tables->cells, count * weights));
     CS_TRY(CS_GROW_HOST_ARRAY(pool, tables->steps, count * steps));
     CS_TRY(CS_GROW_HOST_ARRAY(pool, tables->bands, count * CS_ERROR_BANDS));
-#pragma omp parallel for num_threads(pool->device->threads) if (count > 1)
-    for (int64_t psd = 0; psd < count; psd++) {
+#pragma omp parallel for num_threads(pool->device->threads) schedule(dynamic)
+    for (int64_t task = 0; task < 3 * count; task++) {
+        const int64_t psd = task % count;
         const float *inverse = inverse_psds + psd * bins;
-        (data->pycbc_rounding ? sum_rounded_inspiral : sum_inspiral)(
-            tables->inspiral_power, inverse, lowest_bin, bins, tables->sums + psd * bins);
-        sum_cell_weights(data, inverse, tables->cells + psd * weights);
-        measure_block_noise(data, inverse, cs_block_geometry_of(settings),
-                            tables->steps + psd * steps, tables->bands + psd * CS_ERROR_BANDS);
+        if (task < count)
+            (data->pycbc_rounding ? sum_rounded_inspiral : sum_inspiral)(
+                tables->inspiral_power, inverse, lowest_bin, bins, tables->sums + psd * bins);
+        else if (task < 2 * count)
+            sum_cell_weights(data, inverse, tables->cells + psd * weights);
+        else
+            measure_block_noise(data, inverse, cs_block_geometry_of(settings),
+                                tables->steps + psd * steps, tables->bands + psd * CS_ERROR_BANDS);
     }
     CS_TRY(CS_UPLOAD_ARRAY(pool, data->inverse_psds, inverse_psds, count * bins));
     CS_TRY(CS_UPLOAD_ARRAY(pool, data->inspiral_sums, tables->sums, count * bins));

@@ -7,7 +7,7 @@
 #include "lib/search/grouped.h"
 #include "lib/units.h"
 
-/* Lists of candidates may grow to a size between these, as memory allows. */
+/* Lists of candidates have a size between these, as memory allows. */
 enum { LEAST_CANDIDATES = 1 << 17, MOST_CANDIDATES = 1 << 22 };
 
 /* On a CPU, building a slice again costs little beside filtering it, and ranks share the memory. */
@@ -148,6 +148,15 @@ static cs_status search_batch(cs_searcher *searcher, const cs_loaded_slice *slic
         return cs_search_directly(unit, &searcher->clusterer);
     CS_TRY(cs_search_groups(&searcher->grouped, unit, &searcher->clusterer));
     return cs_redo_directly(&searcher->direct, unit, &searcher->clusterer);
+}
+
+cs_status cs_searcher_build(cs_searcher *searcher, int32_t slice, bool *kept,
+                            cs_stage_times *times) {
+    const cs_loaded_slice *loaded = NULL;
+    CS_TRY(cs_stage_enter(&searcher->clock, CS_STAGE_BUILD));
+    CS_TRY(cs_slice_store_get(&searcher->slices, slice, &loaded, &times->items[CS_STAGE_BUILD]));
+    *kept = loaded != &searcher->slices.passing;
+    return cs_stage_collect(&searcher->clock, times);
 }
 
 cs_status cs_searcher_run(cs_searcher *searcher, int32_t slice_index, cs_unit_result *result) {

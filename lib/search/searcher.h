@@ -43,6 +43,11 @@ void cs_searcher_destroy(cs_searcher *searcher);
  * slice. */
 void cs_searcher_set_chunk(cs_searcher *searcher, const cs_chunk *chunk);
 
+/* Builds a slice before it is needed, and adds what that cost to `times`. *kept says whether there
+ * was room to keep it; if not, building another would undo this. */
+cs_status cs_searcher_build(cs_searcher *searcher, int32_t slice, bool *kept,
+                            cs_stage_times *times);
+
 cs_status cs_searcher_run(cs_searcher *searcher, int32_t slice, cs_unit_result *result);
 
 #endif

@@ -5,10 +5,22 @@
 /* A segment's loudest power may have been rounded differently from a single lag's. */
 static const float rounding_margin = 1 + 1e-6F;
 
-static void append(const cs_peak_list *list, cs_peak peak) {
-    const unsigned long long slot = __atomic_fetch_add(&list->counts->found, 1, __ATOMIC_RELAXED);
-    if (slot < (unsigned long long)list->capacity)
-        list->peaks[slot] = peak;
+/* Peaks go to the list some at a time, since a glitch gives thousands. */
+typedef struct {
+    const cs_peak_list *list;
+    int count;
+    cs_peak peaks[128];
+} peak_buffer;
+
+static void flush(peak_buffer *buffer) {
+    if (buffer->count == 0)
+        return;
+    const cs_peak_list *list = buffer->list;
+    const int64_t first =
+        (int64_t)__atomic_fetch_add(&list->counts->found, buffer->count, __ATOMIC_RELAXED);
+    for (int i = 0; i < buffer->count && first + i < list->capacity; i++)
+        list->peaks[first + i] = buffer->peaks[i];
+    buffer->count = 0;
 }
 
 /* The first lag from `lag` on whose segment may hold `power`; at least `end` if there is none. */
@@ -46,34 +58,47 @@ static int find_loudest(const cs_series *series, int first, int end, float power
 }
 
 /* `peak` has all but its position and value. */
-static void select_in_bin(const cs_series *series, int first, int end, int64_t offset,
-                          float threshold, cs_peak peak, const cs_peak_list *list) {
-    const float lowest = CS_MAX(threshold - peak.margin, 0);
+static void select_from(const cs_series *series, int first, int end, int64_t offset, float power,
+                        cs_peak peak, peak_buffer *buffer) {
+    for (int lag = first; (lag = skip_quiet(series, lag, end, power)) < end;) {
+        for (const int stop = segment_end(series, lag, end); lag < stop; lag++) {
+            peak.position = (int32_t)(lag + offset);
+            peak.value = series->values[lag];
+            buffer->peaks[buffer->count] = peak;
+            buffer->count += cs_power(peak.value) >= power;
+            if (buffer->count == CS_COUNT_OF(buffer->peaks))
+                flush(buffer);
+        }
+    }
+}
+
+static void select_in_bin(const cs_series *series, int first, int end, int64_t offset, float lowest,
+                          cs_peak peak, peak_buffer *buffer) {
     const int loudest = find_loudest(series, first, end, lowest * lowest);
     if (loudest < 0)
         return;
     const float level = CS_MAX(sqrtf(cs_power(series->values[loudest])) - 2 * peak.margin, lowest);
-    if (peak.margin == 0) {
-        first = loudest;
-        end = loudest + 1;
-    }
-    for (int lag = first; (lag = skip_quiet(series, lag, end, level * level)) < end;) {
-        for (const int stop = segment_end(series, lag, end); lag < stop; lag++) {
-            peak.position = (int32_t)(lag + offset);
-            peak.value = series->values[lag];
-            if (lag == loudest || cs_power(peak.value) >= level * level)
-                append(list, peak);
-        }
-    }
+    if (peak.margin > 0)
+        select_from(series, first, loudest, offset, level * level, peak, buffer);
+    select_from(series, loudest, loudest + 1, offset, 0, peak, buffer);
+    if (peak.margin > 0)
+        select_from(series, loudest + 1, end, offset, level * level, peak, buffer);
 }
 
 void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_rule rule,
                                  const cs_series *series, const cs_peak_list *list) {
     const cs_peak peak = {.data = rule.label, .templ = pair.templ, .margin = rule.margin};
     const int64_t offset = rule.offset, end = rule.end + offset;
-    for (int64_t first = rule.begin + offset; first < end;) {
+    const float lowest = CS_MAX(job->threshold - peak.margin, 0);
+    peak_buffer buffer;
+    buffer.list = list;
+    buffer.count = 0;
+    if (job->bin_size == 1)
+        select_from(series, rule.begin, rule.end, offset, lowest * lowest, peak, &buffer);
+    for (int64_t first = rule.begin + offset; job->bin_size > 1 && first < end;) {
         const int64_t next = CS_MIN(end, (first / job->bin_size + 1) * job->bin_size);
-        select_in_bin(series, first - offset, next - offset, offset, job->threshold, peak, list);
+        select_in_bin(series, first - offset, next - offset, offset, lowest, peak, &buffer);
         first = next;
     }
+    flush(&buffer);
 }

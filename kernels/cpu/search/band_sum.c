@@ -33,7 +33,7 @@ cs_complex CS_STEP(sum_bins)(const cs_band_sum *state, cs_bin_range bins) {
 
 /* cs_cell_model by field, for vector loops. */
 typedef struct {
-    float fields[7][BATCH], roughness[BATCH];
+    float fields[8][BATCH], roughness[BATCH];
     int32_t moment_rows[BATCH];
 } cell_models;
 
@@ -49,11 +49,11 @@ static void model_cells(const cs_band_sum *state, int32_t first, int32_t count, 
             cs_model_cell(&pieces[i], resolution, first + CS_MIN(i, count - 1), time);
         models->fields[0][i] = model.factor.re;
         models->fields[1][i] = model.factor.im;
-        models->fields[2][i] = model.p1.re;
-        models->fields[3][i] = model.p1.im;
-        models->fields[4][i] = model.p2.re;
-        models->fields[5][i] = model.p2.im;
-        models->fields[6][i] = model.p3;
+        CS_UNROLLED
+        for (int n = 0; n < 3; n++) {
+            models->fields[2 + n][i] = model.amplitude[n];
+            models->fields[5 + n][i] = model.phase[n];
+        }
         models->roughness[i] = model.roughness;
         models->moment_rows[i] = model.moment_row;
     }
@@ -69,11 +69,11 @@ static void sum_cells(const cs_band_sum *state, int32_t first, int32_t count, cs
         memcpy(moments[i], state->moments + (int64_t)models.moment_rows[i] * CS_MOMENTS,
                sizeof moments[i]);
     for (int32_t i = 0; i < padded; i++) {
-        const cs_cell_model model = {.factor = {models.fields[0][i], models.fields[1][i]},
-                                     .p1 = {models.fields[2][i], models.fields[3][i]},
-                                     .p2 = {models.fields[4][i], models.fields[5][i]},
-                                     .p3 = models.fields[6][i]};
-        const cs_complex part = cs_cell_sum(model, moments[i]);
+        const cs_cell_model model = {
+            .factor = {models.fields[0][i], models.fields[1][i]},
+            .amplitude = {models.fields[2][i], models.fields[3][i], models.fields[4][i]},
+            .phase = {models.fields[5][i], models.fields[6][i], models.fields[7][i]}};
+        const cs_complex part = cs_cell_sum(&model, moments[i]);
         parts[0][i] = part.re;
         parts[1][i] = part.im;
     }

@@ -1,5 +1,7 @@
 #include "kernels/cpu/search/cell_powers.h"
 
+#include <string.h>
+
 enum { BATCH = 64 };
 
 static float sum_bins(const cs_wave *wave, const float *inverse_psd, cs_bin_range bins) {
@@ -36,6 +38,7 @@ void CS_STEP(cell_powers)(const cs_wave *wave, cs_psd_view psd, float *powers) {
 float CS_STEP(band_power)(const cs_wave *wave, cs_psd_view psd) {
     const cs_cell_range cells = cs_band_cells(wave->band);
     float powers[CS_MOST_CELLS], sum = 0;
+    memset(powers, 0, CS_MAX(cells.end - cells.begin, 0) * sizeof *powers);
     CS_STEP(cell_powers)(wave, psd, powers);
 #pragma omp simd reduction(+ : sum)
     for (int32_t i = 0; i < cells.end - cells.begin; i++)

@@ -1,16 +1,26 @@
-#include "kernels/shared/excess.h"
+#include <string.h>
+
 #include "kernels/cpu/search/steps.h"
+#include "kernels/shared/excess.h"
+
+static void whiten_row(const cs_segment_set *data, const cs_excess_search *job, int32_t row) {
+    const int32_t length = job->length, start = cs_excess_row_start(job, row);
+    const int32_t end = CS_MIN(length, data->samples / 2 - start);
+    const cs_complex *restrict bins = cs_spectrum_of(data, job->segment);
+    const float *restrict inverse = cs_psd_of(data, data->windows[job->segment].psd).inverse;
+    cs_complex *restrict inputs = job->scratch + (int64_t)row * length;
+    memset(inputs, 0, length * sizeof *inputs);
+    for (int32_t i = CS_MAX(-start, 0); i < end; i++) {
+        const cs_complex bin = {bins[start + i].re, bins[start + i].im};
+        cs_store(&inputs[i], cs_excess_input(bin, inverse[start + i], i, length));
+    }
+}
 
 cs_status CS_STEP(find_excess)(cs_device *device, const cs_segment_set *data,
                                const cs_excess_search *job) {
 #pragma omp parallel for num_threads(device->threads)
-    for (int32_t row = 0; row < job->rows; row++) {
-        const cs_segment_set own_data = *data; /* copies, which no store can change */
-        const cs_excess_search own_job = *job;
-        cs_complex *restrict inputs = job->scratch + (int64_t)row * job->length;
-        for (int32_t i = 0; i < own_job.length; i++)
-            cs_store(&inputs[i], cs_excess_input(&own_data, &own_job, row, i));
-    }
+    for (int32_t row = 0; row < job->rows; row++)
+        whiten_row(data, job, row);
     CS_TRY(CS_STEP(long_inverse_fft)(device, job->length, job->rows, job->scratch));
 #pragma omp parallel for num_threads(device->threads)
     for (int32_t row = 0; row < job->rows; row++)

@@ -9,12 +9,12 @@ static cs_status take_cell(const cs_complex *bins, int32_t width, cs_complex *ro
                            cs_complex *moments) {
     const int32_t tones = 2 * width;
     cs_complex *weighted = rows + CS_MOMENTS * tones;
-    memcpy(weighted, bins, width * sizeof *bins);
     memset(weighted + width, 0, width * sizeof *bins);
-    for (int q = 0; q < CS_MOMENTS; q++) {
-        CS_TRY(cs_cpu_fft_row(CS_FFT_INVERSE, tones, weighted, rows + q * tones));
+    CS_UNROLLED
+    for (int n = 0; n < CS_MOMENTS; n++) {
         for (int32_t m = 0; m < width; m++)
-            weighted[m] = cs_scale(weighted[m], cs_cell_x(m, width));
+            cs_store(&weighted[m], cs_scale(bins[m], cs_node_weight(n, cs_cell_x(m, width))));
+        CS_TRY(cs_cpu_fft_row(CS_FFT_INVERSE, tones, weighted, rows + n * tones));
     }
     for (int32_t j = 0; j < tones; j++)
         for (int q = 0; q < CS_MOMENTS; q++)

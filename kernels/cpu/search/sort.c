@@ -11,32 +11,54 @@ cs_status CS_STEP(list_candidates)(cs_device *device, const cs_found_peaks *foun
     return CS_OK;
 }
 
-/* One pass of a radix sort. A glitch can give so many candidates that qsort would cost more than
- * finding them. */
-static void sort_by_digit(const cs_candidate_list *from, int shift, const cs_candidate_list *to) {
+/* Candidates with consecutive keys, as a glitch gives them by the thousand. */
+typedef struct {
+    uint64_t key;
+    uint32_t first, count;
+} streak;
+
+static int64_t find_streaks(const cs_candidate_list *list, streak *streaks) {
+    int64_t count = 0;
+    for (int64_t first = 0, end = 1; first < list->count; first = end++) {
+        const uint64_t key = list->keys[first];
+        const int64_t most =
+            CS_MIN(list->count, first + list->samples - (int64_t)(key % list->samples));
+        while (end < most && list->keys[end] == list->keys[end - 1] + 1)
+            end++;
+        streaks[count++] = (streak){key, (uint32_t)first, (uint32_t)(end - first)};
+    }
+    return count;
+}
+
+/* One pass of a radix sort: qsort would cost more than finding the candidates did. */
+static void sort_by_digit(const streak *from, int64_t count, int shift, streak *to) {
     int64_t starts[DIGITS + 1] = {0};
-    for (int64_t i = 0; i < from->count; i++)
-        starts[(from->keys[i] >> shift) % DIGITS + 1]++;
+    for (int64_t i = 0; i < count; i++)
+        starts[(from[i].key >> shift) % DIGITS + 1]++;
     for (int digit = 0; digit < DIGITS; digit++)
         starts[digit + 1] += starts[digit];
-    for (int64_t i = 0; i < from->count; i++) {
-        const int64_t place = starts[(from->keys[i] >> shift) % DIGITS]++;
-        to->keys[place] = from->keys[i];
-        to->estimates[place] = from->estimates[i];
-    }
+    for (int64_t i = 0; i < count; i++)
+        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
 cs_status CS_STEP(sort_candidates)(cs_device *device, const cs_candidate_list *list,
                                    cs_scratch *scratch, cs_point *points) {
     (void)device;
-    CS_TRY(cs_scratch_reserve(scratch, list->count * (sizeof(uint64_t) + sizeof(cs_estimate))));
-    cs_candidate_list lists[2] = {*list, *list};
-    lists[1].keys = (uint64_t *)scratch->bytes;
-    lists[1].estimates = (cs_estimate *)(lists[1].keys + list->count);
+    CS_TRY(cs_scratch_reserve(scratch, 2 * list->count * sizeof(streak)));
+    streak *const first = (streak *)scratch->bytes;
+    const int64_t count = find_streaks(list, first);
+    streak *const halves[] = {first, first + count};
     int sorted = 0;
     for (int shift = 0; shift < cs_key_bits(list); shift += DIGIT_BITS, sorted = !sorted)
-        sort_by_digit(&lists[sorted], shift, &lists[!sorted]);
-    for (int64_t i = 0; i < list->count; i++)
-        points[i] = cs_candidate_point(list, lists[sorted].keys[i], lists[sorted].estimates[i]);
+        sort_by_digit(halves[sorted], count, shift, halves[!sorted]);
+    for (const streak *own = halves[sorted]; own < halves[sorted] + count; own++) {
+        const cs_estimate *estimates = list->estimates + own->first;
+        cs_point point = cs_candidate_point(list, own->key, estimates[0]);
+        for (uint32_t i = 0; i < own->count; i++, point.position++) {
+            point.snr = estimates[i].snr;
+            point.margin = estimates[i].margin;
+            *points++ = point;
+        }
+    }
     return CS_OK;
 }

@@ -15,10 +15,16 @@ struct cs_band_summer : cs_band_sum {
         cs_complex sum = {0, 0};
         for (int32_t k = bins.begin + threadIdx.x % Lanes; k < bins.end;) {
             const cs_placed_piece placed = cs_piece_at(&wave, k);
-            const int32_t stop = CS_MIN(bins.end, placed.end_bin);
-#pragma unroll 2
-            for (; k < stop; k += Lanes) {
-                const cs_complex h = cs_piece_conjugate(&placed, k, cs_instant_turns(time, 2 * k));
+            /* Steps are counted in a float, since conversions are as slow as sines. In short runs,
+             * so that the time's phase stays precise. */
+            const int32_t stop = CS_MIN(CS_MIN(bins.end, placed.end_bin), k + 32 * Lanes);
+            const float first_u = cs_piece_u(&placed, k),
+                        first_turns = cs_instant_turns(time, 2 * k);
+            const float du = Lanes * placed.du, turns = cs_instant_turns(time, 2 * Lanes);
+#pragma unroll 4
+            for (float steps = 0; k < stop; k += Lanes, steps++) {
+                const cs_complex h = cs_piece_conjugate_at(&placed.piece, first_u + steps * du,
+                                                           first_turns + steps * turns);
                 sum = cs_add(sum, cs_multiply(spectrum[k], h));
             }
         }
@@ -63,7 +69,7 @@ struct cs_band_summer : cs_band_sum {
             const cs_cell_model model = cs_model_cell(&piece, wave.grid.resolution, cell, time);
             cs_complex terms[CS_MOMENTS];
             fetch_moments(model.moment_row, terms);
-            sum = cs_cell_sum(model, terms);
+            sum = cs_cell_sum(&model, terms);
             rough &= cell != own || model.roughness > 1;
         }
         for (unsigned lanes = __ballot_sync(CS_ALL_LANES, rough); lanes; lanes &= lanes - 1) {

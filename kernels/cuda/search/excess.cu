@@ -5,8 +5,14 @@ namespace {
 
 __global__ void whiten_rows(cs_segment_set data, cs_excess_search job) {
     const int32_t i = (int32_t)cs_thread_index();
-    if (i < job.rows * job.length)
-        job.scratch[i] = cs_excess_input(&data, &job, i / job.length, i % job.length);
+    if (i >= job.rows * job.length)
+        return;
+    const int32_t index = i % job.length, k = cs_excess_row_start(&job, i / job.length) + index;
+    const float *inverse = cs_psd_of(&data, data.windows[job.segment].psd).inverse;
+    job.scratch[i] =
+        k >= 0 && k < data.samples / 2
+            ? cs_excess_input(cs_spectrum_of(&data, job.segment)[k], inverse[k], index, job.length)
+            : cs_make_complex(0, 0);
 }
 
 __global__ void list_loud_tiles(cs_segment_set data, cs_excess_search job) {

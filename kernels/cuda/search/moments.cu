@@ -25,11 +25,12 @@ __global__ void weight_cells(const cs_complex *spectrum, int32_t first_row, int3
     if (row >= end_row)
         return;
     const tone at(row);
-    cs_complex value = at.index < at.width ? spectrum[at.start + at.index] : cs_make_complex(0, 0);
-    for (int q = 0; q < CS_MOMENTS; q++) {
-        scratch[at.in_scratch(q)] = value;
-        value = cs_scale(value, cs_cell_x(at.index, at.width));
-    }
+    const cs_complex value =
+        at.index < at.width ? spectrum[at.start + at.index] : cs_make_complex(0, 0);
+    const float x = cs_cell_x(at.index, at.width);
+    CS_UNROLLED
+    for (int n = 0; n < CS_MOMENTS; n++)
+        scratch[at.in_scratch(n)] = cs_scale(value, cs_node_weight(n, x));
 }
 
 __global__ void gather_moments(const cs_complex *scratch, int32_t first_row, int32_t end_row,

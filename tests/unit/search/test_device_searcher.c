@@ -64,6 +64,17 @@ static void long_inspirals_share_a_root(void **state) {
     assert_in_range(check_both_modes(&world, 15).items[CS_STAGE_ROOT], 1, 3);
 }
 
+/* Their phases bend so fast that the lowest cells are summed bin by bin, and the next are not. */
+static void subsolar_binaries(void **state) {
+    (void)state;
+    scene world = start_scene(512, 512, 10);
+    world.settings.low_frequency_cutoff = 66;
+    scene_add_templates(&world, "TaylorF2", 0.12, 0.1, 1e-5, 3);
+    scene_make_noise(&world, 1, 1);
+    scene_add_signal(&world, 1, 0, 220000.3, 40);
+    check_both_modes(&world, 5);
+}
+
 static void a_mixed_bank_under_changing_psds(void **state) {
     (void)state;
     const cs_tile tiles[] = {{20, 15}, {20, 60}, {10, 120}};
@@ -173,6 +184,7 @@ static void a_full_list_of_candidates_loses_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_inspirals_share_a_root),
+        cmocka_unit_test(subsolar_binaries),
         cmocka_unit_test(a_mixed_bank_under_changing_psds),
         cmocka_unit_test(pycbcs_rounding_on_request),
         cmocka_unit_test(tables_of_any_resolution),
