@@ -67,6 +67,7 @@ struct cs_device {
     const struct cs_filter_ops *filter;       /* kernels/filter.h */
     const struct cs_search_ops *search;       /* kernels/search.h */
     const struct cs_condition_ops *condition; /* kernels/condition.h */
+    const struct cs_match_ops *match;         /* kernels/match.h */
     void *state;
 };
 

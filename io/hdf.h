@@ -120,6 +120,11 @@ cs_status cs_hdf_write(cs_hdf *file, const char *name, cs_hdf_type type, int ran
 cs_status cs_hdf_write_rows(cs_hdf *file, const char *name, cs_hdf_type type, int64_t first,
                             int64_t rows, const void *values);
 
+/* A column of names, stored at the width of the longest: far smaller and faster than CS_HDF_TEXT.
+ */
+cs_status cs_hdf_write_names(cs_hdf *file, const char *name, int64_t count,
+                             const char *const *names);
+
 /* Adds to a column, which the first call creates, even for a count of 0. */
 cs_status cs_hdf_append(cs_hdf *file, const char *name, cs_hdf_type type, int64_t count,
                         const void *values);

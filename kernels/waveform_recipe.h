@@ -27,13 +27,21 @@ typedef struct {
     double turns, log_amplitude;
 } cs_wave_value;
 
-enum { CS_INSPIRAL_TERMS = 15, CS_AMPLITUDE_TERMS = 10 };
+enum { CS_INSPIRAL_TERMS = 15, CS_ECCENTRIC_TERMS = 7, CS_AMPLITUDE_TERMS = 10 };
 
 /* The sum of (plain[n] + log_n log x) x^(n - 5). */
 typedef struct {
     double plain[CS_INSPIRAL_TERMS];
     double log5, log6;
 } cs_inspiral_series;
+
+#define CS_ECCENTRIC_POWER (-34.0 / 9)
+
+/* That power of f, times the sum of (plain[n] + log_n log x) x^n, with x = f^(1/3). */
+typedef struct {
+    double plain[CS_ECCENTRIC_TERMS];
+    double log6;
+} cs_eccentric_series;
 
 /* A function's value and derivative at a point. */
 typedef struct {
@@ -65,14 +73,18 @@ typedef enum {
     CS_RECIPE_NONE, /* the host makes the table */
     CS_RECIPE_INSPIRAL,
     CS_RECIPE_NEXT_BIN, /* an inspiral with the amplitude of the next bin, as PyCBC's SPAtmplt */
-    CS_RECIPE_MERGER
+    CS_RECIPE_MERGER,
+    CS_RECIPE_ECCENTRIC
 } cs_recipe_kind;
 
 typedef struct {
     cs_recipe_kind kind;
     cs_inspiral_series inspiral; /* turns, in x = f^(1/3) with f in Hz */
     double log_amplitude;        /* the leading order is exp(this) f^(-7/6) */
-    cs_merger merger;
+    union {
+        cs_merger merger;
+        cs_eccentric_series eccentric; /* turns */
+    };
 } cs_recipe;
 
 #endif

@@ -18,7 +18,7 @@ elseif(CHIRPSIEVE_LAL AND CHIRPSIEVE_LAL_PREFIX)
   message(FATAL_ERROR "${CHIRPSIEVE_LAL_PREFIX} lacks LALSimulation: install liblalsimulation there")
 else()
   list(FILTER sources EXCLUDE REGEX "/lal_library\\.c$")
-  message(STATUS "Building without LALSimulation: the models are SPAtmplt, TaylorF2 and IMRPhenomD")
+  message(STATUS "Building without LALSimulation: the models are SPAtmplt, TaylorF2, TaylorF2Ecc and IMRPhenomD")
 endif()
 
 find_path(ERFA_INCLUDE_DIR erfa.h REQUIRED)

@@ -90,6 +90,33 @@ cs_status cs_hdf_write_rows(cs_hdf *file, const char *name, cs_hdf_type type, in
     return store_rows(&call, dataset, memory_type, first, rows, values);
 }
 
+static cs_status write_packed(cs_hdf *file, const char *name, hsize_t count, size_t width,
+                              const char *letters) {
+    CS_HDF_CALL(call, file, name, true);
+    hid_t type = 0, space = 0, dataset = 0;
+    CS_TRY(cs_hdf_keep(&call, H5Tcopy(H5T_C_S1), &type));
+    CS_TRY(cs_hdf_check(&call, H5Tset_size(type, width)));
+    CS_TRY(cs_hdf_check(&call, H5Tset_strpad(type, H5T_STR_NULLPAD)));
+    CS_TRY(cs_hdf_keep(&call, H5Screate_simple(1, &count, NULL), &space));
+    CS_TRY(create_dataset(&call, type, space, 0, &dataset));
+    return store(&call, dataset, type, H5S_ALL, H5S_ALL, letters);
+}
+
+cs_status cs_hdf_write_names(cs_hdf *file, const char *name, int64_t count,
+                             const char *const *names) {
+    size_t width = 1;
+    for (int64_t row = 0; row < count; row++)
+        width = CS_MAX(width, strlen(names[row]));
+    cs_pool pool = {0};
+    char *letters;
+    CS_TRY(CS_HOST_ARRAY(&pool, letters, count * width));
+    for (int64_t row = 0; row < count; row++)
+        strncpy(letters + row * width, names[row], width);
+    const cs_status status = write_packed(file, name, count, width, letters);
+    cs_pool_release(&pool);
+    return status;
+}
+
 static cs_status open_column(cs_hdf_call *call, hid_t type, int64_t expected, hid_t *dataset,
                              hsize_t *rows) {
     hid_t space = 0;

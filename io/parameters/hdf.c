@@ -114,6 +114,10 @@ static cs_status add_columns(reader *in, name_list names, const char *prefix) {
         const cs_parameter parameter = cs_parameter_named(name, in->use, NULL);
         if (parameter < CS_PARAMETER_COUNT && is_left_out(in, name, parameter))
             continue;
+        cs_hdf_info info = {.content = CS_HDF_HOLDS_OTHER};
+        if (parameter >= CS_PARAMETER_COUNT && !*prefix &&
+            cs_hdf_describe(in->file, name, &info) == CS_OK && info.content == CS_HDF_HOLDS_GROUP)
+            continue; /* such as a placed bank's noise */
         cs_named_column *column = &in->columns[in->column_count++];
         column->name = name;
         if (parameter < CS_PARAMETER_COUNT)

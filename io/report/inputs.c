@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "io/candidate_file.h"
+#include "io/coverage_file.h"
 #include "io/injection/file.h"
 #include "io/report/sections.h"
 #include "io/strain.h"
@@ -203,6 +204,10 @@ static cs_status read_hdf(cs_report *report, cs_report_file *source) {
         CS_TRY(take_one(source, "candidates", &report->candidate_file));
         return cs_candidates_read(file, &report->candidates);
     }
+    if (cs_holds_coverage(file)) {
+        CS_TRY(take_one(source, "fitting factors", &report->coverage_file));
+        return cs_coverage_read(file, &report->pool, &report->coverage);
+    }
     bool present[CS_PARAMETER_COUNT] = {false};
     CS_TRY(find_parameters(report, present));
     const bool has_masses = !cs_parameters_lack(present, CS_FOR_TEMPLATES);
@@ -260,9 +265,9 @@ cs_status cs_report_read(cs_report *report) {
         cs_hdf_close(&report->file);
     }
     CS_TRY(cs_trigger_input_finish(&report->triggers));
-    if (report->triggers.detector_count == 0 && !report->candidate_file)
+    if (report->triggers.detector_count == 0 && !report->candidate_file && !report->coverage_file)
         return cs_fail(CS_BAD_INPUT, "there is nothing to report: give the output of `chirpsieve "
-                                     "detect`, `search` or `coinc`");
+                                     "detect`, `search`, `coinc` or `bank verify`");
     report->has_trigger_files = report->triggers.detector_count > 0;
     if (!report->has_trigger_files && report->candidates.has_p_astro)
         CS_TRY(cs_report_read_detection(report));

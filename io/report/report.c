@@ -111,6 +111,8 @@ static cs_status write_sources(cs_report *report) {
         CS_TRY(write_provenance(report, report->detectors[d].first_file));
     if (report->candidate_file)
         CS_TRY(write_provenance(report, report->candidate_file));
+    if (report->coverage_file)
+        CS_TRY(write_provenance(report, report->coverage_file));
     cs_page_note(page, "Made by chirpsieve %s (%s), with figures by gnuplot.", cs_program_version(),
                  cs_program_revision());
     return CS_OK;
@@ -118,9 +120,9 @@ static cs_status write_sources(cs_report *report) {
 
 static cs_status write_page(cs_report *report, cs_output_file *output) {
     static cs_status (*const sections[])(cs_report *) = {
-        cs_report_candidates, cs_report_close_ups,   cs_report_background,
-        cs_report_injections, cs_report_sensitivity, cs_report_triggers,
-        cs_report_data,       cs_report_timing,      write_sources};
+        cs_report_candidates,  cs_report_close_ups, cs_report_background, cs_report_injections,
+        cs_report_sensitivity, cs_report_triggers,  cs_report_data,       cs_report_coverage,
+        cs_report_timing,      write_sources};
     const cs_report_request *request = report->request;
     CS_TRY(cs_output_check(&request->output, 1, request->files, request->file_count));
     CS_TRY(cs_plot_check(&report->plot));
@@ -128,9 +130,14 @@ static cs_status write_page(cs_report *report, cs_output_file *output) {
     CS_TRY(cs_output_open(request->output, output));
     report->page = output->stream;
     cs_page_begin(report->page, request->title);
-    write_summary(report);
-    for (int i = 0; i < CS_COUNT_OF(sections); i++)
-        CS_TRY(sections[i](report));
+    if (report->triggers.detector_count > 0 || report->candidate_file) {
+        write_summary(report);
+        for (int i = 0; i < CS_COUNT_OF(sections); i++)
+            CS_TRY(sections[i](report));
+    } else {
+        CS_TRY(cs_report_coverage(report));
+        CS_TRY(write_sources(report));
+    }
     cs_page_end(report->page);
     CS_TRY(cs_input_files_check_unchanged(request->files, request->file_count));
     return cs_output_commit(output);

@@ -8,6 +8,7 @@
 #include "io/timing.h"
 #include "io/triggers/input.h"
 #include "lib/condition/chunk.h"
+#include "lib/placement/coverage.h"
 #include "lib/simulate/injection.h"
 
 enum { CS_REPORT_PSDS = 16, CS_REPORT_LOUDEST = CS_REPORT_MAX_EVENTS };
@@ -53,6 +54,8 @@ typedef struct {
     const char *candidate_file, *injection_file; /* NULL if there is none */
     cs_candidates candidates;
     cs_injections injections;
+    const char *coverage_file;
+    cs_coverage coverage;
 } cs_report;
 
 /* io/report/inputs.c */
@@ -84,6 +87,7 @@ cs_status cs_report_injections(cs_report *report);
 cs_status cs_report_sensitivity(cs_report *report);
 cs_status cs_report_triggers(cs_report *report);
 cs_status cs_report_data(cs_report *report);
+cs_status cs_report_coverage(cs_report *report);
 cs_status cs_report_timing(cs_report *report);
 
 #endif

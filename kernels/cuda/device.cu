@@ -7,6 +7,7 @@
 #include "kernels/condition.h"
 #include "kernels/cuda/fft.cuh"
 #include "kernels/filter.h"
+#include "kernels/match.h"
 #include "kernels/search.h"
 
 namespace {
@@ -142,6 +143,7 @@ cs_status cs_cuda_open(const cs_device_request *request, cs_device *device) {
     device->ops = &cuda_ops;
     device->filter = &cs_cuda_filter_ops;
     device->search = &cs_cuda_search_ops;
+    device->match = &cs_cuda_match_ops;
     device->condition = &cs_cuda_condition_ops;
     device->variant = state->variant;
     state->ffts.pool.device = device;

@@ -11,6 +11,12 @@ CS_INLINE double cs_inspiral_turns(const cs_inspiral_series *series, cs_frequenc
            f.logarithm * (1.0 / 3) * (series->log5 + series->log6 * f.cube_root);
 }
 
+/* Without its factor f^CS_ECCENTRIC_POWER. */
+CS_INLINE double cs_eccentric_sum(const cs_eccentric_series *series, cs_frequency f) {
+    return cs_polynomial(series->plain, CS_ECCENTRIC_TERMS, f.cube_root) +
+           f.logarithm * (1.0 / 3) * series->log6 * f.hertz * f.hertz;
+}
+
 /* Eq. 16 */
 CS_INLINE double cs_intermediate_turns(const cs_merger *m, double x, double log_x) {
     return m->to_turns * (m->beta[0] * x + m->beta[1] * log_x - m->beta[2] / (3 * x * x * x));
@@ -64,6 +70,9 @@ CS_INLINE cs_wave_value cs_recipe_value(const cs_recipe *recipe, cs_frequency f)
     } else {
         value.turns = cs_inspiral_turns(&recipe->inspiral, f);
     }
+    if (recipe->kind == CS_RECIPE_ECCENTRIC)
+        value.turns +=
+            exp(CS_ECCENTRIC_POWER * f.logarithm) * cs_eccentric_sum(&recipe->eccentric, f);
     return value;
 }
 

@@ -21,9 +21,9 @@ static const char *name_of(const cs_parameter_table *columns, cs_parameter param
 
 /* PyCBC would pass these on to the model, so they cannot be passed over. */
 static cs_status refuse_other_physics(const cs_parameter_table *columns, int32_t row) {
-    static const cs_parameter zeros[] = {
-        CS_SPIN1X,       CS_SPIN1Y,       CS_SPIN2X,    CS_SPIN2Y,         CS_INCLINATION,
-        CS_ECCENTRICITY, CS_MEAN_ANOMALY, CS_COA_PHASE, CS_ASCENDING_NODE, CS_F_REF};
+    static const cs_parameter zeros[] = {CS_SPIN1X,    CS_SPIN1Y,         CS_SPIN2X,
+                                         CS_SPIN2Y,    CS_INCLINATION,    CS_MEAN_ANOMALY,
+                                         CS_COA_PHASE, CS_ASCENDING_NODE, CS_F_REF};
     for (int i = 0; i < CS_COUNT_OF(zeros); i++)
         if (cs_parameter_or(columns, row, zeros[i], 0) != 0)
             return cs_fail(CS_BAD_INPUT,

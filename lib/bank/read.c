@@ -36,6 +36,7 @@ static cs_template template_of_row(const bank_reader *reader, int32_t row) {
                          .spin2z = number(reader, CS_SPIN2Z, row, 0),
                          .lambda1 = number(reader, CS_LAMBDA1, row, 0),
                          .lambda2 = number(reader, CS_LAMBDA2, row, 0),
+                         .eccentricity = number(reader, CS_ECCENTRICITY, row, 0),
                          .f_lower = CS_MAX(start, cutoff),
                          .f_reference = start,
                          .f_final = number(reader, CS_F_FINAL, row, 0),

@@ -22,12 +22,16 @@ static cs_template faded_source(const cs_binary_signal *signal) {
     return faded;
 }
 
-/* Most models refer their phase to f_reference. These two refer it to coalescence; given an f_ref,
+static bool is_taylor_f2(const cs_model *model) {
+    return model == &cs_taylor_f2 || model == &cs_taylor_f2_ecc;
+}
+
+/* Most models refer their phase to f_reference. Inspirals refer it to coalescence; given an f_ref,
  * LALSimulation leaves only the stationary-phase constant and the amplitude's sign there. */
 static cs_status refer_phase(cs_binary_signal *signal) {
     const cs_model *model = signal->source.model;
     signal->phase_offset = 2 * signal->coa_phase;
-    if (signal->f_ref == 0 || (model != &cs_taylor_f2 && model != &cs_spa_template))
+    if (signal->f_ref == 0 || (!is_taylor_f2(model) && model != &cs_spa_template))
         return CS_OK;
     cs_template wide = signal->source;
     wide.f_lower = signal->f_ref / 2;
@@ -38,10 +42,11 @@ static cs_status refer_phase(cs_binary_signal *signal) {
 }
 
 static cs_status prepare_built_in(cs_binary_signal *signal, const char *name) {
+    signal->source.eccentricity = signal->extras.eccentricity;
     CS_TRY(cs_template_make(&signal->source, name));
-    if (signal->source.model == &cs_taylor_f2) {
+    if (is_taylor_f2(signal->source.model)) {
         signal->source.order = signal->extras.phase_order;
-        CS_TRY(cs_taylor_f2.prepare(&signal->source, fine_spectrum));
+        CS_TRY(signal->source.model->prepare(&signal->source, fine_spectrum));
     }
     signal->model_name = cs_template_model_name(&signal->source);
     if (signal->f_ref > 0)
@@ -143,7 +148,7 @@ cs_status cs_binary_signal_prepare(cs_binary_signal *signal, const char *model_n
         CS_TRY(check_precession(signal, model->name, false));
     const bool needs_lal =
         extras->long_asc_nodes != 0 || *extras->mode_array ||
-        (model == &cs_taylor_f2 &&
+        (is_taylor_f2(model) &&
          (extras->spin_order != -1 || extras->tidal_order != -1 || extras->amplitude_order > 0));
     return model && !needs_lal ? prepare_built_in(signal, model_name)
                                : prepare_from_lal(signal, model_name);

@@ -239,6 +239,7 @@ static cs_status find_edges(cs_pool *pool, cs_template *templ, cs_spectrum_shape
 }
 
 static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
+    CS_TRY(cs_template_check_circular(templ));
     cs_pool pool = {0};
     const cs_status status = find_edges(&pool, templ, spectrum);
     cs_pool_release(&pool);

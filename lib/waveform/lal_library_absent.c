@@ -10,9 +10,10 @@
 cs_status cs_lal_find(const char *name, int *approximant, const char **spelling) {
     *approximant = 0;
     *spelling = name;
-    return cs_fail(
-        CS_BAD_INPUT,
-        "the approximant '%.60s' is none of SPAtmplt, TaylorF2 and IMRPhenomD, and " REMEDY, name);
+    return cs_fail(CS_BAD_INPUT,
+                   "the approximant '%.60s' is none of SPAtmplt, TaylorF2, TaylorF2Ecc and "
+                   "IMRPhenomD, and " REMEDY,
+                   name);
 }
 
 cs_status cs_lal_generate(cs_pool *pool, const cs_template *templ, cs_lal_request request,

@@ -2,15 +2,17 @@
 
 #include <strings.h>
 
+#include "lib/waveform/binary.h"
 #include "lib/waveform/evaluate.h"
 #include "lib/waveform/lal.h"
 #include "lib/waveform/stored.h"
 
-static const double LEAST_MASS = 1e-3, MOST_MASS = 1e9, MOST_LAMBDA = 1e9;
+static const double LEAST_MASS = 1e-3, MOST_MASS = 1e9, MOST_LAMBDA = 1e9, MOST_ECCENTRICITY = 0.99;
 enum { LEAST_BINS = 2 };
 
 const cs_model *cs_model_built_in(const char *name) {
-    static const cs_model *const models[] = {&cs_spa_template, &cs_taylor_f2, &cs_phenom_d, NULL};
+    static const cs_model *const models[] = {&cs_spa_template, &cs_taylor_f2, &cs_phenom_d,
+                                             &cs_taylor_f2_ecc, NULL};
     const cs_model *const *model = models;
     while (*model && strcasecmp((*model)->name, name) != 0)
         model++;
@@ -37,8 +39,24 @@ cs_status cs_template_check_parameters(const cs_template *templ) {
     CS_TRY(check_range("spin2z", templ->spin2z, -1, 1, ""));
     CS_TRY(check_range("lambda1", templ->lambda1, 0, MOST_LAMBDA, ""));
     CS_TRY(check_range("lambda2", templ->lambda2, 0, MOST_LAMBDA, ""));
+    CS_TRY(check_range("eccentricity", templ->eccentricity, 0, MOST_ECCENTRICITY, ""));
     CS_TRY(check_range("f_lower", templ->f_reference, 1e-3, 1e6, " Hz"));
     return check_range("f_final", templ->f_final, 0, 1e9, " Hz");
+}
+
+cs_status cs_template_check_circular(const cs_template *templ) {
+    if (templ->eccentricity == 0)
+        return CS_OK;
+    return cs_fail(
+        CS_BAD_INPUT,
+        "%s is for circular orbits here, but the eccentricity is %g; use TaylorF2Ecc, or set "
+        "it to 0",
+        templ->model->name, templ->eccentricity);
+}
+
+void cs_template_end_as_signal(cs_template *templ) {
+    if (templ->model == &cs_taylor_f2_ecc && templ->f_final == 0)
+        templ->f_final = cs_isco_frequency(templ);
 }
 
 cs_status cs_template_check_band(const cs_template *templ, cs_spectrum_shape spectrum) {
@@ -64,6 +82,7 @@ cs_status cs_template_make(cs_template *templ, const char *model_name) {
     templ->stored = NULL;
     CS_TRY(cs_template_check_parameters(templ));
     CS_TRY(cs_model_find(model_name, &templ->model));
+    cs_template_end_as_signal(templ);
     const cs_spectrum_shape widest = {1.0 / 64, 8192 * 64};
     return templ->model->prepare(templ, widest);
 }

@@ -26,7 +26,7 @@ struct cs_model {
 cs_status cs_evaluate_recipe(const cs_template *templ, cs_spectrum_shape spectrum,
                              const cs_frequency *at, int64_t count, cs_wave_value *values);
 
-extern const cs_model cs_taylor_f2, cs_spa_template, cs_phenom_d;
+extern const cs_model cs_taylor_f2, cs_taylor_f2_ecc, cs_spa_template, cs_phenom_d;
 
 /* The bin that a frequency falls in, and the first at or above it. Both saturate. */
 static inline int32_t cs_bin_below(double hertz, double delta_f) {
@@ -55,6 +55,12 @@ const cs_model *cs_model_built_in(const char *name);
 cs_status cs_model_find(const char *name, const cs_model **model);
 
 cs_status cs_template_check_parameters(const cs_template *templ);
+
+/* For the `prepare` of a model without eccentricity. */
+cs_status cs_template_check_circular(const cs_template *templ);
+
+/* Ends a signal where LALSimulation would, if its model does not do so itself. */
+void cs_template_end_as_signal(cs_template *templ);
 
 /* Refuses a prepared template that has too few bins in the spectrum. */
 cs_status cs_template_check_band(const cs_template *templ, cs_spectrum_shape spectrum);

@@ -171,6 +171,7 @@ double cs_phenom_d_duration(const cs_template *templ, double hertz) {
 
 static cs_status prepare(cs_template *templ, cs_spectrum_shape spectrum) {
     (void)spectrum;
+    CS_TRY(cs_template_check_circular(templ));
     if (templ->lambda1 != 0 || templ->lambda2 != 0)
         return cs_fail(CS_BAD_INPUT,
                        "IMRPhenomD has no tides, but lambda1 is %g and lambda2 is %g; use "

@@ -1,5 +1,6 @@
-/* TaylorF2, and SPAtmplt, which is PyCBC's own TaylorF2 without tides. */
+/* TaylorF2, TaylorF2Ecc, and SPAtmplt, which is PyCBC's own TaylorF2 without tides. */
 #include "lib/waveform/binary.h"
+#include "lib/waveform/eccentric.h"
 #include "lib/waveform/inspiral.h"
 
 static int32_t final_bin(const cs_template *templ, double delta_f) {
@@ -16,9 +17,11 @@ static cs_recipe recipe_of(const cs_template *templ, cs_recipe_kind kind, cs_ins
 
 static cs_status prepare_taylor(cs_template *templ, cs_spectrum_shape spectrum) {
     (void)spectrum;
+    if (templ->model != &cs_taylor_f2_ecc)
+        CS_TRY(cs_template_check_circular(templ));
     if (templ->order > CS_HIGHEST_ORDER)
-        return cs_fail(CS_BAD_INPUT, "TaylorF2 has no --order %d; use at most %d", templ->order,
-                       CS_HIGHEST_ORDER);
+        return cs_fail(CS_BAD_INPUT, "%s has no --order %d; use at most %d", templ->model->name,
+                       templ->order, CS_HIGHEST_ORDER);
     templ->duration = cs_inspiral_duration(templ);
     templ->rounds_start_up = true;
     return CS_OK;
@@ -33,8 +36,29 @@ static cs_recipe recipe_of_taylor(const cs_template *templ) {
                      (cs_inspiral_terms){cs_order_of(templ), .tides = true, .spin_spin_3pn = true});
 }
 
+/* PyCBC knows neither the duration nor the end of this model, and filters it up to the Nyquist
+ * frequency unless the bank has an f_final. */
+static cs_status prepare_eccentric(cs_template *templ, cs_spectrum_shape spectrum) {
+    CS_TRY(prepare_taylor(templ, spectrum));
+    templ->duration = NAN;
+    return CS_OK;
+}
+
+static cs_band band_of_eccentric(const cs_template *templ, double delta_f) {
+    const double end = templ->f_final > 0 ? templ->f_final : INFINITY;
+    return cs_band_until(templ, delta_f, cs_bin_below(end, delta_f) + 1);
+}
+
+static cs_recipe recipe_of_eccentric(const cs_template *templ) {
+    cs_recipe recipe = recipe_of_taylor(templ);
+    recipe.kind = CS_RECIPE_ECCENTRIC;
+    recipe.eccentric = cs_eccentric_turns(templ);
+    return recipe;
+}
+
 static cs_status prepare_spa(cs_template *templ, cs_spectrum_shape spectrum) {
     (void)spectrum;
+    CS_TRY(cs_template_check_circular(templ));
     templ->duration = cs_inspiral_duration(templ);
     templ->rounds_start_up = false;
     return CS_OK;
@@ -57,6 +81,11 @@ const cs_model cs_taylor_f2 = {.name = "TaylorF2",
                                .band = band_of_taylor,
                                .evaluate = cs_evaluate_recipe,
                                .recipe = recipe_of_taylor};
+const cs_model cs_taylor_f2_ecc = {.name = "TaylorF2Ecc",
+                                   .prepare = prepare_eccentric,
+                                   .band = band_of_eccentric,
+                                   .evaluate = cs_evaluate_recipe,
+                                   .recipe = recipe_of_eccentric};
 const cs_model cs_spa_template = {.name = "SPAtmplt",
                                   .prepare = prepare_spa,
                                   .band = band_of_spa,

@@ -12,10 +12,11 @@ typedef struct {
     double mass1, mass2; /* solar masses, in the bank's order */
     double spin1z, spin2z;
     double lambda1, lambda2;
-    double f_lower;     /* Hz: where filtering starts */
-    double f_reference; /* Hz, at most f_lower: the start that sets the phase and the duration */
-    double f_final;     /* Hz; 0: the model's own end */
-    double duration;    /* s: PyCBC's template_duration; NaN where PyCBC has none */
+    double eccentricity; /* at f_reference */
+    double f_lower;      /* Hz: where filtering starts */
+    double f_reference;  /* Hz, at most f_lower: the start that sets the phase and the duration */
+    double f_final;      /* Hz; 0: the model's own end */
+    double duration;     /* s: PyCBC's template_duration; NaN where PyCBC has none */
     int64_t hash;
     const cs_model *model;
     const cs_stored_waveform *stored; /* only for a bank's compressed waveform */
