@@ -6,9 +6,10 @@
 
 enum { FINEST_RESOLUTION = 14 };
 
-/* Of the norm of the table's error, over the waveform's. Noise then moves an SNR by this much, root
- * mean square, and a signal's SNR falls by half its square. */
-static const double TOLERANCE = 3e-3;
+/* Of the norm of the table's error, over the waveform's. Noise then moves an SNR by about this
+ * much, root mean square. An ordinary compressed waveform has 6e-4 on the coarsest grid that it
+ * gets, and a multibanded model differs from itself by 1e-3 on another grid. */
+static const double AIM = 1e-3, TOLERANCE = 3e-3;
 
 static double cubic_at(const float coefficients[4], double u) {
     return coefficients[0] + u * (coefficients[1] + u * (coefficients[2] + u * coefficients[3]));
@@ -67,7 +68,8 @@ cs_status cs_template_refine(cs_template *templ, cs_spectrum_shape spectrum) {
         cs_pool pool = {0};
         const cs_status status = measure(&pool, templ, spectrum, &error);
         cs_pool_release(&pool);
-        if (status != CS_OK || error <= TOLERANCE)
+        const bool aims_higher = templ->stored && templ->resolution < FINEST_RESOLUTION;
+        if (status != CS_OK || error <= (aims_higher ? AIM : TOLERANCE))
             return status;
     }
     return cs_fail(
