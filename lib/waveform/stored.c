@@ -53,6 +53,8 @@ static cs_status check_samples(const cs_stored_waveform *stored) {
 static cs_status estimate_duration(cs_template *templ, cs_spectrum_shape spectrum) {
     cs_template original = *templ;
     original.model = cs_model_built_in(templ->stored->model_name);
+    if (original.model != &cs_taylor_f2_ecc)
+        original.eccentricity = 0; /* the samples have it, and a circular model would refuse it */
     if (original.model) {
         CS_TRY(original.model->prepare(&original, spectrum));
         templ->duration = original.duration;
