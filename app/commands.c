@@ -1,5 +1,6 @@
 #include "app/command.h"
 
+extern const cs_command cs_detect_command;
 extern const cs_command cs_simulate_command;
 extern const cs_command cs_bank_place_command;
 extern const cs_command cs_bank_verify_command;
@@ -14,6 +15,7 @@ extern const cs_command cs_report_command;
 
 /* In the order that the help lists them. */
 const cs_command *const cs_commands[] = {
+    &cs_detect_command,
     &cs_search_command,
     &cs_bank_place_command,
     &cs_bank_verify_command,

@@ -68,6 +68,7 @@ struct cs_device {
     const struct cs_search_ops *search;       /* kernels/search.h */
     const struct cs_condition_ops *condition; /* kernels/condition.h */
     const struct cs_match_ops *match;         /* kernels/match.h */
+    const struct cs_follow_ops *follow;       /* kernels/follow.h */
     void *state;
 };
 

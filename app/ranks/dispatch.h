@@ -16,6 +16,9 @@ cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
  * CS_STOPPED says that the job ends early. */
 cs_status cs_dispatch_next(cs_dispatch *dispatch, cs_unit_record *finished, cs_assignment *next);
 
+/* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
+cs_status cs_dispatch_brief(cs_dispatch *dispatch, const cs_assignment *unit, const void **bytes);
+
 /* Whether to give up the unit in hand: some rank has failed or was asked to stop. */
 bool cs_dispatch_stopping(cs_dispatch *dispatch);
 

@@ -25,6 +25,10 @@ static cs_status share(void *context, cs_device *device, void *all, size_t bytes
     return cs_exchange_share(self->ranks, device, self->transport, all, bytes);
 }
 
+static cs_status agree(void *context, cs_status status) {
+    return cs_ranks_agree(((const cs_rank_queue *)context)->ranks, status);
+}
+
 static cs_status open_queue(void *context, cs_coordinator *coordinator) {
     cs_rank_queue *self = context;
     return cs_dispatch_start(self->ranks, coordinator, &self->dispatch);
@@ -32,6 +36,10 @@ static cs_status open_queue(void *context, cs_coordinator *coordinator) {
 
 static cs_status take_next(void *context, cs_unit_record *finished, cs_assignment *next) {
     return cs_dispatch_next(((cs_rank_queue *)context)->dispatch, finished, next);
+}
+
+static cs_status take_brief(void *context, const cs_assignment *unit, const void **bytes) {
+    return cs_dispatch_brief(((cs_rank_queue *)context)->dispatch, unit, bytes);
 }
 
 static cs_status close_queue(void *context, cs_status status) {
@@ -53,8 +61,10 @@ cs_work_queue cs_rank_work_queue(cs_rank_queue *state) {
                            .combine = combine,
                            .meet = meet,
                            .share = exchanges ? share : NULL,
+                           .agree = agree,
                            .open = open_queue,
                            .next = take_next,
+                           .brief = take_brief,
                            .close = close_queue,
                            .stopping = is_stopping,
                            .context = state};

@@ -28,7 +28,7 @@ typedef struct {
 /* Listens for requests to stop, and mutes all ranks but the first. End the job in any case. */
 cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_options *options);
 
-/* Every rank calls the next three. */
+/* Every rank calls the next four. */
 
 /* Refuses an output that cannot be written, or that is one of these inputs. */
 cs_status cs_job_check_outputs(const cs_job *job, const char *const *inputs, int count);
@@ -42,6 +42,11 @@ typedef struct {
 
 /* Resumes from the checkpoint, if there is one. */
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis);
+
+/* After that, for a job of several passes. It is part of the checkpoint if it has a subfolder. The
+ * caller closes it. */
+cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
+                                      int64_t unit_count, cs_journal *journal);
 
 /* After the units: the ranks' accounts, the timing of their set-up, and the hashes. */
 cs_status cs_job_gather(cs_job *job, const cs_device *device, const cs_rank_account *own,

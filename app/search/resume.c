@@ -65,39 +65,57 @@ static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, fact_l
     return add_hash(facts, "the hash of the bank's groups", hash_plan(basis->grid->plan), NULL);
 }
 
-static cs_status open_checkpoint(cs_job *job, const cs_job_basis *basis, fact_list *facts) {
+/* Where a journal lies, and what it is to hold. */
+typedef struct {
+    const char *folder; /* NULL: it need not outlast the process */
+    int64_t unit_count;
+    cs_journal *journal;
+} journal_place;
+
+static cs_status open_checkpoint(cs_job *job, const cs_job_basis *basis, journal_place place,
+                                 fact_list *facts) {
     const cs_search_options *options = job->options;
     CS_TRY(list_facts(job, basis, facts));
-    const cs_checkpoint_request request = {.folder = options->checkpoint_dir,
+    const cs_checkpoint_request request = {.folder = place.folder,
                                            .facts = facts->items,
                                            .fact_count = facts->count,
-                                           .unit_count = cs_unit_count(basis->grid),
+                                           .unit_count = place.unit_count,
                                            .sync_interval = options->checkpoint_interval,
                                            .read_only = options->dry_run};
-    CS_TRY(cs_checkpoint_open(&request, &job->journal));
-    if (job->journal.finished_count > 0)
-        cs_note("resuming from %s: %" PRId64 " of %" PRId64 " units are finished",
-                options->checkpoint_dir, job->journal.finished_count, cs_unit_count(basis->grid));
+    CS_TRY(cs_checkpoint_open(&request, place.journal));
+    if (place.journal->finished_count > 0)
+        cs_note("resuming from %s: %" PRId64 " of %" PRId64 " units are finished", place.folder,
+                place.journal->finished_count, place.unit_count);
     return CS_OK;
 }
 
 /* Beside the output there is room for the triggers, where a node's /tmp may be its memory. */
-static cs_status open_scratch(cs_job *job, int64_t unit_count) {
+static cs_status open_scratch(const cs_job *job, journal_place place) {
     const char *output = job->options->output;
     if (!output)
-        return cs_journal_open_scratch(cs_temporary_directory(), unit_count, &job->journal);
+        return cs_journal_open_scratch(cs_temporary_directory(), place.unit_count, place.journal);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", output);
-    return cs_journal_open_scratch(dirname(path), unit_count, &job->journal);
+    return cs_journal_open_scratch(dirname(path), place.unit_count, place.journal);
 }
 
-static cs_status open_journal(cs_job *job, const cs_job_basis *basis) {
-    if (!job->options->checkpoint_dir)
-        return job->options->dry_run ? CS_OK : open_scratch(job, cs_unit_count(basis->grid));
+static cs_status open_journal(cs_job *job, const cs_job_basis *basis, journal_place place) {
+    if (!place.folder)
+        return job->options->dry_run ? CS_OK : open_scratch(job, place);
     fact_list facts = {0};
-    const cs_status status = open_checkpoint(job, basis, &facts);
+    const cs_status status = open_checkpoint(job, basis, place, &facts);
     cs_pool_release(&facts.pool);
     return status;
+}
+
+cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
+                                      int64_t unit_count, cs_journal *journal) {
+    journal_place place = {NULL, unit_count, journal};
+    if (subfolder && job->options->checkpoint_dir)
+        CS_TRY(cs_text_format(&job->pool, &place.folder, "%s/%s", job->options->checkpoint_dir,
+                              subfolder));
+    return cs_ranks_agree(job->ranks,
+                          job->ranks->rank == 0 ? open_journal(job, basis, place) : CS_OK);
 }
 
 cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options *options) {
@@ -125,7 +143,9 @@ cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
                           cs_input_files_check_unchanged(job->inputs.paths, job->inputs.count)));
     if (job->options->checkpoint_dir)
         CS_TRY(cs_inputs_collect(&job->inputs, ranks));
-    CS_TRY(cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(job, basis) : CS_OK));
+    const journal_place place = {job->options->checkpoint_dir, cs_unit_count(basis->grid),
+                                 &job->journal};
+    CS_TRY(cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(job, basis, place) : CS_OK));
     job->store = cs_journal_store(&job->journal);
     return cs_job_check_outputs(job, NULL, 0); /* against the checkpoint itself */
 }

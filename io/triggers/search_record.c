@@ -57,30 +57,33 @@ static cs_status write_bank(cs_hdf *file, const cs_bank *bank) {
     return write_column(&rows, "spin2z", CS_HDF_DOUBLE, &first->spin2z);
 }
 
-static cs_status write_skipped(cs_hdf *file, const cs_strain_plan *strain) {
+static cs_status write_skipped(cs_hdf *file, const char *group, const cs_strain_plan *strain) {
     static const cs_omission none = {0};
     const cs_omission *first = strain->omission_count > 0 ? strain->omissions : &none;
-    const table rows = table_in(file, "skipped", "", strain->omission_count, sizeof *first);
+    const table rows = table_in(file, group, "", strain->omission_count, sizeof *first);
     CS_TRY(write_column(&rows, "start_time", CS_HDF_INT64, &first->span.start));
     CS_TRY(write_column(&rows, "end_time", CS_HDF_INT64, &first->span.end));
     return write_column(&rows, "reason", CS_HDF_TEXT, &first->reason);
 }
 
-static cs_status write_psds(cs_hdf *file, const cs_psd_sketch *psds, int64_t count) {
+static cs_status write_psds(cs_hdf *file, const char *group, const cs_psd_sketch *psds,
+                            int64_t count) {
     const int64_t bins = psds->count, shape[] = {count, bins};
     double values[CS_PSD_SKETCH_BINS];
     for (int64_t bin = 0; bin < bins; bin++)
         values[bin] = (double)bin * psds->delta_f;
-    CS_TRY(cs_hdf_write_column(file, "psd/frequency", CS_HDF_DOUBLE, bins, values));
-    CS_TRY(cs_hdf_write(file, "psd/values", CS_HDF_DOUBLE, 2, shape, NULL));
+    CS_TRY(
+        cs_hdf_write_column(file, CS_HDF_NAME("%s/frequency", group), CS_HDF_DOUBLE, bins, values));
+    CS_TRY(cs_hdf_write(file, CS_HDF_NAME("%s/values", group), CS_HDF_DOUBLE, 2, shape, NULL));
     for (int64_t i = 0; i < count; i++) {
         for (int64_t bin = 0; bin < bins; bin++) {
             const double inverse = psds[i].inverse[bin];
             values[bin] = inverse > 0 ? 1 / (inverse * CS_DYNAMIC_RANGE * CS_DYNAMIC_RANGE) : 0;
         }
-        CS_TRY(cs_hdf_write_rows(file, "psd/values", CS_HDF_DOUBLE, i, 1, values));
+        CS_TRY(
+            cs_hdf_write_rows(file, CS_HDF_NAME("%s/values", group), CS_HDF_DOUBLE, i, 1, values));
     }
-    const table rows = table_in(file, "psd", "", count, sizeof *psds);
+    const table rows = table_in(file, group, "", count, sizeof *psds);
     return write_column(&rows, "start_time", CS_HDF_DOUBLE, &psds->start_time);
 }
 
@@ -92,6 +95,21 @@ cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record) {
     CS_TRY(write_gates(file, strain->detector, "/gating/auto", record->auto_gates,
                        record->auto_gate_count));
     CS_TRY(write_bank(file, record->bank));
-    CS_TRY(write_skipped(file, strain));
-    return record->psd_count > 0 ? write_psds(file, record->psds, record->psd_count) : CS_OK;
+    CS_TRY(write_skipped(file, "skipped", strain));
+    return record->psd_count > 0 ? write_psds(file, "psd", record->psds, record->psd_count) : CS_OK;
+}
+
+cs_status cs_detector_record_write(cs_hdf *file, const cs_search_record *record,
+                                   cs_intervals searched) {
+    static const cs_interval none = {0};
+    const cs_interval *first = searched.count > 0 ? searched.items : &none;
+    const char *detector = record->strain->detector;
+    const table rows = table_in(file, "searched/", detector, searched.count, sizeof *first);
+    CS_TRY(write_column(&rows, "start_time", CS_HDF_DOUBLE, &first->start));
+    CS_TRY(write_column(&rows, "end_time", CS_HDF_DOUBLE, &first->end));
+    CS_TRY(write_gates(file, "gating/", detector, record->auto_gates, record->auto_gate_count));
+    CS_TRY(write_skipped(file, CS_HDF_NAME("skipped/%s", detector), record->strain));
+    if (record->psd_count == 0)
+        return CS_OK;
+    return write_psds(file, CS_HDF_NAME("psd/%s", detector), record->psds, record->psd_count);
 }

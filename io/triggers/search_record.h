@@ -20,4 +20,9 @@ typedef struct {
 /* <detector>/search, <detector>/gating, /bank, /psd and /skipped. */
 cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record);
 
+/* For one detector of a network: /searched, /gating, /psd and /skipped, each with its name added.
+ * The record needs no bank. */
+cs_status cs_detector_record_write(cs_hdf *file, const cs_search_record *record,
+                                   cs_intervals searched);
+
 #endif

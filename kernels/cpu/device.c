@@ -17,11 +17,13 @@
     extern const struct cs_search_ops cs_cpu_search_ops_##simd;                                    \
     extern const struct cs_condition_ops cs_cpu_condition_ops_##simd;                              \
     extern const struct cs_match_ops cs_cpu_match_ops_##simd;                                      \
+    extern const struct cs_follow_ops cs_cpu_follow_ops_##simd;                                    \
     static void bind_##simd(cs_device *device) {                                                   \
         device->variant = #simd;                                                                   \
         device->filter = &cs_cpu_filter_ops_##simd;                                                \
         device->search = &cs_cpu_search_ops_##simd;                                                \
         device->match = &cs_cpu_match_ops_##simd;                                                  \
+        device->follow = &cs_cpu_follow_ops_##simd;                                                \
         device->condition = &cs_cpu_condition_ops_##simd;                                          \
     }
 

@@ -7,6 +7,7 @@
 #include "kernels/condition.h"
 #include "kernels/cuda/fft.cuh"
 #include "kernels/filter.h"
+#include "kernels/follow.h"
 #include "kernels/match.h"
 #include "kernels/search.h"
 
@@ -144,6 +145,7 @@ cs_status cs_cuda_open(const cs_device_request *request, cs_device *device) {
     device->filter = &cs_cuda_filter_ops;
     device->search = &cs_cuda_search_ops;
     device->match = &cs_cuda_match_ops;
+    device->follow = &cs_cuda_follow_ops;
     device->condition = &cs_cuda_condition_ops;
     device->variant = state->variant;
     state->ffts.pool.device = device;

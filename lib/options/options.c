@@ -22,6 +22,7 @@ struct cs_options {
     cs_pool pool;
     const cs_option_table *table;
     unsigned withheld;
+    bool has_resolved;
     cs_option rows[CS_MAX_OPTION_ROWS];
     slot slots[CS_MAX_OPTION_ROWS];
     int count, own_count; /* the common options come after the table's own */
@@ -194,9 +195,44 @@ static cs_status note_ignored(cs_options *options) {
         if (options->slots[index].given && (options->rows[index].flags & CS_IGNORED))
             CS_TRY(cs_text_format(&options->pool, &names, "%s --%s", names,
                                   options->rows[index].name));
-    if (*names)
+    if (*names && !options->has_resolved)
         cs_note("note: accepted without effect:%s", names);
+    options->has_resolved = true;
     return CS_OK;
+}
+
+static bool is_missing(const cs_options *options, int index) {
+    const cs_option *option = &options->rows[index];
+    if (options->slots[index].given || (option->flags & options->withheld))
+        return false;
+    if (option->flags & CS_REQUIRED)
+        return true;
+    bool needed =
+        option->needed_unless && !option->preset && !options->withheld && !options->table->base;
+    for (int other = 0; needed && other < options->count; other++) {
+        const char *name = options->rows[other].name;
+        needed = !(options->slots[other].given &&
+                   cs_name_is_one_of(name, strlen(name), option->needed_unless));
+    }
+    return needed;
+}
+
+/* One alone is left to a message that can say more about it. */
+static cs_status refuse_missing(cs_options *options) {
+    const char *lines = "";
+    int count = 0;
+    for (int index = 0; index < options->count; index++) {
+        const cs_option *option = &options->rows[index];
+        if (!is_missing(options, index))
+            continue;
+        count++;
+        CS_TRY(cs_text_format(&options->pool, &lines, "%s%s %s%s", lines, *lines ? "," : "",
+                              option->flags & CS_POSITIONAL ? "" : "--", cs_option_label(option)));
+    }
+    return count > 1
+               ? cs_fail(CS_BAD_INPUT, "%d more options are required:%s; --help explains them",
+                         count, lines)
+               : CS_OK;
 }
 
 cs_status cs_options_resolve(cs_options *options) {
@@ -208,6 +244,7 @@ cs_status cs_options_resolve(cs_options *options) {
     CS_TRY(CS_HOST_ARRAY(&options->pool, options->settings, sized->settings_size));
     CS_TRY(CS_HOST_ARRAY(&options->pool, options->resolved, options->count));
     options->resolved_count = 0;
+    CS_TRY(refuse_missing(options));
     for (int index = 0; index < options->count; index++)
         CS_TRY(resolve(options, index));
     CS_TRY(note_ignored(options));
@@ -226,6 +263,11 @@ bool cs_option_given(const cs_options *options, const char *name) {
     const cs_option *found = row_named(options, name);
     assert(found && "the name must be in the table");
     return found && options->slots[found - options->rows].given;
+}
+
+bool cs_option_in_force(const cs_options *options, const char *name) {
+    const cs_option *found = row_named(options, name);
+    return cs_option_given(options, name) || (found && found->preset);
 }
 
 const cs_resolved_option *cs_options_resolved(const cs_options *options, int *count) {

@@ -48,6 +48,9 @@ cs_device_request cs_options_device(const cs_options *options);
 /* Whether the user set the option, under its name or its alias. */
 bool cs_option_given(const cs_options *options, const char *name);
 
+/* Whether it was given, or has a default. */
+bool cs_option_in_force(const cs_options *options, const char *name);
+
 /* Every option that has a value, in the table's order, then the common ones. */
 const cs_resolved_option *cs_options_resolved(const cs_options *options, int *count);
 

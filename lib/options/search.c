@@ -9,6 +9,7 @@
 /* A checkpoint is tied to the contents of files, not to their names. */
 #define FILE_NAME .value_name = "FILE", .flags = CS_PATH | CS_INCIDENTAL
 #define COMMAND_ONLY (CS_COMMAND_ONLY | CS_INCIDENTAL)
+#define ESTIMATES .needed_unless = "psd-file|asd-file|psd-model"
 #define IGNORED(option, kind)                                                                      \
     { .name = (option), .type = CS_OPTION_##kind, .flags = CS_IGNORED }
 /* Accepted with the one value that changes nothing. */
@@ -30,7 +31,8 @@ static const char no_autochisq[] = "the autocorrelation chi-squared is not compu
 // clang-format off
 static const cs_option table[] = {
     {.heading = "Output"},
-    {.name = "output", FIELD(output), FILE_NAME, .help = "triggers, timing and provenance, as HDF5"},
+    {.name = "output", FIELD(output), FILE_NAME, .needed_unless = "dry-run",
+     .help = "triggers, timing and provenance, as HDF5"},
     {.name = "csv", FIELD(csv), FILE_NAME, .help = "the triggers, also as CSV"},
     {.name = "timing-csv", FIELD(timing_csv), FILE_NAME, .help = "the timing table, also as CSV"},
     {.name = "psd-output", FIELD(strain.psd_output), FILE_NAME, .help = "the last PSD, as text"},
@@ -39,6 +41,7 @@ static const cs_option table[] = {
 
     {.heading = "Strain"},
     {.name = "frame-files", .alias = "strain-files", FIELD(strain.frame_files), FILE_NAME,
+     .needed_unless = "frame-cache",
      .help = ".gwf frames, HDF5 from GWOSC or gwpy, or GWOSC's text, in any order"},
     {.name = "frame-cache", FIELD(strain.frame_caches), FILE_NAME, .help = "lists of strain files"},
     {.name = "frame-sieve", FIELD(strain.frame_sieve), .value_name = "REGEX",
@@ -104,9 +107,9 @@ static const cs_option table[] = {
     {.name = "psd-estimation", CONDITION(psd_estimation), .choices = CS_AVERAGE_CHOICES,
      .preset = "median", .help = "how Welch's method averages"},
     {.name = "psd-segment-length", CONDITION(psd_segment_length), SECONDS, CS_ABOVE(0),
-     .help = "the length of Welch's segments"},
+     ESTIMATES, .help = "the length of Welch's segments"},
     {.name = "psd-segment-stride", CONDITION(psd_segment_stride), SECONDS, CS_ABOVE(0),
-     .help = "from one of Welch's segments to the next"},
+     ESTIMATES, .help = "from one of Welch's segments to the next"},
     {.name = "psd-num-segments", CONDITION(psd_num_segments), CS_ABOVE(0),
      .help = "segments in each estimate, which can give a chunk several PSDs"},
     {.name = "psd-inverse-length", CONDITION(psd_inverse_length), SECONDS, CS_AT_LEAST(0),

@@ -22,7 +22,7 @@ static const struct {
 static cs_status check_combinations(const cs_options *given, const cs_search_options *options) {
     for (int i = 0; i < CS_COUNT_OF(dependencies); i++)
         if (cs_option_given(given, dependencies[i].option) &&
-            !cs_option_given(given, dependencies[i].needs))
+            !cs_option_in_force(given, dependencies[i].needs))
             return cs_fail(CS_BAD_INPUT, "--%s needs --%s too", dependencies[i].option,
                            dependencies[i].needs);
     if (cs_option_given(given, "psd-estimation") && cs_psd_source_given(&options->strain.psd))

@@ -67,6 +67,8 @@ typedef struct {
     const char *value_name; /* in the help; NULL: one that suits the type */
     const char *preset;  /* the default, as a user would type it; a list's items part at spaces */
     const char *implied; /* the value of the flag when none follows it; NULL: one must */
+    /* "a|b": without one of those, the program names it too when it lists what is missing */
+    const char *needed_unless;
     const char *choices; /* "a|b|c", in any letter case; for an enum, an int or text */
     struct {
         bool checked, excludes_least;

@@ -12,7 +12,7 @@ static void count_as_done(cs_coordinator *coordinator, int64_t unit) {
 
 cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count) {
     const cs_unit_grid *grid = coordinator->grid;
-    const int32_t slices = grid->plan->slice_count;
+    const int32_t slices = cs_grid_slices(grid);
     cs_schedule *schedule = &coordinator->schedule;
     CS_TRY(cs_schedule_create(rank_count, grid->chunk_count, slices, schedule));
     coordinator->progress.total_units = cs_unit_count(grid);
@@ -43,6 +43,16 @@ cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank,
     if (finished)
         note_cost(&coordinator->schedule, rank, finished);
     return cs_schedule_next(&coordinator->schedule, rank);
+}
+
+cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
+                                    const cs_assignment *assignment, cs_brief_copy *copy) {
+    const cs_unit_store *briefs = coordinator->briefs;
+    const int64_t unit = cs_unit_of(coordinator->grid, assignment);
+    const int64_t cells = cs_unit_items(briefs, unit, CS_PART_BYTES);
+    copy->size = cells * cs_record_item_size(CS_PART_BYTES);
+    CS_TRY(CS_GROW_HOST_ARRAY(&copy->pool, copy->bytes, copy->size));
+    return briefs->read(briefs->context, unit, CS_PART_BYTES, 0, cells, copy->bytes);
 }
 
 cs_status cs_coordinator_store(cs_coordinator *coordinator, cs_unit_record *record) {

@@ -10,17 +10,28 @@
 /* Unit u is chunk u / slice_count with slice u % slice_count. */
 typedef struct {
     int32_t chunk_count;
-    const double *chunk_seconds; /* analysed in each, over all detectors */
+    const double *chunk_seconds; /* analysed in each */
     const cs_bank_plan *plan;
+    int32_t parts; /* without a plan: of each chunk, in the slices' stead */
 } cs_unit_grid;
 
-static inline int64_t cs_unit_count(const cs_unit_grid *grid) {
-    return (int64_t)grid->chunk_count * grid->plan->slice_count;
+static inline int32_t cs_grid_slices(const cs_unit_grid *grid) {
+    return grid->plan ? grid->plan->slice_count : grid->parts;
 }
 
-/* Templates x seconds of data. */
+static inline int64_t cs_unit_count(const cs_unit_grid *grid) {
+    return (int64_t)grid->chunk_count * cs_grid_slices(grid);
+}
+
+static inline int64_t cs_unit_of(const cs_unit_grid *grid, const cs_assignment *assignment) {
+    return (int64_t)assignment->chunk * cs_grid_slices(grid) + assignment->slice;
+}
+
+/* Templates x seconds of data; without a plan, 1. */
 static inline double cs_unit_work(const cs_unit_grid *grid, int64_t unit) {
     const cs_bank_plan *plan = grid->plan;
+    if (!plan)
+        return 1;
     return grid->chunk_seconds[unit / plan->slice_count] *
            plan->slices[unit % plan->slice_count].member_count;
 }
@@ -40,6 +51,7 @@ typedef struct {
 typedef struct {
     const cs_unit_grid *grid;
     const cs_unit_store *store;
+    const cs_unit_store *briefs; /* if not NULL, the bytes that a rank is given with each unit */
     cs_progress_listener listener;
 
     cs_schedule schedule;
@@ -51,6 +63,17 @@ cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count);
 /* `finished` is the rank's last unit, or NULL. */
 cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank,
                                     const cs_unit_record *finished);
+
+/* Starts as {0}, and is reused. */
+typedef struct {
+    cs_pool pool;
+    char *bytes;
+    size_t size;
+} cs_brief_copy;
+
+/* From any thread. */
+cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
+                                    const cs_assignment *assignment, cs_brief_copy *copy);
 
 cs_status cs_coordinator_store(cs_coordinator *coordinator, cs_unit_record *record);
 

@@ -108,7 +108,9 @@ static cs_status lay_out_units(cs_search *search) {
     CS_TRY(CS_HOST_ARRAY(&search->pool, seconds, plan->chunk_count));
     for (int32_t i = 0; i < plan->chunk_count; i++)
         seconds[i] = (double)cs_span_length(plan->chunks[i].analysed);
-    search->grid = (cs_unit_grid){plan->chunk_count, seconds, &search->templates.plan};
+    search->grid = (cs_unit_grid){.chunk_count = plan->chunk_count,
+                                  .chunk_seconds = seconds,
+                                  .plan = &search->templates.plan};
     return cs_planned_bank_group(&search->templates, &search->request.queue, &search->own,
                                  search->request.options->slice_size, plan->chunk_count);
 }

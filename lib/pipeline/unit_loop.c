@@ -40,7 +40,7 @@ static cs_status make_record(runner *self, int64_t unit, cs_unit_output *output)
 
 static cs_status run_unit(runner *self, const cs_assignment *next) {
     const cs_unit_grid *grid = self->loop->grid;
-    const int64_t unit = (int64_t)next->chunk * grid->plan->slice_count + next->slice;
+    const int64_t unit = cs_unit_of(grid, next);
     cs_rank_account *account = self->account;
     cs_unit_output output = {0};
     CS_TRY(self->worker.load(self->worker.context, next, &output));
@@ -84,8 +84,10 @@ cs_status cs_unit_loop_run(const cs_unit_loop *loop, cs_unit_worker worker,
                            cs_rank_account *account) {
     runner self = {
         .loop = loop, .worker = worker, .account = account, .last_charged = loop->started};
-    cs_coordinator coordinator = {
-        .grid = loop->grid, .store = loop->store, .listener = loop->listener};
+    cs_coordinator coordinator = {.grid = loop->grid,
+                                  .store = loop->store,
+                                  .briefs = loop->briefs,
+                                  .listener = loop->listener};
     const cs_status status = take_part(&self, &coordinator);
     cs_pool_release(&coordinator.schedule.pool);
     cs_pool_release(&self.timing.pool);

@@ -21,11 +21,11 @@ typedef struct {
     void *context;
 } cs_unit_worker;
 
-/* Where units come from, and where they go. The store and the listener are rank 0's. */
+/* Where units come from, and where they go. The stores and the listener are rank 0's. */
 typedef struct {
     const cs_work_queue *queue;
     const cs_unit_grid *grid;
-    const cs_unit_store *store;
+    const cs_unit_store *store, *briefs; /* as the coordinator's */
     cs_progress_listener listener;
     const cs_device *device; /* named in the timing rows */
     double started;          /* by cs_now(); the time since then counts as set-up */

@@ -23,8 +23,14 @@ typedef enum {
     CS_PART_TIMING,   /* cs_timing_row */
     CS_PART_GATES,    /* cs_strain_gate */
     CS_PART_PSDS,     /* cs_psd_sketch */
-    CS_PART_COUNT
+    CS_PART_COUNT,
+    CS_PART_BYTES = CS_PART_TRIGGERS /* a unit without triggers keeps its own data there */
 } cs_record_part;
+
+/* The items of CS_PART_BYTES that hold so many bytes. */
+static inline int64_t cs_record_cells(size_t bytes) {
+    return cs_divide_up((int64_t)bytes, sizeof(cs_trigger));
+}
 
 /* The parts follow it, in order. */
 typedef struct {

@@ -1,5 +1,6 @@
 /* How one process takes its share of a search. Every rank makes the same calls, in this order:
- * combine, meet and share while it sets up; then open, next until there is no more, and close. */
+ * combine, meet and share while it sets up; then, for each pass, open, next until there is no
+ * more, and close. */
 #ifndef CS_LIB_PIPELINE_WORK_QUEUE_H
 #define CS_LIB_PIPELINE_WORK_QUEUE_H
 
@@ -14,12 +15,16 @@ typedef struct {
     /* The host array `all` holds `count` shares of `bytes`; each rank fills in its own and gets the
      * others. NULL where there is nothing to exchange. */
     cs_status (*share)(void *context, cs_device *device, void *all, size_t bytes);
+    /* After a step that only some ranks take: fails on all if it did on any. NULL: it is alone. */
+    cs_status (*agree)(void *context, cs_status status);
 
     /* The coordinator is started on rank 0, and used nowhere else. */
     cs_status (*open)(void *context, cs_coordinator *coordinator);
     /* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to
      * do; CS_STOPPED says that the job ends early. */
     cs_status (*next)(void *context, cs_unit_record *finished, cs_assignment *next);
+    /* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
+    cs_status (*brief)(void *context, const cs_assignment *unit, const void **bytes);
     /* Takes how this rank's work ended. CS_OK only if every rank's ended well. */
     cs_status (*close)(void *context, cs_status status);
 
@@ -34,6 +39,7 @@ typedef struct {
     void *context;
 
     cs_coordinator *coordinator;
+    cs_brief_copy brief;
 } cs_local_queue;
 
 /* `local` outlives the queue. */

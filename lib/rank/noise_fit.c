@@ -123,19 +123,19 @@ static void smooth(const cs_noise_fit *fit, const cell *centre, double counts[RA
 }
 
 /* Each integrates to 1 above the least rank. */
-static double log_gaussian_density(const cs_noise_fit *fit, double snr) {
-    return log(snr) - (snr * snr - fit->least_rank * fit->least_rank) / 2;
+static double log_gaussian_density(double least, double snr) {
+    return log(snr) - (snr * snr - least * least) / 2;
 }
 
-static double log_glitch_density(const cs_noise_fit *fit, double slope, double rank) {
-    return log(slope) - slope * (rank - fit->least_rank);
+static double log_glitch_density(double least, double slope, double rank) {
+    return log(slope) - slope * (rank - least);
 }
 
 /* Of the tail to the Gaussian part, in the bin about `rank`. The two are so alike that their values
  * at its middle would bias the fit. */
-static double bin_odds(const cs_noise_fit *fit, double slope, double rank) {
+static double bin_odds(double least, double slope, double rank) {
     return sinh(slope * bin_width / 2) / slope / (sinh(rank * bin_width / 2) / rank) *
-           exp(log_glitch_density(fit, slope, rank) - log_gaussian_density(fit, rank) +
+           exp(log_glitch_density(least, slope, rank) - log_gaussian_density(least, rank) +
                bin_width * bin_width / 8);
 }
 
@@ -152,7 +152,8 @@ static cs_noise_rates fit_cell(const cs_noise_fit *fit, const cell *at, double s
             if (counts[bin] == 0)
                 continue;
             const double rank = fit->least_rank + (bin + 0.5) * bin_width;
-            const double odds = glitches / (gaussian * seconds) * bin_odds(fit, slope, rank);
+            const double odds =
+                glitches / (gaussian * seconds) * bin_odds(fit->least_rank, slope, rank);
             in_gaussian += counts[bin] / (1 + odds);
             in_tail += counts[bin] * odds / (1 + odds);
             excess += counts[bin] * odds / (1 + odds) * (rank - fit->least_rank);
@@ -169,7 +170,7 @@ static cs_noise_rates fit_cell(const cs_noise_fit *fit, const cell *at, double s
         typical_glitch_rate * shortness * shortness * exp(-typical_slope * (fit->least_rank - 6));
     return (cs_noise_rates){(float)gaussian,
                             (float)(glitches / (prior_seconds + seconds) + typical * doubt * doubt),
-                            (float)slope};
+                            (float)slope, (float)fit->least_rank};
 }
 
 void cs_noise_fit_finish(cs_noise_fit *fit, double seconds) {
@@ -213,21 +214,19 @@ static chisq_densities weigh_chisq(double snr, double chisq, int32_t bins) {
     return at;
 }
 
-float cs_noise_correction(const cs_noise_fit *fit, int32_t templ, cs_rank_terms terms,
-                          int32_t bins) {
+float cs_noise_correction_for(cs_noise_rates rates, cs_rank_terms terms, int32_t bins) {
     if (!(terms.snr > 0))
         return 0;
     const double variation = variation_of(terms), snr = terms.snr / sqrt(variation);
     const double rank = cs_noise_rank(terms), tiny = 1e-30;
-    const cs_noise_rates rates = cs_noise_fit_rates(fit, templ);
     const chisq_densities chisq = weigh_chisq(snr, terms.reduced_chisq / variation, bins);
     /* Neither signals nor Gaussian noise often fail the sine-Gaussian veto. */
     const double veto = -4 * log(fmax(terms.sg_chisq / 4, 1));
     const double as_gaussian = log(chisq.gaussian + tiny) + veto;
     const double as_glitch = log(share_not_lowered * rates.glitch_rate / rates.gaussian_rate *
                                  (chisq.glitch + tiny) * rank / snr) +
-                             log_glitch_density(fit, rates.glitch_slope, rank) -
-                             log_gaussian_density(fit, fmax(snr, 1));
+                             log_glitch_density(rates.least_rank, rates.glitch_slope, rank) -
+                             log_gaussian_density(rates.least_rank, fmax(snr, 1));
     const double as_noise =
         fmax(as_gaussian, as_glitch) + log1p(exp(-fabs(as_gaussian - as_glitch)));
     return (float)(log(chisq.signal + tiny) + veto - as_noise);

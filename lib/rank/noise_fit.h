@@ -13,10 +13,11 @@
 #include "lib/rank/ranking.h"
 #include "lib/waveform/template.h"
 
-/* For one template. Rates are of triggers a second, ranked above the fit's least_rank. */
+/* For one template. Rates are of triggers a second, ranked above least_rank. */
 typedef struct {
     float gaussian_rate, glitch_rate;
     float glitch_slope; /* e-folds for each unit of rank */
+    float least_rank;
 } cs_noise_rates;
 
 typedef struct {
@@ -42,8 +43,12 @@ cs_noise_rates cs_noise_fit_rates(const cs_noise_fit *fit, int32_t templ);
  * divided by the root of the PSD variation. It is near 0 for a trigger that Gaussian noise explains
  * better than a glitch does. The SNR may be below the threshold; without a chi-squared, `bins` is
  * 0. */
-float cs_noise_correction(const cs_noise_fit *fit, int32_t templ, cs_rank_terms terms,
-                          int32_t bins);
+float cs_noise_correction_for(cs_noise_rates rates, cs_rank_terms terms, int32_t bins);
+
+static inline float cs_noise_correction(const cs_noise_fit *fit, int32_t templ, cs_rank_terms terms,
+                                        int32_t bins) {
+    return cs_noise_correction_for(cs_noise_fit_rates(fit, templ), terms, bins);
+}
 
 /* The rank that the fit is made in. */
 static inline float cs_noise_rank(cs_rank_terms terms) {

@@ -26,6 +26,7 @@ typedef struct {
     struct {
         bool gps_start, gps_end, trig_start, trig_end;
     } given;
+    bool to_the_edges; /* triggers come from all the time that can give any, unless limited */
     const char *segment_file; /* a table of the spans whose data may be used */
     cs_texts segment_names;   /* the lists that count, if that file is XML */
     /* GWOSC's flags that each second must have, like "DATA,CBC_CAT2"; NULL is "DATA". */

@@ -17,11 +17,15 @@ typedef struct {
 static cs_status choose_trigger_span(const cs_strain *strain, cs_span *wanted) {
     const cs_condition_settings *s = &strain->options->condition;
     const cs_span span = strain->plan.span, most = cs_analysable(s, span);
-    const cs_span whole = cs_span_widen(span, -s->segment_start_pad, -s->segment_end_pad);
+    const cs_span whole = strain->options->to_the_edges
+                              ? most
+                              : cs_span_widen(span, -s->segment_start_pad, -s->segment_end_pad);
     *wanted = (cs_span){
         cs_strain_time_or(strain, s->trig_start_time, strain->options->given.trig_start,
                           whole.start),
         cs_strain_time_or(strain, s->trig_end_time, strain->options->given.trig_end, whole.end)};
+    if (strain->options->to_the_edges && cs_span_length(cs_span_overlap(*wanted, most)) > 0)
+        *wanted = cs_span_overlap(*wanted, most);
     if (wanted->start >= most.start && wanted->end <= most.end && cs_span_length(*wanted) > 0)
         return CS_OK;
     if (wanted->start == whole.start && wanted->end == whole.end)

@@ -1,0 +1,219 @@
+/* chirpsieve detect */
+#include "app/detect/analysis.h"
+#include "app/ranks/messages.h"
+#include "base/log.h"
+#include "io/injection/file.h"
+#include "io/parameter_file.h"
+#include "io/strain.h"
+#include "io/veto_file.h"
+#include "lib/detect/defaults.h"
+#include "lib/detect/population.h"
+
+static cs_status apply_vetoes(cs_analysis *self) {
+    cs_singles times[CS_NETWORK_SIZE] = {0};
+    for (int d = 0; d < self->input_count; d++) {
+        snprintf(times[d].detector, sizeof times[d].detector, "%s", self->inputs[d].detector);
+        times[d].searched = self->inputs[d].held;
+    }
+    const cs_texts files = self->given->veto_files;
+    for (int i = 0; i < files.count; i++)
+        CS_TRY(cs_vetoes_apply(&self->job.pool, files.items[i],
+                               self->given->search.strain.segment_names, times, self->input_count));
+    for (int d = 0; d < self->input_count; d++)
+        self->inputs[d].allowed = times[d].searched;
+    return CS_OK;
+}
+
+static cs_status list_detectors(cs_analysis *self) {
+    cs_detector_files *files = NULL;
+    int count = 0;
+    CS_TRY(cs_strain_files_by_detector(&self->job.pool, &self->given->search.strain,
+                                       self->given->channel_names, &files, &count));
+    if (count > CS_NETWORK_SIZE)
+        return cs_fail(
+            CS_BAD_INPUT,
+            "the strain is of %d detectors, among them %s, %s, %s and %s; give the files "
+            "of at most three",
+            count, files[0].detector, files[1].detector, files[2].detector, files[3].detector);
+    for (int d = 0; d < count; d++)
+        self->inputs[d] = (cs_detect_input){.detector = files[d].detector,
+                                            .rate = files[d].rate,
+                                            .held = files[d].held,
+                                            .source = cs_strain_of_detector(&files[d])};
+    self->input_count = count;
+    return apply_vetoes(self);
+}
+
+static cs_status check_outputs(cs_analysis *self) {
+    const cs_job *job = &self->job;
+    const cs_search_options *search = job->options;
+    const char *outputs[] = {search->output, search->csv, search->timing_csv, self->given->report};
+    return cs_ranks_agree(job->ranks, job->ranks->rank > 0
+                                          ? CS_OK
+                                          : cs_output_check(outputs, CS_COUNT_OF(outputs),
+                                                            job->inputs.paths, job->inputs.count));
+}
+
+/* On the strain's thread, which has the job's inputs to itself until the search is prepared. */
+static cs_status take_in_strain(void *context, const cs_observing *observing, int threads) {
+    cs_analysis *self = context;
+    cs_search_inputs *inputs = &self->job.inputs;
+    for (int d = 0; d < observing->count; d++)
+        for (int i = 0; i < observing->detectors[d].plan->inputs.count; i++)
+            CS_TRY(cs_inputs_add(inputs, observing->detectors[d].plan->inputs.items[i]));
+    for (int i = 0; i < self->given->veto_files.count; i++)
+        CS_TRY(cs_inputs_add(inputs, self->given->veto_files.items[i]));
+    CS_TRY(cs_inputs_add(inputs, self->given->population));
+    CS_TRY(cs_inputs_add(inputs, self->given->search.injections.injection_file));
+    CS_TRY(check_outputs(self));
+    return cs_inputs_start_hashing(inputs, self->job.ranks, threads);
+}
+
+static cs_job_basis basis_of(const cs_detect *detect) {
+    cs_job_basis basis = {detect->own.device, &detect->search_grid, 0};
+    for (int d = 0; d < detect->observing.count; d++) {
+        const cs_observer *observer = &detect->observing.detectors[d];
+        const uint64_t own = cs_strain_plan_hash(&observer->options, observer->plan);
+        basis.strain_hash = cs_hash_bytes(&own, sizeof own, basis.strain_hash);
+    }
+    return basis;
+}
+
+static cs_status open_store(void *context, int run, cs_store_kind kind, int64_t unit_count,
+                            cs_unit_store *store) {
+    static const char *const folders[CS_RUN_COUNT][CS_STORE_KINDS] = {
+        {NULL, NULL, "events"}, {"injected-triggers", NULL, "injected-events"}};
+    cs_analysis *self = context;
+    const cs_job_basis basis = basis_of(&self->detect);
+    cs_journal *journal = &self->journals[run][kind];
+    cs_progress_line_end(&self->job.progress);
+    self->job.progress = (cs_progress_line){0};
+    if (run == CS_RUN_PLAIN && kind == CS_STORE_TRIGGERS) {
+        *store = self->job.store;
+        return CS_OK;
+    }
+    *store = cs_journal_store(journal);
+    store->unit_count = unit_count;
+    return cs_job_open_further_journal(&self->job, &basis, folders[run][kind], unit_count, journal);
+}
+
+static cs_status read_sources(cs_analysis *self, cs_detect_request *request) {
+    const char *injections = self->given->search.injections.injection_file;
+    if (self->given->population) {
+        cs_parameter_table table = {0};
+        CS_TRY(cs_parameter_file_read(&self->job.pool, self->given->population, CS_FOR_TEMPLATES,
+                                      CS_MOST_POPULATION_ROWS, &table));
+        CS_TRY(cs_population_of(&self->job.pool, &table, &request->population));
+    }
+    return injections ? cs_injections_read(&self->job.pool, injections, &request->injections)
+                      : CS_OK;
+}
+
+static cs_status prepare(cs_analysis *self) {
+    cs_job *job = &self->job;
+    CS_TRY(list_detectors(self));
+    CS_TRY(cs_suggest_for_strain(job->call->options, self->inputs, self->input_count));
+    self->bank.path = self->given->search.bank.bank_file;
+    cs_detect_request request = {.options = job->call->options,
+                                 .device = cs_ranks_bind(job->ranks, job->call->device),
+                                 .inputs = self->inputs,
+                                 .input_count = self->input_count,
+                                 .bank = cs_bank_file_source(&self->bank),
+                                 .queue = cs_rank_work_queue(&job->queue),
+                                 .listener = cs_progress_line_listener(&job->progress),
+                                 .strain_opened = take_in_strain,
+                                 .open_store = open_store,
+                                 .context = self,
+                                 .started = job->ranks->started};
+    CS_TRY(read_sources(self, &request));
+    CS_TRY(cs_detect_prepare(&request, &self->detect));
+    job->options = &self->detect.options.search;
+    CS_TRY(cs_analysis_note_defaults(self));
+    const cs_job_basis basis = basis_of(&self->detect);
+    return cs_job_open_journal(job, &basis);
+}
+
+/* Conditioning one chunk shows most of what can be wrong with the strain or its options. */
+static cs_status rehearse(cs_analysis *self) {
+    if (self->job.ranks->rank != 0)
+        return CS_OK;
+    const cs_chunk *chunk = NULL;
+    cs_stage_times times = {0};
+    CS_TRY(cs_detect_take_chunk(&self->detect, self->detect.searched[0], &chunk, &times));
+    cs_analysis_print_plan(self);
+    return CS_OK;
+}
+
+static cs_status analyse(cs_analysis *self) {
+    cs_detect *detect = &self->detect;
+    CS_TRY(prepare(self));
+    if (self->given->search.dry_run)
+        return rehearse(self);
+    cs_log_mute(false);
+    const cs_stage_times setup = {.seconds = {[CS_STAGE_READ] = detect->survey_seconds,
+                                              [CS_STAGE_BUILD] = detect->templates.seconds}};
+    detect->account.times = setup;
+    CS_TRY(cs_detect_run(detect));
+    CS_TRY(cs_job_gather(&self->job, detect->own.device, &detect->account, setup));
+    if (self->job.ranks->rank != 0)
+        return CS_OK;
+    CS_TRY(cs_analysis_write(self));
+    cs_analysis_print_summary(self);
+    return CS_OK;
+}
+
+static cs_status refuse_missing(const cs_search_options *options) {
+    const bool has_strain = options->strain.frame_files.count + options->strain.frame_caches.count;
+    const char *missing[] = {has_strain ? "" : " --strain-files",
+                             options->bank.bank_file ? "" : " --bank-file",
+                             options->output || options->dry_run ? "" : " --output"};
+    if (!*missing[0] && !*missing[1] && !*missing[2])
+        return CS_OK;
+    return cs_fail(CS_BAD_INPUT, "required, but not given:%s%s%s; every other option has a default",
+                   missing[0], missing[1], missing[2]);
+}
+
+static cs_status close_journals(cs_analysis *self, cs_status status) {
+    for (int run = 0; run < CS_RUN_COUNT; run++)
+        for (int kind = 0; kind < CS_STORE_KINDS; kind++) {
+            cs_journal *journal = &self->journals[run][kind];
+            if (status == CS_STOPPED && journal->entries && cs_journal_sync(journal) != CS_OK)
+                status = CS_FAILED;
+            cs_journal_close(journal);
+        }
+    return status;
+}
+
+static cs_status run(const cs_invocation *call) {
+    const cs_detect_options *given = call->settings;
+    CS_TRY(refuse_missing(&given->search));
+    cs_pool pool = {0};
+    cs_analysis *self = NULL;
+    CS_TRY(CS_HOST_ARRAY(&pool, self, 1));
+    self->given = given;
+    cs_status status = cs_job_start(&self->job, call, &given->search);
+    if (status == CS_OK)
+        status = analyse(self);
+    status = close_journals(self, status);
+    cs_detect_stop(&self->detect);
+    status = cs_job_end(&self->job, status);
+    cs_detect_release(&self->detect);
+    cs_pool_release(&self->result.pool);
+    cs_pool_release(&pool);
+    return status;
+}
+
+const cs_command cs_detect_command = {
+    .name = "detect",
+    .summary = "from the strain of one to three detectors to ranked candidates",
+    .description =
+        "Searches each detector, follows the triggers up in the others without a threshold, and "
+        "ranks them by the likelihood of a signal over noise. Time slides give false-alarm rates.\n"
+        "It takes the options of `search`. Those left out are chosen to suit the bank and the "
+        "data, and are printed and stored. Ranks and checkpoints work as in `search`.",
+    .example =
+        "chirpsieve detect --strain-files *.hdf5 --bank-file bank.hdf --output candidates.hdf",
+    .options = {.base = &cs_detect_option_table, .config_argument = true},
+    .uses_ranks = true,
+    .run = run,
+};

@@ -1,0 +1,223 @@
+/* From a request to a plan, for a network search. */
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "lib/detect/defaults.h"
+#include "lib/pipeline/detect.h"
+
+enum { MOST_OMISSIONS_LOGGED = 10 };
+
+/* What the strain's thread is given. It has the observers and the feeds to itself. */
+typedef struct {
+    cs_detect *detect;
+    double started;
+    atomic_bool abandoned;
+} strain_opening;
+
+static void log_omissions(const cs_strain_plan *plan) {
+    for (int32_t i = 0; i < CS_MIN(plan->omission_count, MOST_OMISSIONS_LOGGED); i++) {
+        const cs_omission *omission = &plan->omissions[i];
+        cs_note("%s: left out GPS %lld to %lld (%lld s): %s", plan->detector,
+                (long long)omission->span.start, (long long)omission->span.end,
+                (long long)cs_span_length(omission->span), omission->reason);
+    }
+    if (plan->omission_count > MOST_OMISSIONS_LOGGED)
+        cs_note("%s: left out %d more spans, which the output lists in /skipped", plan->detector,
+                plan->omission_count - MOST_OMISSIONS_LOGGED);
+}
+
+static bool should_end_survey(void *context) {
+    const strain_opening *opening = context;
+    const cs_work_queue *queue = &opening->detect->request.queue;
+    /* A short one runs on, so that the ranks meet after it and none has to be killed. */
+    return (opening->abandoned || queue->stopping(queue->context)) &&
+           cs_now() > opening->started + 1;
+}
+
+static cs_status open_detector(strain_opening *opening, int index) {
+    cs_detect *detect = opening->detect;
+    const cs_detect_input *input = &detect->request.inputs[index];
+    const cs_work_queue *queue = &detect->request.queue;
+    cs_observer *observer = &detect->observing.detectors[index];
+    observer->allowed = input->allowed;
+    CS_TRY(cs_detector_find(input->detector, &observer->site));
+    CS_TRY(cs_detect_strain_options(&detect->options, input->detector, &observer->options));
+    const cs_strain_request wanted = {
+        .options = &observer->options,
+        .threads = detect->own.request.threads,
+        .team = {queue->rank, queue->count, queue->combine, queue->context},
+        .should_stop = should_end_survey,
+        .context = opening};
+    const cs_status status = cs_strain_open(input->source, &wanted, &observer->strain);
+    if (status != CS_OK) {
+        cs_error_prefix("%s", input->detector);
+        return status;
+    }
+    observer->plan = cs_strain_plan_of(observer->strain);
+    log_omissions(observer->plan);
+    return CS_OK;
+}
+
+static cs_status list_chunks(cs_detect *detect) {
+    cs_observing *observing = &detect->observing;
+    const int32_t most = observing->chunk_count * observing->count;
+    double *seconds = NULL;
+    int32_t count = 0;
+    CS_TRY(CS_HOST_ARRAY(&observing->pool, detect->searched, most));
+    CS_TRY(CS_HOST_ARRAY(&observing->pool, seconds, most));
+    for (int32_t chunk = 0; chunk < observing->chunk_count; chunk++)
+        for (int d = 0; d < observing->count; d++)
+            if (cs_observes(observing, d, chunk)) {
+                seconds[count] = (double)cs_span_length(observing->chunks[chunk].analysed);
+                detect->searched[count++] = (cs_detector_chunk){chunk, d};
+            }
+    detect->search_grid = (cs_unit_grid){
+        .chunk_count = count, .chunk_seconds = seconds, .plan = &detect->templates.plan};
+    detect->follow_grid =
+        (cs_unit_grid){.chunk_count = observing->chunk_count, .parts = observing->most_segments};
+    return CS_OK;
+}
+
+static cs_status open_strain(void *context) {
+    strain_opening *opening = context;
+    cs_detect *detect = opening->detect;
+    const cs_detect_request *request = &detect->request;
+    cs_observing *observing = &detect->observing;
+    cs_log_mute(request->queue.rank != 0);
+    observing->slides = detect->options.slides;
+    observing->slide_step = detect->options.slide_step;
+    while (observing->count < request->input_count)
+        CS_TRY(open_detector(opening, observing->count++));
+    CS_TRY(cs_observing_lay_out(observing));
+    CS_TRY(list_chunks(detect));
+    detect->survey_seconds = cs_now() - opening->started;
+    if (request->strain_opened)
+        CS_TRY(request->strain_opened(request->context, observing, detect->own.request.threads));
+    return cs_detect_start_feeds(detect, CS_RUN_PLAIN);
+}
+
+static cs_status measure_bank(cs_detect *detect, cs_task *strain) {
+    const cs_detect_request *request = &detect->request;
+    const int threads = detect->own.request.threads;
+    CS_TRY(
+        cs_planned_bank_read(&detect->templates, &detect->options.search, request->bank, threads));
+    CS_TRY(cs_planned_bank_measure(&detect->templates, &request->queue, threads));
+    return cs_task_result(strain);
+}
+
+static cs_status read_inputs(cs_detect *detect) {
+    strain_opening opening = {.detect = detect, .started = cs_now()};
+    cs_task strain;
+    CS_TRY(cs_task_start(&strain, open_strain, &opening));
+    const cs_status status = measure_bank(detect, &strain);
+    opening.abandoned = true;
+    cs_task_join(&strain);
+    return status;
+}
+
+static cs_status settle_options(cs_detect *detect) {
+    const cs_detect_request *request = &detect->request;
+    CS_TRY(cs_suggest_for_bank(request->options, request->inputs, request->input_count,
+                               request->bank));
+    detect->options = *(const cs_detect_options *)cs_options_settings(request->options);
+    return cs_detect_options_finish(request->options, &detect->pool, &detect->options);
+}
+
+/* A signal given by its SNR is scaled under the first detector's fixed PSD. */
+static cs_status scale_by_snr(cs_detect *detect, cs_injections injections) {
+    const cs_observing *observing = &detect->observing;
+    const cs_condition_settings *condition = cs_observing_condition(observing);
+    int64_t i = 0;
+    while (i < injections.count && injections.items[i].distance > 0)
+        i++;
+    if (i == injections.count)
+        return CS_OK;
+    const cs_noise_curve *curve = observing->detectors[0].plan->noise_curve;
+    if (!curve)
+        return cs_fail(CS_BAD_INPUT,
+                       "the injection at %.3f has an SNR but no distance, which needs a fixed PSD; "
+                       "give --psd-model, --psd-file or --asd-file, or a distance (chirpsieve "
+                       "simulate --csv works them out)",
+                       injections.items[i].time);
+    const cs_detector *sites[CS_NETWORK_SIZE];
+    for (int d = 0; d < observing->count; d++)
+        sites[d] = observing->detectors[d].site;
+    cs_snr_meter meter;
+    CS_TRY(cs_snr_meter_make(&detect->pool, curve, condition->low_frequency_cutoff,
+                             condition->sample_rate, &meter));
+    return cs_injections_scale(injections, sites, observing->count, &meter,
+                               detect->own.request.threads);
+}
+
+/* A campaign sorts its injections, so it gets a copy. The detectors' campaigns share that. */
+static cs_status prepare_campaigns(cs_detect *detect) {
+    const cs_injections given = detect->request.injections;
+    const cs_observing *observing = &detect->observing;
+    const cs_condition_settings *condition = cs_observing_condition(observing);
+    const cs_campaign_options *options = &detect->options.search.injections;
+    CS_TRY(scale_by_snr(detect, given));
+    cs_campaign campaign = {
+        .options = *options,
+        .injections.count = given.count,
+        .analysed = {observing->chunks[0].analysed.start,
+                     observing->chunks[observing->chunk_count - 1].analysed.end},
+        .segment_length = condition->segment_length,
+        .chirp_time_frequency =
+            options->f_lower > 0 ? options->f_lower : condition->low_frequency_cutoff,
+        .threads = detect->own.request.threads};
+    campaign.options.injection_file = "the injections";
+    CS_TRY(CS_HOST_ARRAY(&detect->pool, campaign.injections.items, given.count));
+    memcpy(campaign.injections.items, given.items, given.count * sizeof *given.items);
+    cs_campaign_start(&campaign);
+    for (int d = 0; d < observing->count; d++) {
+        detect->feeds[d].campaign = campaign;
+        detect->feeds[d].campaign.detector = observing->detectors[d].site;
+    }
+    return CS_OK;
+}
+
+static cs_status budget_memory(cs_detect *detect) {
+    const cs_observing *observing = &detect->observing;
+    const cs_search_job job = cs_planned_bank_job(&detect->templates, &detect->request.queue,
+                                                  detect->search_grid.chunk_count);
+    size_t feeding = 0;
+    for (int d = 0; d < observing->count; d++)
+        feeding += cs_feed_memory(observing->detectors[d].plan);
+    const size_t searching = cs_searcher_memory(&job, observing->most_segments);
+    return cs_rank_device_budget(&detect->own,
+                                 CS_MAX(searching, cs_detect_follow_up_memory(detect)), feeding);
+}
+
+cs_status cs_detect_prepare(const cs_detect_request *request, cs_detect *detect) {
+    detect->request = *request;
+    CS_TRY(cs_rank_device_start(&detect->own, request->device));
+    CS_TRY(settle_options(detect));
+    CS_TRY(read_inputs(detect));
+    if (request->injections.items)
+        CS_TRY(prepare_campaigns(detect));
+    CS_TRY(cs_planned_bank_group(&detect->templates, &request->queue, &detect->own,
+                                 detect->options.search.slice_size,
+                                 detect->search_grid.chunk_count));
+    CS_TRY(cs_rank_device_await(&detect->own, &request->queue));
+    return budget_memory(detect);
+}
+
+void cs_detect_stop(cs_detect *detect) {
+    cs_task_join(&detect->prior);
+    for (int d = 0; d < CS_NETWORK_SIZE; d++) {
+        cs_feed_stop(detect->feeds[d].feed);
+        detect->feeds[d].feed = NULL;
+    }
+}
+
+void cs_detect_release(cs_detect *detect) {
+    cs_detect_stop(detect);
+    for (int d = 0; d < CS_NETWORK_SIZE; d++)
+        cs_strain_close(detect->observing.detectors[d].strain);
+    cs_pool_release(&detect->choice.pool);
+    cs_pool_release(&detect->observing.pool);
+    cs_planned_bank_release(&detect->templates);
+    cs_rank_device_close(&detect->own);
+    cs_pool_release(&detect->pool);
+}
