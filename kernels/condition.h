@@ -20,15 +20,24 @@ typedef struct {
     double b0, b1, b2, a1, a2;
 } cs_biquad;
 
-/* One pass of a recursive filter, out of place. A row is a block of samples, which starts from rest
- * `settle` samples early, so that blocks need nothing of each other. */
 typedef struct {
-    cs_grid grid;
+    double delays[CS_BIQUAD_COUNT][2];
+} cs_recursion_state;
+
+/* A recursion's `block` and `settle` are multiples of the first. A CPU takes so many blocks at
+ * once.
+ */
+enum { CS_RECURSION_STEP = 16, CS_RECURSION_CPU_LANES = 8 };
+
+/* One pass of a recursive filter, in place and in two jobs. The first, `settling`, finds each
+ * block's state by starting from rest `settle` samples early; the blocks then need nothing of each
+ * other. The back end chooses the grid. */
+typedef struct {
     cs_biquad sections[CS_BIQUAD_COUNT];
-    const double *input;
-    double *output;
+    double *series;
+    cs_recursion_state *states; /* one a block */
     int64_t count, block, settle;
-    bool backward;
+    bool backward, settling;
 } cs_recursion_job;
 
 /* output[i] = scale x sum of taps[j] x input[first + i x stride + j], or 0 where the taps would

@@ -7,53 +7,99 @@
 
 #include "kernels/condition.h"
 
-/* Neighbouring bins that one item of an average takes: a GPU thread has one, a CPU its vectors.
- * A GPU thread also loads a recursion's samples in batches, so that it waits for memory once. */
+/* The bins of an average, or the blocks of a recursion, that one item takes: a GPU thread has one,
+ * and a CPU its vectors. */
 #ifdef __CUDACC__
-enum { CS_AVERAGE_LANES = 1, CS_READ_AHEAD = 16 };
-#define CS_VECTOR_SUM
+enum { CS_AVERAGE_LANES = 1, CS_RECURSION_LANES = 1 };
+#define CS_VECTOR_LOOP
+#define CS_VECTOR_LEVELS
 #else
-enum { CS_AVERAGE_LANES = CS_AVERAGE_PADDING, CS_READ_AHEAD = 1 };
-#define CS_VECTOR_SUM _Pragma("omp simd reduction(+ : sum)")
+enum { CS_AVERAGE_LANES = CS_AVERAGE_PADDING, CS_RECURSION_LANES = CS_RECURSION_CPU_LANES };
+#define CS_VECTOR_LOOP _Pragma("omp simd")
+#define CS_VECTOR_LEVELS _Pragma("omp simd reduction(+ : sum) reduction(max : peak)")
 #endif
 
-CS_INLINE double cs_apply_biquads(const cs_biquad *sections, double state[][2], double value) {
-    for (int s = 0; s < CS_BIQUAD_COUNT; s++) {
-        const cs_biquad section = sections[s];
-        const double result = section.b0 * value + state[s][0];
-        state[s][0] = (section.b1 * value + state[s][1]) - section.a1 * result;
-        state[s][1] = section.b2 * value - section.a2 * result;
-        value = result;
+/* Samples are loaded in batches: a GPU thread then waits for memory once, and a CPU turns them. */
+typedef struct {
+    double values[CS_RECURSION_STEP][CS_RECURSION_LANES];
+    double delays[CS_BIQUAD_COUNT][2][CS_RECURSION_LANES];
+} cs_recursion_batch;
+
+CS_INLINE void cs_apply_biquads(const cs_biquad *sections, cs_recursion_batch *batch) {
+    for (int j = 0; j < CS_RECURSION_STEP; j++)
+        for (int s = 0; s < CS_BIQUAD_COUNT; s++) {
+            const cs_biquad section = sections[s];
+            double *first = batch->delays[s][0], *second = batch->delays[s][1];
+            CS_VECTOR_LOOP
+            for (int lane = 0; lane < CS_RECURSION_LANES; lane++) {
+                const double value = batch->values[j][lane];
+                const double result = section.b0 * value + first[lane];
+                first[lane] = (section.b1 * value + second[lane]) - section.a1 * result;
+                second[lane] = section.b2 * value - section.a2 * result;
+                batch->values[j][lane] = result;
+            }
+        }
+}
+
+/* Between one lane and the series, from `first` on in the pass's order; beyond the ends lie zeros.
+ */
+CS_INLINE void cs_move_lane(const cs_recursion_job *job, cs_recursion_batch *batch, int lane,
+                            int64_t first, bool storing) {
+    double *origin = job->series + (job->backward ? job->count - 1 : 0);
+    const int64_t direction = job->backward ? -1 : 1;
+    if (first >= 0 && first + CS_RECURSION_STEP <= job->count) {
+        for (int j = 0; j < CS_RECURSION_STEP; j++)
+            if (storing)
+                origin[direction * (first + j)] = batch->values[j][lane];
+            else
+                batch->values[j][lane] = origin[direction * (first + j)];
+        return;
     }
-    return value;
+    for (int j = 0; j < CS_RECURSION_STEP; j++) {
+        const bool inside = first + j >= 0 && first + j < job->count;
+        if (!storing)
+            batch->values[j][lane] = inside ? origin[direction * (first + j)] : 0;
+        else if (inside)
+            origin[direction * (first + j)] = batch->values[j][lane];
+    }
+}
+
+static inline cs_grid cs_recursion_grid(const cs_recursion_job *job) {
+    const cs_grid grid = {cs_divide_up(job->count, job->block * CS_RECURSION_LANES), 1};
+    return grid;
 }
 
 CS_INLINE void cs_recursion_item(const cs_recursion_job *job, int64_t row, int64_t column) {
     (void)column;
-    const int64_t origin = job->backward ? job->count - 1 : 0, direction = job->backward ? -1 : 1;
-    const int64_t begin = row * job->block, end = CS_MIN(begin + job->block, job->count);
-    double state[CS_BIQUAD_COUNT][2] = {{0}};
-    for (int64_t first = CS_MAX(begin - job->settle, 0); first < end; first += CS_READ_AHEAD) {
-        double values[CS_READ_AHEAD];
-        for (int j = 0; j < CS_READ_AHEAD; j++)
-            values[j] = job->input[origin + direction * CS_MIN(first + j, end - 1)];
-        for (int j = 0; j < CS_READ_AHEAD; j++) {
-            const double result = cs_apply_biquads(job->sections, state, values[j]);
-            if (first + j >= begin && first + j < end)
-                job->output[origin + direction * (first + j)] = result;
-        }
+    const int64_t first_block = row * CS_RECURSION_LANES;
+    const int64_t lanes =
+        CS_MIN(CS_RECURSION_LANES, cs_divide_up(job->count, job->block) - first_block);
+    cs_recursion_state *states = job->states + first_block;
+    cs_recursion_batch batch;
+    for (int lane = 0; lane < CS_RECURSION_LANES; lane++)
+        for (int i = 0; i < 2 * CS_BIQUAD_COUNT; i++)
+            batch.delays[i / 2][i % 2][lane] =
+                job->settling || lane >= lanes ? 0 : states[lane].delays[i / 2][i % 2];
+    const int64_t end = job->settling ? 0 : job->block;
+    for (int64_t at = job->settling ? -job->settle : 0; at < end; at += CS_RECURSION_STEP) {
+        for (int lane = 0; lane < CS_RECURSION_LANES; lane++)
+            cs_move_lane(job, &batch, lane, (first_block + lane) * job->block + at, false);
+        cs_apply_biquads(job->sections, &batch);
+        for (int lane = 0; lane < CS_RECURSION_LANES && !job->settling; lane++)
+            cs_move_lane(job, &batch, lane, (first_block + lane) * job->block + at, true);
     }
+    for (int lane = 0; lane < CS_RECURSION_LANES; lane++)
+        for (int i = 0; i < 2 * CS_BIQUAD_COUNT && job->settling && lane < lanes; i++)
+            states[lane].delays[i / 2][i % 2] = batch.delays[i / 2][i % 2][lane];
 }
 
 CS_INLINE void cs_fir_item(const cs_fir_job *job, int64_t row, int64_t i) {
     (void)row;
     const int64_t first = job->first + i * job->stride;
     double sum = 0;
-    if (first >= 0 && first + job->tap_count <= job->count) {
-        CS_VECTOR_SUM
+    if (first >= 0 && first + job->tap_count <= job->count)
         for (int j = 0; j < job->tap_count; j++)
             sum += job->taps[j] * job->input[first + j];
-    }
     job->output[i] = job->scale * sum;
 }
 
@@ -226,6 +272,7 @@ CS_INLINE void cs_levels_item(const cs_levels_job *job, int64_t row, int64_t col
     const float *samples = job->series + row * job->block;
     const int64_t count = CS_MIN(job->block, job->count - row * job->block);
     float peak = 0, sum = 0;
+    CS_VECTOR_LEVELS
     for (int64_t i = 0; i < count; i++) {
         peak = CS_MAX(peak, fabsf(samples[i]));
         sum += samples[i] * samples[i];

@@ -33,7 +33,8 @@ static cs_status filter_keeping(cs_conditioning_rig *rig, int one_in) {
     filter.factor = one_in;
     rig->result =
         (cs_step_result){rig->output.samples, rig->input.count / one_in, CS_RESULT_DOUBLES, false};
-    return cs_resample(device_of(rig), &filter, rig->input, 1, rig->output.samples);
+    return cs_resample(device_of(rig), &filter, rig->input, 1, 0,
+                       cs_time_series_part(rig->output, 0, rig->input.count / one_in));
 }
 
 static cs_status fir(cs_conditioning_rig *rig) {
@@ -68,7 +69,7 @@ static cs_status spectrogram(cs_conditioning_rig *rig) {
 
 static cs_status whiten(cs_conditioning_rig *rig) {
     CS_TRY(cs_whiten(&rig->work, rig->input, HIGH_PASS, HIGH_PASS, CS_RIG_RATE));
-    rig->result = (cs_step_result){rig->work.whitened, rig->input.count, CS_RESULT_FLOATS, false};
+    rig->result = (cs_step_result){rig->work.filtered, rig->input.count, CS_RESULT_FLOATS, false};
     return CS_OK;
 }
 

@@ -1,37 +1,38 @@
 #include "lib/condition/conditioner.h"
-#include "kernels/backend.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "lib/condition/filters.h"
+#include "kernels/backend.h"
 #include "lib/condition/gating.h"
+#include "lib/condition/intake.h"
 #include "lib/condition/segments.h"
 #include "lib/condition/variation.h"
 #include "lib/units.h"
 
-/* Raw strain passes through the host in pieces of about this many samples. */
-enum { PIECE_SAMPLES = 1 << 20 };
+/* Injections go to the device in batches of so many samples. */
+enum { SIGNAL_BATCH = 1 << 20 };
 
 struct cs_conditioner {
     cs_conditioning job;
     cs_workspace work;
     cs_device *host;
-    cs_resampler resampler;
+    cs_intake intake;
     cs_variation *variation;
     cs_peaks glitches;
-    double *piece, *signals; /* on the host */
-    double *raw, *strain, *without_signals;
+    double *signals; /* on the host */
+    double *signal_batch, *strain, *without_signals;
     float *psd;
 };
 
 size_t cs_conditioner_memory(const cs_condition_settings *settings, int32_t input_rate,
                              int64_t seconds) {
-    /* Bytes a sample: two raw series; the strain, and transforms of half-overlapping frames. */
-    const size_t raw = 16, resampled = settings->psd_without_injections ? 48 : 40;
-    return (CS_MAX(seconds, settings->segment_length) + 2 * settings->pad_data) *
-           (raw * input_rate + resampled * settings->sample_rate);
+    /* Bytes a sample: the strain, and transforms of half-overlapping frames. */
+    const size_t resampled = settings->psd_without_injections ? 48 : 40;
+    const int64_t padded = CS_MAX(seconds, settings->segment_length) + 2 * settings->pad_data;
+    return cs_intake_memory(settings, input_rate, padded) +
+           (resampled * padded * settings->sample_rate + SIGNAL_BATCH * sizeof(double));
 }
 
 cs_status cs_conditioner_create(cs_device *device, const cs_conditioning *conditioning,
@@ -43,8 +44,7 @@ cs_status cs_conditioner_create(cs_device *device, const cs_conditioning *condit
     cs_pool *pool = &c->work.pool;
     c->job = *conditioning;
     pool->device = device;
-    CS_TRY(cs_resampler_design(pool, c->job.input_rate / settings->sample_rate, &c->resampler));
-    CS_TRY(CS_HOST_ARRAY(pool, c->piece, CS_MAX(PIECE_SAMPLES, c->job.input_rate)));
+    CS_TRY(cs_intake_start(&c->job, &c->work, &c->intake));
     if (c->job.psd) {
         const int64_t bins = cs_segment_bins(settings);
         CS_TRY(CS_DEVICE_ARRAY(pool, c->psd, bins));
@@ -66,29 +66,10 @@ void cs_conditioner_destroy(cs_conditioner *conditioner) {
     free(conditioner);
 }
 
-static cs_status load(cs_conditioner *c, cs_span span, cs_time_series *raw) {
-    const int64_t rate = c->job.input_rate, step = CS_MAX(PIECE_SAMPLES / rate, 1);
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->raw, cs_span_length(span) * rate));
-    *raw = (cs_time_series){c->raw, cs_span_length(span) * rate, rate};
-    for (int64_t start = span.start; start < span.end; start += step) {
-        const cs_span piece = {start, CS_MIN(start + step, span.end)};
-        CS_TRY(c->job.read(c->job.source, piece, c->piece));
-        CS_TRY(cs_upload(c->work.pool.device, c->raw + (start - span.start) * rate, c->piece,
-                         cs_span_length(piece) * rate * sizeof *c->piece));
-    }
-    return CS_OK;
-}
-
-static cs_status high_pass(cs_conditioner *c, cs_time_series series) {
-    const double frequency = c->job.settings->strain_high_pass;
-    return frequency > 0 ? cs_butterworth(&c->work, series, CS_HIGH_PASS, frequency) : CS_OK;
-}
-
 static cs_status add_signals(cs_conditioner *c, cs_time_series strain, int64_t start) {
     cs_device *device = c->work.pool.device;
-    const size_t bytes = strain.count * sizeof *c->signals;
     CS_TRY(CS_GROW_HOST_ARRAY(&c->work.pool, c->signals, strain.count));
-    memset(c->signals, 0, bytes);
+    memset(c->signals, 0, strain.count * sizeof *c->signals);
     CS_TRY(c->job.hooks.add_signals(c->job.hooks.context, start, strain.rate, strain.count,
                                     c->signals));
     for (int64_t i = 0; i < strain.count; i++)
@@ -98,9 +79,18 @@ static cs_status add_signals(cs_conditioner *c, cs_time_series strain, int64_t s
                 "the injections reach %g in GPS second %lld, and strain cannot be beyond "
                 "%g; check their distances and --injection-scale-factor",
                 c->signals[i], (long long)(start + i / strain.rate), CS_LARGEST_STRAIN);
-    CS_TRY(cs_upload(device, c->raw, c->signals, bytes)); /* the raw strain has been used */
-    return device->condition->add(
-        device, &(cs_add_job){{1, strain.count}, c->raw, strain.samples, CS_DYNAMIC_RANGE});
+    CS_TRY(
+        CS_GROW_DEVICE_ARRAY(&c->work.pool, c->signal_batch, CS_MIN(SIGNAL_BATCH, strain.count)));
+    for (int64_t first = 0; first < strain.count; first += SIGNAL_BATCH) {
+        const cs_add_job job = {{1, CS_MIN(SIGNAL_BATCH, strain.count - first)},
+                                c->signal_batch,
+                                strain.samples + first,
+                                CS_DYNAMIC_RANGE};
+        CS_TRY(cs_upload(device, c->signal_batch, c->signals + first,
+                         job.grid.columns * sizeof *c->signals));
+        CS_TRY(device->condition->add(device, &job));
+    }
+    return CS_OK;
 }
 
 static cs_status record_gate(cs_chunk *chunk, cs_span claimed, cs_strain_gate gate) {
@@ -143,7 +133,8 @@ static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_time
     }
     if (settings->autogating_threshold > 0)
         CS_TRY(autogate(c, *strain, layout, chunk));
-    CS_TRY(high_pass(c, *strain));
+    if (settings->strain_high_pass > 0)
+        CS_TRY(cs_butterworth(&c->work, *strain, CS_HIGH_PASS, settings->strain_high_pass));
     if (settings->strain_low_pass > 0)
         CS_TRY(cs_butterworth(&c->work, *strain, CS_LOW_PASS, settings->strain_low_pass));
     const int64_t pad = (int64_t)settings->pad_data * strain->rate;
@@ -154,16 +145,12 @@ static cs_status clean(cs_conditioner *c, const cs_chunk_layout *layout, cs_time
     return cs_apply_gate(device, *strain, edge, CS_GATING_TAPER);
 }
 
-static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_time_series raw,
+static cs_status condition(cs_conditioner *c, const cs_chunk_layout *layout, cs_time_series strain,
                            cs_chunk *chunk) {
     const cs_condition_settings *settings = c->job.settings;
     cs_device *device = c->work.pool.device;
-    const int64_t count = raw.count / c->resampler.factor;
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->strain, count));
-    cs_time_series strain = {c->strain, count, settings->sample_rate}, noise = strain;
-    CS_TRY(high_pass(c, raw));
-    CS_TRY(cs_resample(device, &c->resampler, raw, CS_DYNAMIC_RANGE / cs_strain_unit(settings),
-                       strain.samples));
+    const int64_t count = strain.count;
+    cs_time_series noise = strain;
     const bool apart = c->job.hooks.add_signals && settings->psd_without_injections && !c->psd;
     if (apart) {
         CS_TRY(CS_GROW_DEVICE_ARRAY(&c->work.pool, c->without_signals, count));
@@ -192,12 +179,14 @@ cs_status cs_conditioner_run(cs_conditioner *conditioner, const cs_chunk_layout 
         return CS_OK;
     const cs_span span = cs_span_widen(layout->data, settings->pad_data, settings->pad_data);
     const double started = cs_now();
-    cs_time_series raw;
-    CS_TRY(load(conditioner, span, &raw));
-    const double loaded = cs_now();
-    CS_TRY(condition(conditioner, layout, raw, chunk));
-    times->seconds[CS_STAGE_READ] += loaded - started;
-    times->seconds[CS_STAGE_CONDITION] += cs_now() - loaded;
+    const int64_t count = cs_span_length(span) * settings->sample_rate;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&conditioner->work.pool, conditioner->strain, count));
+    const cs_time_series strain = {conditioner->strain, count, settings->sample_rate};
+    double reading = 0;
+    CS_TRY(cs_intake_run(&conditioner->intake, span, strain, &reading));
+    CS_TRY(condition(conditioner, layout, strain, chunk));
+    times->seconds[CS_STAGE_READ] += reading;
+    times->seconds[CS_STAGE_CONDITION] += cs_now() - started - reading;
     times->items[CS_STAGE_READ] += cs_span_length(span);
     times->items[CS_STAGE_CONDITION] += cs_span_length(span);
     return CS_OK;

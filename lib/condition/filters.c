@@ -18,23 +18,42 @@ static void design_butterworth(cs_passband pass, double cycles_per_sample, cs_bi
     }
 }
 
+int64_t cs_butterworth_reach(cs_passband pass, double cycles_per_sample) {
+    cs_biquad sections[CS_BIQUAD_COUNT];
+    design_butterworth(pass, cycles_per_sample, sections);
+    const double forgotten = 1e-14, decay_per_sample = fmin(0.5 * log(sections[0].a2), -1e-12);
+    return (int64_t)(log(forgotten) / decay_per_sample + 64);
+}
+
+static int64_t whole_steps(int64_t samples) {
+    return cs_divide_up(samples, CS_RECURSION_STEP) * CS_RECURSION_STEP;
+}
+
+/* A GPU needs many blocks more than it needs to save the work of settling them. A CPU's fill its
+ * lanes, and lie an odd number of steps apart, in different sets of the cache. */
+static int64_t choose_block(const cs_device *device, int64_t count, int64_t settle) {
+    if (device->kind == CS_DEVICE_GPU)
+        return whole_steps(settle / 4 + 1);
+    const int64_t items = cs_divide_up(count, 16 * settle * CS_RECURSION_CPU_LANES);
+    return whole_steps(cs_divide_up(count, items * CS_RECURSION_CPU_LANES)) | CS_RECURSION_STEP;
+}
+
 cs_status cs_butterworth(cs_workspace *work, cs_time_series series, cs_passband pass,
                          double frequency) {
     cs_device *device = work->pool.device;
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->spare, series.count));
-    cs_recursion_job job = {.input = series.samples, .output = work->spare, .count = series.count};
+    cs_recursion_job job = {.series = series.samples, .count = series.count};
     design_butterworth(pass, frequency / series.rate, job.sections);
-    /* What a block never sees has decayed by this much, far below the floats that come after. */
-    const double forgotten = 1e-14, decay_per_sample = fmin(0.5 * log(job.sections[0].a2), -1e-12);
-    job.settle = (int64_t)fmin(log(forgotten) / decay_per_sample + 64, (double)series.count);
-    /* A GPU needs many blocks more than it needs to save the work of settling them. */
-    job.block = device->kind == CS_DEVICE_GPU ? job.settle / 4 + 1 : 32 * job.settle;
-    job.grid = (cs_grid){cs_divide_up(series.count, job.block), 1};
-    CS_TRY(device->condition->recursion(device, &job));
-    job.input = work->spare;
-    job.output = series.samples;
-    job.backward = true;
-    return device->condition->recursion(device, &job);
+    job.settle =
+        whole_steps(CS_MIN(cs_butterworth_reach(pass, frequency / series.rate), series.count));
+    job.block = choose_block(device, series.count, job.settle);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->states, cs_divide_up(job.count, job.block)));
+    job.states = work->states;
+    for (int step = 0; step < 4; step++) {
+        job.backward = step >= 2;
+        job.settling = step % 2 == 0;
+        CS_TRY(device->condition->recursion(device, &job));
+    }
+    return CS_OK;
 }
 
 /* So few taps are made faster on the host than a kernel can be launched. */
@@ -51,7 +70,7 @@ static void design_low_pass(int factor, int tap_count, double *taps) {
 }
 
 cs_status cs_resampler_design(cs_pool *pool, int factor, cs_resampler *resampler) {
-    *resampler = (cs_resampler){.factor = factor, .tap_count = factor == 1 ? 1 : 20 * factor + 1};
+    *resampler = (cs_resampler){.factor = factor, .tap_count = cs_resampler_tap_count(factor)};
     double *taps = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, taps, resampler->tap_count));
     if (factor == 1)
@@ -63,14 +82,14 @@ cs_status cs_resampler_design(cs_pool *pool, int factor, cs_resampler *resampler
 }
 
 cs_status cs_resample(cs_device *device, const cs_resampler *resampler, cs_time_series input,
-                      double scale, double *output) {
+                      double scale, int64_t first, cs_time_series output) {
     const int advance = resampler->factor > 1;
-    const cs_fir_job job = {.grid = {1, input.count / resampler->factor},
+    const cs_fir_job job = {.grid = {1, output.count},
                             .input = input.samples,
                             .taps = resampler->taps,
-                            .output = output,
+                            .output = output.samples,
                             .count = input.count,
-                            .first = advance - resampler->tap_count / 2,
+                            .first = first + advance - resampler->tap_count / 2,
                             .stride = resampler->factor,
                             .tap_count = resampler->tap_count,
                             .scale = scale};

@@ -33,38 +33,26 @@ cs_status cs_apply_gate(cs_device *device, cs_time_series series, cs_strain_gate
 
 cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_frequency,
                     double searched_from, int64_t margin) {
-    cs_device *device = work->pool.device;
     const int64_t psd_length = (int64_t)CS_AUTOGATING_PSD_SECONDS * series.rate;
     CS_TRY(cs_estimate_noise(work, cs_time_series_part(series, margin, series.count - 2 * margin),
                              psd_length, psd_length / 2, CS_AVERAGE_MEDIAN, searched_from,
                              &(cs_empty_bands){0}));
-    /* Overlapping blocks stay in the cache and spread over threads, as one long FFT would not. */
     const int64_t length = WHITENING_BLOCK_SECONDS * (int64_t)series.rate, overlap = 2 * psd_length;
-    const int64_t step = length - 2 * overlap, blocks = cs_divide_up(series.count, step);
     const cs_inversion inversion = {.length = length,
                                     .first_bin = cs_whole(low_frequency * WHITENING_BLOCK_SECONDS),
                                     .truncation_length = psd_length,
                                     .truncation = CS_TRUNCATE_HANN};
     CS_TRY(cs_invert_psd(work, work->psd, psd_length / 2 + 1, inversion));
-    CS_TRY(cs_transform_frames(work, (cs_frames_job){.grid = {blocks, length},
-                                                     .series = series.samples,
-                                                     .count = series.count,
-                                                     .first = -overlap,
-                                                     .stride = step,
-                                                     .ramp = margin}));
     const double bandwidth = 0.5 * series.rate - low_frequency;
-    const cs_weighting_job weighting = {.grid = {blocks, length / 2 + 1},
-                                        .spectra = work->spectra,
-                                        .weights = work->inverse_psd,
-                                        .roots = true,
-                                        .scale = 1 / (length * sqrt(bandwidth))};
-    CS_TRY(device->condition->apply_weights(device, &weighting));
-    CS_TRY(cs_fft(device, CS_FFT_REAL_INVERSE, length, blocks, work->spectra, work->frames));
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->whitened, blocks * step));
-    for (int64_t block = 0; block < blocks; block++)
-        CS_TRY(cs_copy(device, work->whitened + block * step,
-                       work->frames + block * length + overlap, step * sizeof *work->frames));
-    return CS_OK;
+    const cs_block_filter filter = {.length = length,
+                                    .before = overlap,
+                                    .after = overlap,
+                                    .count = series.count,
+                                    .ramp = margin,
+                                    .weighting = {.weights = work->inverse_psd,
+                                                  .roots = true,
+                                                  .scale = 1 / (length * sqrt(bandwidth))}};
+    return cs_filter_in_blocks(work, series, &filter);
 }
 
 cs_status cs_find_peaks(cs_workspace *work, const float *samples, int64_t count, double threshold,
@@ -99,7 +87,7 @@ cs_status cs_find_glitches(cs_workspace *work, cs_time_series series,
     const int64_t margin = cs_whole((settings->pad_data + settings->autogating_pad) * series.rate);
     CS_TRY(cs_whiten(work, series, settings->strain_high_pass, settings->low_frequency_cutoff,
                      margin));
-    CS_TRY(cs_find_peaks(work, work->whitened + margin, series.count - 2 * margin,
+    CS_TRY(cs_find_peaks(work, work->filtered + margin, series.count - 2 * margin,
                          settings->autogating_threshold,
                          cs_whole(settings->autogating_cluster * series.rate), glitches));
     for (int64_t i = 0; i < glitches->count; i++)

@@ -18,7 +18,7 @@ typedef struct {
 cs_status cs_apply_gate(cs_device *device, cs_time_series series, cs_strain_gate gate,
                         cs_gating_method method);
 
-/* work->whitened: the series, whitened from `low_frequency` up to unit variance by its own PSD. The
+/* work->filtered: the series, whitened from `low_frequency` up to unit variance by its own PSD. The
  * `margin` samples at each end are tapered, and left out of the PSD. Empty bands are
  * looked for from `searched_from` up. */
 cs_status cs_whiten(cs_workspace *work, cs_time_series series, double low_frequency,

@@ -25,6 +25,54 @@ cs_status cs_transform_frames(cs_workspace *work, cs_frames_job frames) {
                   work->spectra);
 }
 
+/* A CPU takes only so many rows through all the steps at once as stay in its caches. */
+static int64_t rows_at_once(const cs_device *device, int64_t rows, int64_t length) {
+    const int64_t samples_a_thread = 1 << 16;
+    return device->kind == CS_DEVICE_GPU ? rows
+                                         : device->threads * cs_divide_up(samples_a_thread, length);
+}
+
+cs_status cs_filter_in_blocks(cs_workspace *work, cs_time_series series,
+                              const cs_block_filter *filter) {
+    cs_device *device = work->pool.device;
+    const int64_t length = filter->length, step = length - filter->before - filter->after;
+    const int64_t blocks = cs_divide_up(filter->count, step);
+    const int64_t most = rows_at_once(device, blocks, length);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->filtered, blocks * step));
+    for (int64_t first = 0; first < blocks; first += most) {
+        const int64_t rows = CS_MIN(most, blocks - first);
+        CS_TRY(cs_transform_frames(
+            work, (cs_frames_job){.grid = {rows, length},
+                                  .series = series.samples,
+                                  .count = series.count,
+                                  .first = filter->first + first * step - filter->before,
+                                  .stride = step,
+                                  .ramp = filter->ramp}));
+        cs_weighting_job weighting = filter->weighting;
+        weighting.grid = (cs_grid){rows, length / 2 + 1};
+        weighting.spectra = work->spectra;
+        CS_TRY(device->condition->apply_weights(device, &weighting));
+        CS_TRY(cs_fft(device, CS_FFT_REAL_INVERSE, length, rows, work->spectra, work->frames));
+        for (int64_t row = 0; row < rows; row++)
+            CS_TRY(cs_copy(device, work->filtered + (first + row) * step,
+                           work->frames + row * length + filter->before,
+                           step * sizeof *work->frames));
+    }
+    return CS_OK;
+}
+
+static cs_status make_window(cs_workspace *work, int64_t length) {
+    cs_device *device = work->pool.device;
+    if (work->window_length == length)
+        return CS_OK;
+    work->window_length = 0;
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->window, length));
+    CS_TRY(device->condition->window(
+        device, &(cs_window_job){{1, length}, CS_WINDOW_HANN, .output = work->window}));
+    work->window_length = length;
+    return CS_OK;
+}
+
 int64_t cs_spectrogram_pitch(int64_t length) {
     return cs_divide_up(length / 2 + 1, CS_AVERAGE_PADDING) * CS_AVERAGE_PADDING;
 }
@@ -34,24 +82,26 @@ cs_status cs_spectrogram(cs_workspace *work, cs_time_series series, int64_t leng
     cs_device *device = work->pool.device;
     *rows = (series.count - length) / stride + 1;
     const int64_t unused = series.count - (*rows - 1) * stride - length;
-    CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->window, length));
-    CS_TRY(device->condition->window(
-        device, &(cs_window_job){{1, length}, CS_WINDOW_HANN, .output = work->window}));
-    CS_TRY(cs_transform_frames(work, (cs_frames_job){.grid = {*rows, length},
-                                                     .series = series.samples,
-                                                     .window = work->window,
-                                                     .count = series.count,
-                                                     .first = (unused + 1) / 2,
-                                                     .stride = stride}));
-    const int64_t pitch = cs_spectrogram_pitch(length);
+    const int64_t pitch = cs_spectrogram_pitch(length), most = rows_at_once(device, *rows, length);
     const double window_power = 0.375 * (double)(length - 1);
+    CS_TRY(make_window(work, length));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, work->powers, *rows * pitch));
-    const cs_power_job job = {.grid = {*rows, pitch},
-                              .spectra = work->spectra,
-                              .output = work->powers,
-                              .bins = length / 2 + 1,
-                              .scale = 2 / (series.rate * window_power)};
-    return device->condition->power(device, &job);
+    for (int64_t first = 0; first < *rows; first += most) {
+        const int64_t count = CS_MIN(most, *rows - first);
+        CS_TRY(cs_transform_frames(work, (cs_frames_job){.grid = {count, length},
+                                                         .series = series.samples,
+                                                         .window = work->window,
+                                                         .count = series.count,
+                                                         .first = (unused + 1) / 2 + first * stride,
+                                                         .stride = stride}));
+        const cs_power_job job = {.grid = {count, pitch},
+                                  .spectra = work->spectra,
+                                  .output = work->powers + first * pitch,
+                                  .bins = length / 2 + 1,
+                                  .scale = 2 / (series.rate * window_power)};
+        CS_TRY(device->condition->power(device, &job));
+    }
+    return CS_OK;
 }
 
 /* The median of `count` exponential variables over their mean (arXiv:gr-qc/0509116, appendix B).

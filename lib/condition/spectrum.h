@@ -12,6 +12,19 @@ int64_t cs_fast_fft_length(int64_t count);
 /* work->spectra: the unnormalised FFT of each row of the job, whose output is ignored. */
 cs_status cs_transform_frames(cs_workspace *work, cs_frames_job frames);
 
+typedef struct {
+    int64_t length;             /* of a block's transform */
+    int64_t before, after;      /* the input that an output sample depends on */
+    int64_t first, count;       /* the output that is wanted */
+    int64_t ramp;               /* as in cs_frames_job */
+    cs_weighting_job weighting; /* without its grid and spectra */
+} cs_block_filter;
+
+/* work->filtered, by overlapping blocks. These stay in the cache and spread over threads, as one
+ * long FFT would not. */
+cs_status cs_filter_in_blocks(cs_workspace *work, cs_time_series series,
+                              const cs_block_filter *filter);
+
 /* Bins from one row of a spectrogram to the next. */
 int64_t cs_spectrogram_pitch(int64_t length);
 

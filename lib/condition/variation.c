@@ -77,22 +77,26 @@ static cs_status design_filter(cs_variation *v, const float *psd) {
     return cs_upload(v->work->pool.device, v->device_taps, v->taps, v->length * sizeof *v->taps);
 }
 
-/* work->frames: the circular convolution of the series with the filter. */
-static cs_status convolve(cs_variation *v, cs_time_series series, int64_t length) {
+/* work->filtered: the series through the filter, but for `crop` samples at each end. */
+static cs_status convolve(cs_variation *v, cs_time_series series, int64_t longest, int64_t crop) {
     cs_workspace *work = v->work;
     cs_device *device = work->pool.device;
+    /* A GPU takes it in one block, often with the plans that it has for the segments. */
+    const int64_t whole = longest - 2 * crop + v->length;
+    const int64_t length =
+        cs_fast_fft_length(device->kind == CS_DEVICE_GPU ? whole : CS_MIN(whole, 4 * v->length));
     const int64_t bins = length / 2 + 1;
-    cs_frames_job frames = {.grid = {1, length}, .series = v->device_taps, .count = v->length};
-    CS_TRY(cs_transform_frames(work, frames));
+    CS_TRY(cs_transform_frames(
+        work, (cs_frames_job){.grid = {1, length}, .series = v->device_taps, .count = v->length}));
     CS_TRY(CS_GROW_DEVICE_ARRAY(&work->pool, v->device_response, bins));
     CS_TRY(cs_copy(device, v->device_response, work->spectra, bins * sizeof *work->spectra));
-    frames.series = series.samples;
-    frames.count = series.count;
-    CS_TRY(cs_transform_frames(work, frames));
-    const cs_weighting_job weighting = {
-        {1, bins}, work->spectra, .response = v->device_response, .scale = 1.0 / length};
-    CS_TRY(device->condition->apply_weights(device, &weighting));
-    return cs_fft(device, CS_FFT_REAL_INVERSE, length, 1, work->spectra, work->frames);
+    const cs_block_filter filter = {
+        .length = length,
+        .before = v->length,
+        .first = crop + (v->length - 1) / 2,
+        .count = series.count - 2 * crop,
+        .weighting = {.response = v->device_response, .scale = 1.0 / length}};
+    return cs_filter_in_blocks(work, series, &filter);
 }
 
 /* A short glitch must not count: a level above twice its neighbours' mean is replaced by that. */
@@ -115,13 +119,13 @@ static cs_status measure_part(cs_variation *v, cs_time_series part, cs_time_seri
         work, psd_data, v->length, cs_whole(settings->psdvar_psd_stride * part.rate),
         settings->psd_estimation, settings->low_frequency_cutoff, &(cs_empty_bands){0}));
     CS_TRY(design_filter(v, work->host_psd));
-    const int64_t crop = (int64_t)CS_VARIATION_CROP * part.rate, centre = (v->length - 1) / 2;
-    CS_TRY(convolve(v, part, cs_fast_fft_length(psd_data.count + CS_MAX(v->length / 2 - crop, 0))));
+    const int64_t crop = (int64_t)CS_VARIATION_CROP * part.rate;
+    CS_TRY(convolve(v, part, psd_data.count, crop));
 
     const int64_t per_second = cs_whole(1 / settings->psdvar_short_segment);
     const int64_t kept = part.count - 2 * crop, block = part.rate / per_second;
     const int64_t blocks = kept / block, averaged = cs_whole(settings->psdvar_segment) * per_second;
-    CS_TRY(cs_measure_levels(work, work->frames + crop + centre, kept, block));
+    CS_TRY(cs_measure_levels(work, work->filtered, kept, block));
     remove_outliers(work->host_levels, blocks);
     for (int64_t first = 0; first + averaged <= blocks; first += per_second) {
         double sum = 0;

@@ -15,8 +15,9 @@ typedef struct {
 /* Starts as {.pool = {.device = device}}. Any step may overwrite any of the arrays. */
 typedef struct {
     cs_pool pool;
-    double *spare; /* as long as the series last filtered */
+    cs_recursion_state *states;
     double *window;
+    int64_t window_length;
     float *frames;
     cs_complex *spectra;
     float *powers; /* a spectrogram */
@@ -24,7 +25,7 @@ typedef struct {
     float *host_psd;
     bool warned_of_empty_bands;
     float *inverse_psd;
-    float *whitened;
+    float *filtered;
     cs_block_level *levels;
     cs_block_level *host_levels;
 } cs_workspace;

@@ -39,6 +39,10 @@ template <typename Job> cs_status run(cs_device *device, const Job *job) {
     return run_grid(device, job, job->grid);
 }
 
+cs_status run_recursion(cs_device *device, const cs_recursion_job *job) {
+    return run_grid(device, job, cs_recursion_grid(job));
+}
+
 cs_status run_average(cs_device *device, const cs_average_job *job) {
     return run_grid(device, job, cs_average_grid(job));
 }
@@ -46,7 +50,7 @@ cs_status run_average(cs_device *device, const cs_average_job *job) {
 } // namespace
 
 const struct cs_condition_ops cs_cuda_condition_ops = {
-    run<cs_recursion_job>, run<cs_fir_job>,      run<cs_window_job>,    run<cs_add_job>,
-    run<cs_notch_job>,     run<cs_frames_job>,   run<cs_power_job>,     run_average,
-    run<cs_whitener_job>,  run<cs_truncate_job>, run<cs_weighting_job>, run<cs_levels_job>,
+    run_recursion,        run<cs_fir_job>,      run<cs_window_job>,    run<cs_add_job>,
+    run<cs_notch_job>,    run<cs_frames_job>,   run<cs_power_job>,     run_average,
+    run<cs_whitener_job>, run<cs_truncate_job>, run<cs_weighting_job>, run<cs_levels_job>,
 };

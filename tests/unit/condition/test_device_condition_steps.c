@@ -5,7 +5,9 @@
 #include "base/random.h"
 #include "lib/condition/filters.h"
 #include "lib/condition/gating.h"
+#include "lib/condition/intake.h"
 #include "lib/condition/spectrum.h"
+#include "lib/units.h"
 #include "tests/support/harness.h"
 
 enum { RATE = 64 };
@@ -64,8 +66,8 @@ static void butterworth_scales_tones_without_delay(cs_workspace *work) {
 }
 
 static void resampling_advances_one_sample_and_stops_aliases(cs_workspace *work) {
-    enum { COUNT = 2003 };
-    double input[COUNT];
+    enum { COUNT = 200003 }; /* so that a CPU has tiles that touch neither end */
+    double *input = noise(&work->pool, COUNT);
     for (int factor = 1; factor <= 8; factor *= 2) {
         const double slow = 0.3 / factor, alias = factor > 1 ? 1.5 * CS_PI / factor : 0;
         for (int i = 0; i < COUNT; i++)
@@ -74,7 +76,7 @@ static void resampling_advances_one_sample_and_stops_aliases(cs_workspace *work)
         assert_ok(cs_resampler_design(&work->pool, factor, &resampler));
         const cs_time_series result = upload(&work->pool, input, COUNT / factor);
         assert_ok(cs_resample(work->pool.device, &resampler, upload(&work->pool, input, COUNT), 2,
-                              result.samples));
+                              0, result));
         const double *output = download(&work->pool, result.samples, result.count, sizeof *output);
         for (int i = 0; i < result.count; i++) {
             const int centre = i * factor + (factor > 1), reach = resampler.tap_count / 2;
@@ -82,6 +84,33 @@ static void resampling_advances_one_sample_and_stops_aliases(cs_workspace *work)
             assert_close(output[i], inside ? 2 * sin(slow * centre) : 0, inside ? 5e-3 : 0);
         }
     }
+}
+
+static cs_status read_array(void *source, cs_span span, double *samples) {
+    memcpy(samples, (const double *)source + span.start * RATE,
+           cs_span_length(span) * RATE * sizeof *samples);
+    return CS_OK;
+}
+
+/* A CPU takes it in two pieces, of which the second is shorter than their overlap. */
+static void intake_in_pieces_equals_filtering_whole(cs_workspace *work) {
+    enum { SECONDS = (1 << 21) / RATE + 2, COUNT = SECONDS * RATE };
+    const cs_condition_settings settings = {.sample_rate = RATE / 4, .strain_high_pass = 2};
+    double *samples = noise(&work->pool, COUNT);
+    const cs_conditioning job = {&settings, RATE, read_array, .source = samples};
+    const cs_time_series raw = upload(&work->pool, samples, COUNT);
+    cs_time_series whole = upload(&work->pool, samples, COUNT / 4);
+    cs_time_series pieced = upload(&work->pool, samples, COUNT / 4);
+    whole.rate = pieced.rate = settings.sample_rate;
+    cs_intake intake;
+    assert_ok(cs_intake_start(&job, work, &intake));
+    assert_ok(cs_intake_run(&intake, (cs_span){0, SECONDS}, pieced, &(double){0}));
+    assert_ok(cs_butterworth(work, raw, CS_HIGH_PASS, settings.strain_high_pass));
+    assert_ok(cs_resample(work->pool.device, &intake.resampler, raw, 1, 0, whole));
+    const double *expected = download(&work->pool, whole.samples, whole.count, sizeof *expected);
+    const double *actual = download(&work->pool, pieced.samples, whole.count, sizeof *actual);
+    for (int64_t i = 0; i < whole.count; i++)
+        assert_close(actual[i] / CS_DYNAMIC_RANGE, expected[i], 1e-11);
 }
 
 static int by_value(const void *left, const void *right) {
@@ -233,7 +262,7 @@ static void whitened_noise_has_unit_variance(cs_workspace *work) {
     for (int i = 1; i < COUNT; i++)
         samples[i] = 30 * samples[i] + 0.9 * samples[i - 1];
     assert_ok(cs_whiten(work, upload(&work->pool, samples, COUNT), 5, 5, MARGIN));
-    assert_ok(cs_measure_levels(work, work->whitened + MARGIN, COUNT - 2 * MARGIN, COUNT));
+    assert_ok(cs_measure_levels(work, work->filtered + MARGIN, COUNT - 2 * MARGIN, COUNT));
     assert_close(work->host_levels[0].mean_square, 1, 0.03);
 }
 
@@ -248,6 +277,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(butterworth_scales_tones_without_delay),
         DEVICE_TEST(resampling_advances_one_sample_and_stops_aliases),
+        DEVICE_TEST(intake_in_pieces_equals_filtering_whole),
         DEVICE_TEST(welch_averages_any_count_and_ties),
         DEVICE_TEST(truncation_keeps_the_middle_of_the_filter),
         DEVICE_TEST(gates_taper_and_may_hang_over_the_ends),

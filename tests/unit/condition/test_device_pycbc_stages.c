@@ -46,8 +46,10 @@ static void high_pass_and_resampling(void **state) {
         compare_excerpt(&work.pool, raw.samples + 16 * 4096, "strain/highpassed_excerpt");
         cs_resampler resampler;
         assert_ok(cs_resampler_design(&work.pool, 2, &resampler));
-        assert_ok(cs_resample(work.pool.device, &resampler, raw, 1, work.spare));
-        compare_excerpt(&work.pool, work.spare + 16 * 2048, "strain/resampled_excerpt");
+        cs_time_series slower = {NULL, raw.count / 2, 2048};
+        assert_ok(CS_DEVICE_ARRAY(&work.pool, slower.samples, slower.count));
+        assert_ok(cs_resample(work.pool.device, &resampler, raw, 1, 0, slower));
+        compare_excerpt(&work.pool, slower.samples + 16 * 2048, "strain/resampled_excerpt");
         cs_pool_release(&work.pool);
     }
 }
