@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "io/input_files.h"
+
 static bool find_complex_members(cs_hdf_source *from) {
     if (H5Tget_nmembers(from->type) != 2)
         return false;
@@ -57,11 +59,20 @@ static cs_status measure(cs_hdf_source *from) {
     return CS_OK;
 }
 
+/* A link can lead into another file, which is then an input too. */
+static cs_status note_holder(const cs_hdf_source *from) {
+    const cs_hdf *file = from->call->file;
+    char path[PATH_MAX];
+    const bool named = !file->output.pending && H5Fget_name(from->id, path, sizeof path) > 0;
+    return named && strcmp(path, file->path) != 0 ? cs_input_file_note(path) : CS_OK;
+}
+
 static cs_status open_source(cs_hdf_call *call, cs_hdf_source *from) {
     *from = (cs_hdf_source){.call = call, .memory_space = H5S_ALL};
     if (!cs_hdf_has(call->file, call->name))
         return cs_fail(CS_BAD_INPUT, "%s has no %s", call->file->path, call->name);
     CS_TRY(cs_hdf_keep(call, H5Oopen(call->file->id, call->object, H5P_DEFAULT), &from->id));
+    CS_TRY(note_holder(from));
     if (call->attribute) {
         CS_TRY(cs_hdf_keep(call, H5Aopen(from->id, call->attribute, H5P_DEFAULT), &from->id));
         CS_TRY(cs_hdf_keep(call, H5Aget_type(from->id), &from->type));

@@ -123,7 +123,7 @@ static cs_status take_injection(row in, cs_injection_overrides overrides, cs_inj
     const char *detector = in.table->detectors ? in.table->detectors[in.index] : "";
     if (*detector && cs_detector_find(detector, &out->detector) != CS_OK)
         return refuse(in, CS_DETECTOR_NAME, "use one of %s, or leave it empty", CS_DETECTOR_NAMES);
-    CS_TRY(take(in, CS_GPS_TIME, NAN, 0, 1e10, &out->time));
+    CS_TRY(take(in, CS_GPS_TIME, NAN, -1e10, 1e10, &out->time));
     CS_TRY(take(in, CS_COA_PHASE, 0, -1e3, 1e3, &out->binary.coa_phase));
     if (cs_glitch_find(model, &out->glitch.shape)) {
         out->glitch.phase = out->binary.coa_phase;

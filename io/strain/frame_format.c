@@ -41,6 +41,7 @@ typedef struct {
     FrVect *vector; /* the last that was read: a frame is compressed as a whole */
     int frame;
     double start; /* GPS */
+    bool checked_again;
 } open_frames;
 
 /* A frame file of version 8 or later can end with the POSIX cksum of all that comes before
@@ -83,6 +84,14 @@ static cs_status check_whole(const char *path, int *version) {
                : cs_fail(CS_BAD_INPUT,
                          "%s is cut short or damaged: its checksum does not match; fetch it again",
                          path);
+}
+
+/* A file that was written to since it was listed needs that check again. */
+static cs_status check_still_whole(const char *path, open_frames *frames) {
+    if (frames->checked_again || cs_input_file_check_unchanged(path) == CS_OK)
+        return CS_OK;
+    frames->checked_again = true;
+    return check_whole(path, &(int){0});
 }
 
 /* All below is called with the lock held, but for the format's own functions. */
@@ -178,8 +187,10 @@ static cs_status unpack_frame(cs_strain_cursor *cursor, int frame, int64_t count
                               const double **samples) {
     const frame_run *run = cursor->part->object;
     open_frames *frames = cursor->state;
-    if (!frames->vector || frames->frame != frame)
+    if (!frames->vector || frames->frame != frame) {
+        CS_TRY(check_still_whole(cursor->part->name, frames));
         CS_TRY(read_vector(frames, cursor->part->name, run->channel, frame));
+    }
     if (frames->vector && frames->vector->type != FR_VECT_8R)
         replace_vector(frames, FrVectCopyToD(frames->vector, 1, NULL));
     if (!frames->vector || frames->vector->compress != 0 || (int64_t)frames->vector->nData != count)
@@ -207,8 +218,7 @@ static cs_status copy_samples(cs_strain_cursor *cursor, int64_t first, int64_t e
 }
 
 static cs_status open_file(cs_strain_cursor *cursor) {
-    if (cs_input_file_check_unchanged(cursor->part->name) != CS_OK)
-        CS_TRY(check_whole(cursor->part->name, &(int){0}));
+    CS_TRY(check_still_whole(cursor->part->name, cursor->state));
     pthread_mutex_lock(&library_lock);
     const cs_status status = open_frames_of(cursor->part->name, cursor->state);
     pthread_mutex_unlock(&library_lock);

@@ -140,20 +140,31 @@ cs_status cs_welch(cs_workspace *work, cs_time_series series, int64_t length, in
     return CS_OK;
 }
 
+static cs_status welch_on_host(cs_workspace *work, cs_time_series series, int64_t length,
+                               int64_t stride, cs_average average) {
+    const int64_t bins = length / 2 + 1;
+    CS_TRY(cs_welch(work, series, length, stride, average));
+    CS_TRY(CS_GROW_HOST_ARRAY(&work->pool, work->host_psd, bins));
+    return cs_download(work->pool.device, work->host_psd, work->psd, bins * sizeof *work->psd);
+}
+
 cs_status cs_estimate_noise(cs_workspace *work, cs_time_series series, int64_t length,
                             int64_t stride, cs_average average, double low_frequency,
                             cs_empty_bands *empty) {
-    cs_device *device = work->pool.device;
-    const int64_t bins = length / 2 + 1;
-    const size_t bytes = bins * sizeof *work->psd;
     const double delta_f = series.rate / (double)length;
-    CS_TRY(cs_welch(work, series, length, stride, average));
-    CS_TRY(CS_GROW_HOST_ARRAY(&work->pool, work->host_psd, bins));
-    CS_TRY(cs_download(device, work->host_psd, work->psd, bytes));
-    *empty = cs_close_empty_bands((cs_psd_band){work->host_psd,
-                                                CS_MAX(cs_whole(low_frequency / delta_f), 1), bins,
-                                                delta_f, (series.count - length) / stride + 1});
-    return empty->count > 0 ? cs_upload(device, work->psd, work->host_psd, bytes) : CS_OK;
+    CS_TRY(welch_on_host(work, series, length, stride, average));
+    const cs_psd_band band = {work->host_psd, CS_MAX(cs_whole(low_frequency / delta_f), 1),
+                              length / 2 + 1, delta_f, (series.count - length) / stride + 1};
+    *empty = cs_close_empty_bands(band);
+    if (empty->count > 0 && average == CS_AVERAGE_MEAN) {
+        /* One loud glitch can lift a mean so far that the other bands only seem empty. */
+        CS_TRY(welch_on_host(work, series, length, stride, CS_AVERAGE_MEDIAN));
+        const bool really_empty = cs_close_empty_bands(band).count > 0;
+        CS_TRY(welch_on_host(work, series, length, stride, average));
+        *empty = really_empty ? cs_close_empty_bands(band) : (cs_empty_bands){0};
+    }
+    const size_t bytes = empty->count > 0 ? band.end * sizeof *work->psd : 0;
+    return cs_upload(work->pool.device, work->psd, work->host_psd, bytes);
 }
 
 static cs_status truncate_whitener(cs_workspace *work, cs_inversion inversion) {

@@ -64,6 +64,16 @@ def test_few_periodograms_are_not_taken_for_empty_bands(tmp_path, search):
         assert "next to no noise" not in search.log
 
 
+def test_a_mean_that_a_glitch_lifts_has_no_empty_bands(tmp_path, search):
+    times = np.arange(len(STRAIN)) / RATE - 60.5
+    glitch = 1e-17 * np.exp(-((times / 0.01) ** 2)) * np.cos(2 * np.pi * 170 * times)
+    files = [write_gwosc(tmp_path / "strain.h5", STRAIN + glitch)]
+    search.run(files, ["--psd-estimation", "mean"])
+    assert "next to no noise" not in search.log
+    search.run(files, ["--psd-estimation", "mean", "--strain-high-pass", 60])
+    assert "next to no noise" in search.log
+
+
 def test_what_would_overflow_is_refused(tmp_path, search):
     files = [write_gwosc(tmp_path / "strain.h5", STRAIN)]
     psd = tmp_path / "psd.txt"

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import h5py
 import pytest
 from coinc_files import noise_triggers, save_triggers
 from conftest import run
@@ -42,6 +43,11 @@ def test_no_output_of_a_search_replaces_any_input(job, tmp_path):
         ("output", job.journal),
     ]:
         refuses_to_overwrite(path, "search", config, *job.arguments(**{output: path}))
+    with h5py.File(tmp_path / "front.hdf", "w") as front:
+        for name in ("mass1", "mass2"):
+            front[name] = h5py.ExternalLink(job.bank, name)
+    behind = job.arguments(bank_file=tmp_path / "front.hdf", checkpoint_dir=None, output=job.bank)
+    refuses_to_overwrite(job.bank, "search", *behind)
     job.journal.unlink()
     job.journal.symlink_to(job.bank)
     refuses_to_overwrite(job.bank, "search", *job.arguments())
