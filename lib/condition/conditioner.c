@@ -32,7 +32,8 @@ size_t cs_conditioner_memory(const cs_condition_settings *settings, int32_t inpu
     const size_t resampled = settings->psd_without_injections ? 48 : 40;
     const int64_t padded = CS_MAX(seconds, settings->segment_length) + 2 * settings->pad_data;
     return cs_intake_memory(settings, input_rate, padded) +
-           (resampled * padded * settings->sample_rate + SIGNAL_BATCH * sizeof(double));
+           (resampled * padded * settings->sample_rate +
+            CS_MIN(SIGNAL_BATCH, padded * settings->sample_rate) * sizeof(double));
 }
 
 cs_status cs_conditioner_create(cs_device *device, const cs_conditioning *conditioning,

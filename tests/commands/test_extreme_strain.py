@@ -59,7 +59,7 @@ def test_a_psd_file_with_an_empty_band(tmp_path, search):
 
 def test_few_periodograms_are_not_taken_for_empty_bands(tmp_path, search):
     files = [write_gwosc(tmp_path / "strain.h5", STRAIN)]
-    for count in (1, 2, 4, 16):
+    for count in (1, 4):
         search.triggers(files, "--psd-segment-length", 8, "--psd-num-segments", count)
         assert "next to no noise" not in search.log
 

@@ -1,5 +1,8 @@
-/* A mixed set of strain files. The formats themselves are in commands/test_strain_*.py. */
+/* A mixed set of strain files, and files that change. The formats are in commands/test_strain_*.py.
+ */
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/random.h"
@@ -101,10 +104,41 @@ static void no_detector_is_guessed_at_or_passed_over(void **state) {
     assert_refused(sort_files("L1:B"), "not L1:B");
 }
 
+static cs_status read_first_chunk(const cs_strain *strain) {
+    cs_strain_reader *reader = NULL;
+    cs_chunk chunk = {0};
+    assert_ok(cs_strain_reader_create(strain, test_device(0), NULL, &reader));
+    const cs_status status = cs_strain_read_chunk(reader, cs_strain_plan_of(strain)->chunks, &chunk,
+                                                  &(cs_stage_times){0});
+    cs_pool_release(&chunk.pool);
+    cs_strain_reader_destroy(reader);
+    return status;
+}
+
+static void only_other_samples_count_as_a_change(void **state) {
+    (void)state;
+    cs_strain *strain = NULL;
+    assert_ok(sort_files("L1:A"));
+    assert_ok(cs_strain_open(cs_strain_of_detector(&found[2]),
+                             &(cs_strain_request){.options = &options}, &strain));
+    assert_int_equal(utimensat(AT_FDCWD, paths[2], NULL, 0), 0);
+    assert_ok(read_first_chunk(strain));
+
+    const int file = open(paths[2], O_WRONLY);
+    const off_t middle = (off_t)20 * 2 * RATE * sizeof(double);
+    assert_int_equal(pwrite(file, &(double){1e-21}, sizeof(double), middle), sizeof(double));
+    close(file);
+    assert_refused(read_first_chunk(strain), "now holds other samples");
+    assert_int_equal(unlink(paths[2]), 0);
+    assert_refused(read_first_chunk(strain), "V-V1_OPEN-0-40.h5 changed during the run");
+    cs_strain_close(strain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_detector_gets_its_own_strain),
         cmocka_unit_test(no_detector_is_guessed_at_or_passed_over),
+        cmocka_unit_test(only_other_samples_count_as_a_change),
     };
     return cmocka_run_group_tests(tests, write_files, remove_files);
 }
