@@ -6,12 +6,10 @@
 #include "app/ranks/ranks.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "io/scratch_folder.h"
-#include "kernels/shared/reweighted_snr.h"
 
 typedef struct {
     cs_bench_options bench;
-    const char *bank_file;
+    const char *bank_file, *psd_file, *injection_file;
     int64_t duration;
     cs_texts cases, modes;
     cs_reals thresholds;
@@ -23,8 +21,16 @@ typedef struct {
 static const cs_option table[] = {
     {.name = "bank-file",
      FIELD(bank_file),
-     .flags = CS_REQUIRED | CS_PATH,
-     .help = "a bank of neutron-star binaries, filtered as SPAtmplt from 27 Hz"},
+     .flags = CS_PATH,
+     .help = "the bank of every case; without it, each places its own"},
+    {.name = "psd-file",
+     FIELD(psd_file),
+     .flags = CS_PATH,
+     .help = "the noise of the production cases; without it, the curve O3Like"},
+    {.name = "injection-file",
+     FIELD(injection_file),
+     .flags = CS_PATH,
+     .help = "their glitches, in L1 from GPS 1000000000; without it, one a minute at random"},
     {.name = "duration",
      FIELD(duration),
      .value_name = "S",
@@ -35,7 +41,7 @@ static const cs_option table[] = {
      FIELD(cases),
      .flags = CS_COMMAS,
      .preset = "quiet wide shuffled mixed stress",
-     .choices = "quiet|wide|shuffled|mixed|stress|raw-stress",
+     .choices = CS_SEARCH_CASE_NAMES,
      .help = "the cases to run"},
     {.name = "modes",
      FIELD(modes),
@@ -49,7 +55,7 @@ static const cs_option table[] = {
      .flags = CS_COMMAS,
      .preset = "5.5",
      CS_BETWEEN(3, 100),
-     .help = "each case but the quiet one runs at each"},
+     .help = "each case but quiet and low runs at each"},
     {.name = "false-dismissal",
      FIELD(false_dismissal),
      .value_name = "P",
@@ -64,24 +70,6 @@ static const cs_option table[] = {
     CS_BENCH_OPTIONS(settings, "3"),
 };
 
-/* Gaussian noise reaches this SNR once in 1e17 tries. */
-#define QUIET_THRESHOLD 9
-
-typedef struct {
-    const char *name;
-    cs_bank_change bank_change;
-    bool glitches, autogated, quiet;
-} search_case;
-
-static const search_case CASES[] = {
-    {"quiet", .autogated = true, .quiet = true},
-    {"wide", .autogated = true},
-    {"shuffled", .bank_change = CS_BANK_SHUFFLED, .autogated = true},
-    {"mixed", .bank_change = CS_BANK_WITH_BLACK_HOLES, .autogated = true},
-    {"stress", .glitches = true, .autogated = true},
-    {"raw-stress", .glitches = true},
-};
-
 enum { DIRECT, UNSCREENED, HIERARCHICAL, MODE_COUNT };
 static const char *const MODES[MODE_COUNT] = {"direct", "ungated", "hierarchical"};
 
@@ -91,7 +79,7 @@ enum { SEARCH_STAGES = CS_STAGE_COUNT, WHOLE, ROW_COUNT };
 typedef struct {
     cs_bench *bench;
     const settings *given;
-    char folders[2][PATH_MAX]; /* without and with glitches */
+    cs_case_inputs inputs;
     const char *label;
     cs_trial trial;
     cs_trial_result results[MODE_COUNT];
@@ -152,10 +140,10 @@ static bool has_twin(const cs_trial_result *result, const cs_trigger *trigger) {
            fabsf(twin->chisq - trigger->chisq) <= 0.05f * trigger->chisq;
 }
 
-static cs_status check_count(contest *state, const char *what, int64_t count) {
+static cs_status check_count(contest *state, const char *what, int64_t count, double most) {
     const char *name = NULL;
     CS_TRY(cs_text_format(&state->bench->pool, &name, "%s: %s", state->label, what));
-    return cs_bench_check(state->bench, name, (double)count, 0);
+    return cs_bench_check(state->bench, name, (double)count, most);
 }
 
 static cs_status check_unscreened(contest *state) {
@@ -165,10 +153,7 @@ static cs_status check_unscreened(contest *state) {
         const cs_trial_result *own = &state->results[mode];
         for (int64_t i = 0; i < own->trigger_count; i++) {
             const cs_trigger *trigger = &own->triggers[i];
-            /* A sample of the bank may be tabulated more coarsely, which rounds SNRs differently.
-             */
-            const bool tied = trigger->snr < state->trial.snr_threshold * (1 + 1e-5);
-            if (tied || !own->sampled[trigger->templ] ||
+            if (!own->sampled[trigger->templ] ||
                 has_twin(&state->results[DIRECT + UNSCREENED - mode], trigger))
                 continue;
             if (++unmatched <= MOST_SHOWN)
@@ -176,65 +161,73 @@ static cs_status check_unscreened(contest *state) {
                         trigger->templ, (long long)trigger->sample, trigger->snr, trigger->chisq);
         }
     }
-    return check_count(state, "triggers in only one of direct and ungated", unmatched);
+    return check_count(state, "triggers in only one of direct and ungated", unmatched, 0);
 }
 
-static cs_status check_screen(contest *state, const cs_trial_result *complete) {
+/* On the templates that `complete` has. */
+static cs_status check_screen(contest *state, const cs_trial_result *complete, bool only_sample) {
     const cs_trial_result *screened = &state->results[HIERARCHICAL];
-    int64_t lost = 0, lost_signals = 0;
+    int64_t lost = 0, lost_loud = 0, ours = 0;
     for (int64_t i = 0; i < complete->trigger_count; i++) {
         const cs_trigger *trigger = &complete->triggers[i];
-        const bool like_signal = trigger->snr >= state->trial.snr_threshold + 1 &&
-                                 cs_reduced_chisq(trigger->chisq, trigger->chisq_bins) < 2;
         const bool missing = !has_twin(screened, trigger);
         lost += missing;
-        lost_signals += missing && like_signal;
+        lost_loud += missing && trigger->snr >= state->trial.snr_threshold + 1;
     }
-    cs_bench_note(state->rows[HIERARCHICAL][WHOLE], "share_of_triggers_removed",
+    for (int64_t i = 0; i < screened->trigger_count; i++)
+        ours += !only_sample || screened->sampled[screened->triggers[i].templ];
+    const int64_t all = CS_MAX(complete->trigger_count, ours);
+    const int64_t apart = all - (complete->trigger_count - lost);
+    cs_bench_row *whole = state->rows[HIERARCHICAL][WHOLE];
+    cs_bench_note(whole, "share_of_triggers_removed",
                   (double)lost / (double)CS_MAX(complete->trigger_count, 1));
-    return check_count(state, "signal-like triggers, 1 above the threshold, lost to the screen",
-                       lost_signals);
+    cs_bench_note(whole, "share_of_triggers_in_common", 1 - (double)apart / (double)CS_MAX(all, 1));
+    cs_bench_note(whole, "triggers_compared", (double)all);
+    CS_TRY(check_count(state, "triggers 1 above the threshold, lost to the screen", lost_loud, 0));
+    /* Ten times the budget, and room for chance where triggers are few. */
+    return check_count(state, "triggers that are not in common", apart,
+                       3 + 10 * state->given->false_dismissal * (double)all);
+}
+
+static cs_status run_trial(contest *state, int mode, bool only_sample) {
+    state->trial.direct = mode == DIRECT;
+    state->trial.only_sample = only_sample;
+    state->trial.false_dismissal = mode == HIERARCHICAL ? state->given->false_dismissal : 0;
+    cs_pool_release(&state->results[mode].pool);
+    cs_log_mute(true);
+    const cs_status status = cs_trial_run(&state->trial, &state->results[mode]);
+    cs_log_mute(false);
+    return status;
 }
 
 static cs_status check_agreement(contest *state) {
     const cs_texts modes = state->given->modes;
     const bool direct = is_listed(modes, MODES[DIRECT]),
                unscreened = is_listed(modes, MODES[UNSCREENED]);
+    for (int mode = UNSCREENED; mode <= HIERARCHICAL; mode++)
+        if (direct && state->inputs.ready->cuts_across_templates && is_listed(modes, MODES[mode]))
+            CS_TRY(run_trial(state, mode, true));
     if (direct && unscreened)
         CS_TRY(check_unscreened(state));
     if ((direct || unscreened) && is_listed(modes, MODES[HIERARCHICAL]))
-        CS_TRY(check_screen(state, &state->results[unscreened ? UNSCREENED : DIRECT]));
+        CS_TRY(check_screen(state, &state->results[unscreened ? UNSCREENED : DIRECT], !unscreened));
     return CS_OK;
 }
 
 static cs_status run_mode(contest *state, int mode, int round) {
-    state->trial.direct = mode == DIRECT;
-    state->trial.false_dismissal = mode == HIERARCHICAL ? state->given->false_dismissal : 0;
     cs_note("%s, %s, round %d", state->label, MODES[mode], round + 1);
-    cs_pool_release(&state->results[mode].pool);
-    cs_log_mute(true);
-    const cs_status status = cs_trial_run(&state->trial, &state->results[mode]);
-    cs_log_mute(false);
-    CS_TRY(status);
+    CS_TRY(run_trial(state, mode, mode == DIRECT));
     if (round == 0)
         CS_TRY(add_rows(state, mode));
     record(state, mode);
     return CS_OK;
 }
 
-static cs_status run_case(contest *state, const search_case *chosen, double threshold) {
+static cs_status run_case(contest *state, const cs_search_case *chosen, double threshold) {
     const settings *given = state->given;
-    char *folder = state->folders[chosen->glitches];
-    if (!folder[0]) {
-        CS_TRY(cs_scratch_folder_make(folder));
-        CS_TRY(cs_trial_simulate(state->bench->call, folder, given->duration, chosen->glitches));
-    }
+    CS_TRY(cs_case_inputs_make(&state->inputs, chosen));
     CS_TRY(cs_text_format(&state->bench->pool, &state->label, "%s:%g", chosen->name, threshold));
-    state->trial = (cs_trial){.call = state->bench->call,
-                              .strain_folder = folder,
-                              .bank_file = given->bank_file,
-                              .bank_change = chosen->bank_change,
-                              .autogated = chosen->autogated,
+    state->trial = (cs_trial){.inputs = &state->inputs,
                               .snr_threshold = threshold,
                               .sample_size = given->direct_templates};
     for (int round = 0; round < given->bench.rounds; round++)
@@ -252,21 +245,30 @@ static cs_status run_case(contest *state, const search_case *chosen, double thre
 
 static cs_status run_cases(contest *state) {
     const settings *given = state->given;
-    for (const search_case *chosen = CASES; chosen < CASES + CS_COUNT_OF(CASES); chosen++)
-        for (int i = 0; i < (chosen->quiet ? 1 : given->thresholds.count); i++)
+    for (int index = 0; index < cs_search_case_count; index++) {
+        const cs_search_case *chosen = &cs_search_cases[index];
+        const bool fixed = chosen->snr_threshold > 0;
+        for (int i = 0; i < (fixed ? 1 : given->thresholds.count); i++)
             if (is_listed(given->cases, chosen->name))
                 CS_TRY(run_case(state, chosen,
-                                chosen->quiet ? QUIET_THRESHOLD : given->thresholds.items[i]));
+                                fixed ? chosen->snr_threshold : given->thresholds.items[i]));
+    }
     return cs_bench_measure(state->bench);
 }
 
 static cs_status measure(cs_bench *bench) {
-    contest state = {.bench = bench, .given = bench->call->settings};
+    const settings *given = bench->call->settings;
+    contest state = {.bench = bench,
+                     .given = given,
+                     .inputs = {.call = bench->call,
+                                .bank_file = given->bank_file,
+                                .psd_file = given->psd_file,
+                                .injection_file = given->injection_file,
+                                .duration = given->duration}};
     const cs_status status = run_cases(&state);
     for (int mode = 0; mode < MODE_COUNT; mode++)
         cs_pool_release(&state.results[mode].pool);
-    for (int i = 0; i < CS_COUNT_OF(state.folders); i++)
-        cs_scratch_folder_remove(state.folders[i]);
+    cs_case_inputs_release(&state.inputs);
     return status;
 }
 
@@ -280,13 +282,16 @@ const cs_command cs_bench_search_command = {
     .name = "bench search",
     .summary = "time each stage of whole searches, and check that the modes agree",
     .description =
-        "Simulates design noise and searches it with segments of 512 s. The cases are: "
-        "quiet, at a threshold that nothing reaches; wide, the bank as given; shuffled, "
-        "the same in random order; mixed, with 3116 black-hole binaries added; stress, "
-        "with a glitch of SNR 1000 every 30 s, autogated; and raw-stress, not gated.\n"
+        "Simulates noise and searches it. The production cases have noise like O3's, and all the "
+        "vetoes: production, with a glitch a minute; production-quiet, without; low, at SNR 4 and "
+        "keeping the loudest; and subsolar, with templates of 512 s.\n"
+        "The others have design noise and neutron stars: quiet, at a threshold that nothing "
+        "reaches; wide; shuffled, with the bank in random order; mixed, with 3116 black-hole "
+        "binaries added; stress, with a glitch of SNR 1000 every 30 s, autogated; and raw-stress, "
+        "not gated.\n"
         "Rows are named CASE:THRESHOLD:MODE:STAGE. The stage `search` adds up those from "
         "root to exact, and `whole` runs from the files to the merged triggers.",
-    .example = "chirpsieve bench search --bank-file bank.hdf --duration 4096 --cases wide",
+    .example = "chirpsieve bench search --cases production --modes hierarchical",
     .options = {CS_OPTION_TABLE(table, settings)},
     .uses_ranks = true,
     .run = run};

@@ -9,65 +9,7 @@
 #include "io/strain.h"
 #include "lib/pipeline/search.h"
 
-extern const cs_command cs_simulate_command;
-
 enum { BLACK_HOLES = 3116 };
-
-typedef struct {
-    const char *name, *value;
-} setting;
-
-static const setting WORKLOAD[] = {{"sample-rate", "2048"},
-                                   {"strain-high-pass", "15"},
-                                   {"segment-length", "512"},
-                                   {"segment-start-pad", "144"},
-                                   {"segment-end-pad", "16"},
-                                   {"psd-segment-length", "16"},
-                                   {"psd-segment-stride", "8"},
-                                   {"psd-inverse-length", "16"},
-                                   {"low-frequency-cutoff", "27"},
-                                   {"chisq-bins", "16"},
-                                   {"cluster-window", "1"},
-                                   {"cluster-function", "symmetric"},
-                                   {0}};
-static const setting AUTOGATING[] = {
-    {"autogating-threshold", "50"}, {"autogating-cluster", "0.5"}, {0}};
-static const setting NOISE[] = {{"seed", "1"}, {"quiet", "true"}, {0}};
-static const setting GLITCHES[] = {{"glitch-snr", "1000"}, {"glitch-interval", "30"}, {0}};
-
-static cs_status set_all(cs_options *options, const setting *settings) {
-    for (; settings->name; settings++)
-        CS_TRY(cs_options_set(options, settings->name, settings->value));
-    return CS_OK;
-}
-
-static cs_status set_number(cs_options *options, const char *name, double value) {
-    char text[32];
-    snprintf(text, sizeof text, "%.9g", value);
-    return cs_options_set(options, name, text);
-}
-
-static cs_status simulate(cs_options *options, cs_invocation call, const char *folder,
-                          int64_t duration, bool glitches) {
-    CS_TRY(set_all(options, NOISE));
-    CS_TRY(glitches ? set_all(options, GLITCHES) : CS_OK);
-    CS_TRY(set_number(options, "duration", (double)duration));
-    CS_TRY(cs_options_set(options, "output-dir", folder));
-    CS_TRY(cs_options_resolve(options));
-    call.options = options;
-    call.settings = cs_options_settings(options);
-    return cs_simulate_command.run(&call);
-}
-
-cs_status cs_trial_simulate(const cs_invocation *call, const char *folder, int64_t duration,
-                            bool glitches) {
-    cs_options *options = NULL;
-    cs_status status = cs_options_create(&cs_simulate_command.options, 0, &options);
-    if (status == CS_OK)
-        status = simulate(options, *call, folder, duration, glitches);
-    cs_options_free(options);
-    return status;
-}
 
 typedef struct {
     const cs_trial *trial;
@@ -82,15 +24,17 @@ typedef struct {
 static cs_status describe_search(trial_run *run) {
     const cs_trial *trial = run->trial;
     CS_TRY(cs_options_create(&cs_search_option_table, CS_PATH, &run->options));
-    CS_TRY(set_all(run->options, WORKLOAD));
-    CS_TRY(trial->autogated ? set_all(run->options, AUTOGATING) : CS_OK);
+    const cs_search_case *chosen = trial->inputs->ready;
+    for (int i = 0; i < CS_COUNT_OF(chosen->options); i++)
+        CS_TRY(cs_set_all(run->options, chosen->options[i]));
     CS_TRY(cs_options_set(run->options, "mode", trial->direct ? "direct" : "hierarchical"));
-    CS_TRY(set_number(run->options, "snr-threshold", trial->snr_threshold));
-    CS_TRY(set_number(run->options, "false-dismissal", trial->false_dismissal));
+    CS_TRY(cs_set_number(run->options, "snr-threshold", trial->snr_threshold));
+    CS_TRY(cs_set_number(run->options, "false-dismissal", trial->false_dismissal));
     CS_TRY(cs_options_resolve(run->options));
     run->settings = *(const cs_search_options *)cs_options_settings(run->options);
     cs_texts *files = &run->settings.strain.frame_files;
-    return cs_scratch_folder_list(&run->pool, trial->strain_folder, &files->items, &files->count);
+    return cs_scratch_folder_list(&run->pool, trial->inputs->strain_folder, &files->items,
+                                  &files->count);
 }
 
 /* Total masses of 10 to 100, denser at the light end as a real bank is, with spins to 0.5. */
@@ -118,24 +62,24 @@ static void shuffle(int64_t *rows, int32_t count) {
 static cs_status choose_rows(const cs_trial *trial, int32_t in_file, cs_pool *pool, int64_t **rows,
                              cs_trial_result *result) {
     const int32_t count = result->bank_size =
-        in_file + (trial->bank_change == CS_BANK_WITH_BLACK_HOLES ? BLACK_HOLES : 0);
+        in_file + (trial->inputs->ready->bank_change == CS_BANK_WITH_BLACK_HOLES ? BLACK_HOLES : 0);
     CS_TRY(CS_HOST_ARRAY(&result->pool, result->sampled, count));
     CS_TRY(CS_HOST_ARRAY(pool, *rows, count));
     cs_random random = cs_random_stream(1, 2);
     for (int32_t row = 0, wanted = trial->sample_size; row < count; row++) {
         result->sampled[row] = cs_random_uniform(&random) * (count - row) < wanted;
         wanted -= result->sampled[row];
-        if (result->sampled[row] || !trial->direct)
+        if (result->sampled[row] || !trial->only_sample)
             (*rows)[result->searched_templates++] = row;
     }
-    if (trial->bank_change == CS_BANK_SHUFFLED)
+    if (trial->inputs->ready->bank_change == CS_BANK_SHUFFLED)
         shuffle(*rows, result->searched_templates);
     return CS_OK;
 }
 
 static cs_status take_column(const cs_parameter_table *file, cs_parameter column, cs_pool *pool,
                              cs_parameter_table *columns) {
-    double *values = NULL, drawn[CS_NUMBER_PARAMETERS];
+    double *values = NULL, drawn[CS_NUMBER_PARAMETERS] = {0};
     CS_TRY(CS_HOST_ARRAY(pool, values, columns->count));
     for (int32_t i = 0; i < columns->count; i++) {
         const int64_t row = columns->hashes[i];
@@ -152,12 +96,15 @@ static cs_status take_column(const cs_parameter_table *file, cs_parameter column
 
 /* The trial's bank source. Each template's hash is its row, by which its triggers are known. */
 static cs_status read_bank(void *context, cs_pool *pool, cs_parameter_table *columns) {
-    static const cs_parameter kept[] = {CS_MASS1, CS_MASS2, CS_SPIN1Z, CS_SPIN2Z};
+    static const cs_parameter kept[] = {CS_MASS1, CS_MASS2, CS_SPIN1Z, CS_SPIN2Z, CS_F_LOWER};
     trial_run *run = context;
-    const cs_bank_source source = cs_bank_file_source(&run->bank_file);
+    const cs_bank_source source = run->bank_file.path
+                                      ? cs_bank_file_source(&run->bank_file)
+                                      : cs_bank_in_memory(&run->trial->inputs->placed.table);
     cs_parameter_table file = {0};
     const cs_status status = source.read(source.context, pool, &file);
-    source.close(source.context);
+    if (source.close)
+        source.close(source.context);
     CS_TRY(status);
     int64_t *rows = NULL;
     const char **models = NULL;
@@ -169,7 +116,9 @@ static cs_status read_bank(void *context, cs_pool *pool, cs_parameter_table *col
                                     .approximants = models};
     for (int32_t i = 0; i < columns->count; i++)
         models[i] = rows[i] < file.count ? "SPAtmplt" : "IMRPhenomD";
-    for (int i = 0; i < CS_COUNT_OF(kept); i++)
+    const bool own_starts =
+        run->settings.bank.enable_bank_start_frequency && file.numbers[CS_F_LOWER];
+    for (int i = 0; i < CS_COUNT_OF(kept) - !own_starts; i++)
         CS_TRY(take_column(&file, kept[i], pool, columns));
     return CS_OK;
 }
@@ -189,7 +138,7 @@ static cs_status search_once(trial_run *run, cs_work_queue queue) {
     cs_trial_result *result = run->result;
     CS_TRY(describe_search(run));
     const cs_search_request request = {.options = &run->settings,
-                                       .device = run->trial->call->device,
+                                       .device = run->trial->inputs->call->device,
                                        .strain = cs_strain_files,
                                        .bank = {.context = run, .read = read_bank},
                                        .queue = queue,
@@ -213,7 +162,7 @@ static cs_status search_once(trial_run *run, cs_work_queue queue) {
 
 cs_status cs_trial_run(const cs_trial *trial, cs_trial_result *result) {
     *result = (cs_trial_result){0};
-    trial_run run = {.trial = trial, .result = result, .bank_file.path = trial->bank_file};
+    trial_run run = {.trial = trial, .result = result, .bank_file.path = trial->inputs->bank_file};
     cs_local_queue alone = {0};
     const cs_status status = search_once(&run, cs_local_work_queue(&alone));
     cs_search_release(&run.search);

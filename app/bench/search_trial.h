@@ -1,20 +1,16 @@
-/* One search of the wide workload, through the library that `search` calls. */
+/* One search of a workload, through the library that `search` calls. */
 #ifndef CS_APP_BENCH_SEARCH_TRIAL_H
 #define CS_APP_BENCH_SEARCH_TRIAL_H
 
-#include "app/command.h"
+#include "app/bench/search_inputs.h"
 #include "base/stage_clock.h"
 #include "lib/search/trigger.h"
 
-typedef enum { CS_BANK_AS_GIVEN, CS_BANK_SHUFFLED, CS_BANK_WITH_BLACK_HOLES } cs_bank_change;
-
 typedef struct {
-    const cs_invocation *call; /* the benchmark's */
-    const char *strain_folder, *bank_file;
-    cs_bank_change bank_change;
-    bool autogated, direct;
+    const cs_case_inputs *inputs; /* made ready for the workload */
+    bool direct, only_sample;
     double snr_threshold, false_dismissal;
-    int32_t sample_size; /* so many templates are marked at random; direct mode takes only those */
+    int32_t sample_size; /* so many templates are marked at random */
 } cs_trial;
 
 /* A trigger's `templ` is its template's row before any shuffling or sampling. */
@@ -28,10 +24,6 @@ typedef struct {
     cs_stage_times times;
     size_t device_bytes;
 } cs_trial_result;
-
-/* Writes design noise, with a glitch of SNR 1000 every 30 s if asked. */
-cs_status cs_trial_simulate(const cs_invocation *call, const char *folder, int64_t duration,
-                            bool glitches);
 
 /* The caller releases result->pool, after a failure too. */
 cs_status cs_trial_run(const cs_trial *trial, cs_trial_result *result);

@@ -64,6 +64,22 @@ static double kagra(double frequency) {
     return log_normal_sum(frequency / 100, 6.499e-25, terms);
 }
 
+/* Made up, after LIGO Livingston in its third observing run, for tests and benchmarks. */
+static double like_o3(double frequency) {
+    /* Mains, calibration lines and the suspensions' violin modes. Widths are in Hz. */
+    static const struct {
+        double hertz, height, width;
+    } lines[] = {{35.5, 30, 0.1}, {60, 300, 0.15}, {120, 20, 0.1},  {180, 30, 0.2},
+                 {303, 50, 0.3},  {435, 100, 0.1}, {503, 1e4, 0.1}, {511, 1e4, 0.1}};
+    double raised = 1;
+    for (int i = 0; i < CS_COUNT_OF(lines); i++) {
+        const double widths = (frequency - lines[i].hertz) / lines[i].width;
+        raised += lines[i].height / (1 + widths * widths);
+    }
+    return 1e-47 * raised *
+           (2.1 + pow(frequency / 560, 2) + pow(75 / frequency, 3.5) + pow(39 / frequency, 10));
+}
+
 static const cs_noise_curve design_curves[] = {
     {"aLIGOZeroDetHighPower", .formula = zero_detuned_high_power},
     {"aLIGOZeroDetLowPower", .formula = zero_detuned_low_power},
@@ -71,10 +87,11 @@ static const cs_noise_curve design_curves[] = {
     {"aLIGONoSRMLowPower", .formula = unrecycled_low_power},
     {"AdvVirgo", .formula = advanced_virgo},
     {"KAGRA", .formula = kagra},
+    {"O3Like", .formula = like_o3},
 };
 
 const char cs_design_curve_names[] = "aLIGOZeroDetHighPower|aLIGOZeroDetLowPower|"
-                                     "aLIGONoSRMHighPower|aLIGONoSRMLowPower|AdvVirgo|KAGRA";
+                                     "aLIGONoSRMHighPower|aLIGONoSRMLowPower|AdvVirgo|KAGRA|O3Like";
 
 /* LALSimulation names its tables after their source: GWINC, or a document like T1800044. Its other
  * noise functions take other arguments. */
