@@ -27,13 +27,31 @@ GPS_START = 1_000_000_000
 PAD = 8
 SAMPLE_RATE = 2048
 SEGMENT_SAMPLES = 512 * SAMPLE_RATE
-# The wide workload of docs/performance.md.
-OPTIONS = f"""--channel-name H1:STRAIN --pad-data {PAD} --sample-rate {SAMPLE_RATE}
-    --strain-high-pass 15 --segment-length 512 --segment-start-pad 144 --segment-end-pad 16
+# The workloads of `chirpsieve bench search`.
+COMMON = f"""--channel-name L1:STRAIN --pad-data {PAD} --sample-rate {SAMPLE_RATE}
+    --segment-length 512 --segment-start-pad 144 --segment-end-pad 16
     --psd-estimation median --psd-segment-length 16 --psd-segment-stride 8 --psd-inverse-length 16
     --autogating-threshold 50 --autogating-cluster 0.5 --autogating-width 0.25
-    --autogating-taper 0.25 --autogating-pad 16 --approximant SPAtmplt --low-frequency-cutoff 27
-    --snr-threshold 5.5 --chisq-bins 16 --cluster-window 1 --cluster-function symmetric""".split()
+    --autogating-taper 0.25 --autogating-pad 16
+    --snr-threshold 5.5 --cluster-window 1 --cluster-function symmetric""".split()
+OPTIONS = {
+    "wide": """--strain-high-pass 15 --approximant SPAtmplt --low-frequency-cutoff 27
+        --chisq-bins 16""",
+    "production": """--strain-high-pass 10 --taper-data 1 --allow-zero-padding --psd-num-segments 63
+        --approximant SPAtmplt:mtotal<4 IMRPhenomD:else
+        --low-frequency-cutoff 20 --enable-bank-start-frequency
+        --chisq-bins 0.72*get_freq('fSEOBNRv4Peak',params.mass1,params.mass2,params.spin1z,\
+params.spin2z)**0.7 --chisq-snr-threshold 5.25 --newsnr-threshold 4.5 --sgchisq-snr-threshold 6
+        --sgchisq-locations mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-105,20-120
+        --psdvar-segment 8 --psdvar-short-segment 0.25 --psdvar-long-segment 512
+        --psdvar-psd-duration 8 --psdvar-psd-stride 4
+        --psdvar-low-freq 30 --psdvar-high-freq 480""",
+}
+NOISE = {
+    "wide": "",
+    "production": """--psd-model O3Like --varied-glitches --glitch-kinds sine-gaussian
+        --min-glitch-snr 6.5 --glitch-interval 60""",
+}
 SEARCH_STAGES = {"root", "expand", "gate", "refine", "exact"}
 
 
@@ -115,7 +133,7 @@ def time_search(name: str, command: list[str], bank: Path, output: Path) -> Timi
     process = time.perf_counter() - begun
     with h5py.File(output) as file, h5py.File(bank) as templates:
         count = len(templates["mass1"])
-        search = file["H1/search"]
+        search = file["L1/search"]
         work = count * float(np.sum(search["end_time"][:] - search["start_time"][:]))
         if "timing" in file:
             rows = zip(file["timing/stage"].asstr()[:], file["timing/ms"][:], strict=True)
@@ -129,6 +147,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
     simulate = ["simulate", "--output-dir", folder, "--gps-start-time", GPS_START - PAD]
     length = arguments.duration + 2 * PAD
     simulate += ["--duration", length, "--file-length", length, "--seed", arguments.seed]
+    simulate += ["--detectors", "L1", *shlex.split(arguments.noise or NOISE[arguments.workload])]
     listing = subprocess.check_output([arguments.program, *map(str, simulate)], text=True)
     strain = Path(listing.strip())
     with h5py.File(arguments.bank_file) as bank:
@@ -138,13 +157,13 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
 
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     span = f"--gps-start-time {GPS_START} --gps-end-time {GPS_START + arguments.duration}".split()
-    options = OPTIONS + span + shlex.split(arguments.options)
+    options = COMMON + OPTIONS[arguments.workload].split() + span + shlex.split(arguments.options)
     theirs = [*pycbc_program("pycbc_inspiral"), *options, "--hdf-store", str(write_store(strain))]
     theirs += ["--fftw-input-float-wisdom-file", str(measure_fft_plan(folder / "wisdom"))]
     theirs += shlex.split(arguments.pycbc_options)
     ours = [arguments.program, "search", *options, "--frame-files", str(strain)]
     ours += ["--device", "cpu", "--threads", "1"]
-    direct = [*ours, "--mode", "direct"]
+    direct = [*ours, "--mode", "direct", "--pycbc-rounding"]
     timings = [
         time_search("pycbc_inspiral", theirs, subset, folder / "pycbc.hdf"),
         time_search("chirpsieve, direct", direct, subset, folder / "direct.hdf"),
@@ -161,7 +180,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> dict[str, object]:
         ]
         print(f"{row.name:22} {row.templates:9}", *cells)
     print("Ratios are to pycbc_inspiral's filtering rate.")
-    shared, _, their_count, our_count = partners(folder / "pycbc.hdf", folder / "direct.hdf")
+    shared, _, their_count, our_count = partners(folder / "pycbc.hdf", folder / "direct.hdf", "L1")
     print(f"Triggers: {their_count} from PyCBC, {our_count} in direct mode, {len(shared)} in both.")
     return {
         "format_version": 1,
@@ -177,6 +196,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--bank-file", type=Path, required=True, help="a PyCBC HDF5 bank")
+    parser.add_argument("--workload", choices=OPTIONS, default="wide")
+    parser.add_argument("--noise", help="options of `simulate`, in place of the workload's own")
     parser.add_argument("--duration", type=int, default=2048, help="seconds of strain (2048)")
     parser.add_argument("--templates", type=int, default=500, help="how many PyCBC gets (500)")
     parser.add_argument("--seed", type=int, default=1)

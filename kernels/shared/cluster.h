@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "kernels/shared/point_cuts.h"
+#include "kernels/shared/team.h"
 
 CS_INLINE float cs_least_snr(const cs_point *point) {
     return point->snr - point->margin;
@@ -19,7 +20,7 @@ CS_INLINE float cs_most_snr(const cs_point *point) {
 }
 
 CS_INLINE bool cs_starts_run(const cs_clustering *job, int64_t i) {
-    if (i == 0 || i == job->count || job->window == 0)
+    if (i == 0 || i >= job->count || job->window == 0)
         return true;
     const cs_point *point = &job->points[i], *before = point - 1;
     return point->member != before->member || point->segment != before->segment ||
@@ -35,24 +36,26 @@ CS_INLINE void cs_request(const cs_clustering *job, int64_t i) {
 }
 
 /* Asks for the inexact points that could reach `snr`, and says whether there are any. */
-CS_INLINE bool cs_request_rivals(const cs_clustering *job, int64_t begin, int64_t end, float snr) {
+CS_INLINE bool cs_request_rivals(const cs_clustering *job, cs_team team, int64_t begin, int64_t end,
+                                 float snr) {
     bool any = false;
-    for (int64_t i = begin; i < end; i++)
+    for (int64_t i = begin + team.lane; i < end; i += team.size)
         if (job->points[i].margin > 0 && cs_most_snr(&job->points[i]) >= snr) {
             cs_request(job, i);
             any = true;
         }
-    return any;
+    return cs_team_first(team, any) < team.size;
 }
 
 /* For a point that is a trigger as far as is known. Says whether it lacks any of its values. */
-CS_INLINE bool cs_keep(const cs_clustering *job, int64_t i) {
+CS_INLINE bool cs_keep(const cs_clustering *job, cs_team team, int64_t i) {
     cs_point *point = &job->points[i];
-    point->state |= CS_POINT_KEPT | CS_POINT_WANTS_CHISQ;
-    if (point->state & CS_POINT_HAS_CHISQ)
-        return false;
-    cs_request(job, i);
-    return true;
+    const bool lacks = team.lane == 0 && !(point->state & CS_POINT_HAS_CHISQ);
+    if (team.lane == 0)
+        point->state |= CS_POINT_KEPT | CS_POINT_WANTS_CHISQ;
+    if (lacks)
+        cs_request(job, i);
+    return cs_team_first(team, lacks) < team.size;
 }
 
 /* Some neighbouring points; there may be none. */
@@ -63,16 +66,24 @@ typedef struct {
 } cs_window;
 
 /* The points from `begin` on whose positions are below `end_position`. */
-CS_INLINE cs_window cs_window_of(const cs_clustering *job, int64_t begin, int64_t run_end,
-                                 int64_t end_position) {
-    cs_window window = {begin, begin, begin, -INFINITY, -INFINITY, -INFINITY};
-    for (; window.end < run_end && job->points[window.end].position < end_position; window.end++) {
-        const cs_point *point = &job->points[window.end];
-        window.loudest = point->snr > window.snr ? window.end : window.loudest;
-        window.snr = CS_MAX(window.snr, point->snr);
-        window.least = CS_MAX(window.least, cs_least_snr(point));
-        window.most = CS_MAX(window.most, cs_most_snr(point));
+CS_INLINE cs_window cs_window_of(const cs_clustering *job, cs_team team, int64_t begin,
+                                 int64_t run_end, int64_t end_position) {
+    cs_window own = {begin, begin + team.lane, begin, -INFINITY, -INFINITY, -INFINITY};
+    for (; own.end < run_end && job->points[own.end].position < end_position;
+         own.end += team.size) {
+        const cs_point *point = &job->points[own.end];
+        own.loudest = point->snr > own.snr ? own.end : own.loudest;
+        own.snr = CS_MAX(own.snr, point->snr);
+        own.least = CS_MAX(own.least, cs_least_snr(point));
+        own.most = CS_MAX(own.most, cs_most_snr(point));
     }
+    const float snr = cs_team_max(team, own.snr);
+    const cs_window window = {begin,
+                              cs_team_min(team, own.end),
+                              cs_team_min(team, own.snr == snr ? own.loudest : INT64_MAX),
+                              snr,
+                              cs_team_max(team, own.least),
+                              cs_team_max(team, own.most)};
     return window;
 }
 
@@ -84,19 +95,20 @@ CS_INLINE bool cs_reaches_floor(const cs_clustering *job, cs_window window) {
 }
 
 /* Keeps the loudest point of each fixed window that beats the two windows beside it. */
-CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, int64_t begin, int64_t end) {
+CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, cs_team team, int64_t begin,
+                                    int64_t end) {
     int64_t edge = ((int64_t)job->points[begin].position / job->window + 1) * job->window;
-    cs_window before = cs_window_of(job, begin, begin, 0),
-              own = cs_window_of(job, begin, end, edge);
+    cs_window before = cs_window_of(job, team, begin, begin, 0),
+              own = cs_window_of(job, team, begin, end, edge);
     bool open = false;
     while (own.begin < end) {
         edge += job->window;
-        const cs_window after = cs_window_of(job, own.end, end, edge);
+        const cs_window after = cs_window_of(job, team, own.end, end, edge);
         const float bar = fmaxf(fmaxf(own.least, job->threshold), fmaxf(before.least, after.least));
         if (own.most >= bar && cs_reaches_floor(job, own)) {
-            open |= cs_request_rivals(job, before.begin, after.end, bar);
+            open |= cs_request_rivals(job, team, before.begin, after.end, bar);
             if (own.snr > job->threshold && own.snr > before.snr && own.snr >= after.snr)
-                open |= cs_keep(job, own.loudest);
+                open |= cs_keep(job, team, own.loudest);
         }
         before = own;
         own = after;
@@ -104,42 +116,67 @@ CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, int64_t begin, int
     return open;
 }
 
+/* The first point from `i` on that may reach the threshold, and is not sure to lose to `loudest`.
+ */
+CS_INLINE int64_t cs_next_hopeful(const cs_clustering *job, cs_team team, int64_t i, int64_t end,
+                                  int64_t loudest) {
+    const float bar = i < loudest ? cs_least_snr(&job->points[loudest]) : 0;
+    for (;; i += team.size) {
+        const int64_t own = i + team.lane;
+        const float most = own < end ? cs_most_snr(&job->points[own]) : INFINITY;
+        const int first =
+            cs_team_first(team, !(most <= job->threshold || (own < loudest && most < bar)));
+        if (first < team.size)
+            return i + first;
+    }
+}
+
 /* FINDCHIRP's rule (Allen et al., arXiv:gr-qc/0509116) is that a point within the window of the
  * last one kept replaces it if louder, and else is dropped. That comes to keeping the first point
  * with none louder in the window after it, and starting again behind that window. */
-CS_INLINE bool cs_cluster_findchirp(const cs_clustering *job, int64_t begin, int64_t end) {
-    cs_window ahead = cs_window_of(job, begin, begin, 0);
+CS_INLINE bool cs_cluster_findchirp(const cs_clustering *job, cs_team team, int64_t begin,
+                                    int64_t end) {
+    cs_window ahead = cs_window_of(job, team, begin, begin, 0);
     bool open = false;
-    for (int64_t i = begin; i < end; i++) {
+    for (int64_t i = begin; (i = cs_next_hopeful(job, team, i, end, ahead.loudest)) < end; i++) {
         const cs_point *point = &job->points[i];
-        const float most = cs_most_snr(point);
-        if (most <= job->threshold ||
-            (i < ahead.loudest && most < cs_least_snr(&job->points[ahead.loudest])))
+        ahead = cs_window_of(job, team, i + 1, end, (int64_t)point->position + job->window + 1);
+        if (cs_most_snr(point) < ahead.least)
             continue;
-        ahead = cs_window_of(job, i + 1, end, (int64_t)point->position + job->window + 1);
-        if (most < ahead.least)
-            continue;
-        open |= cs_request_rivals(job, i, ahead.end, fmaxf(cs_least_snr(point), job->threshold));
+        open |=
+            cs_request_rivals(job, team, i, ahead.end, fmaxf(cs_least_snr(point), job->threshold));
         if (point->snr > job->threshold && point->snr >= ahead.snr) {
-            open |= cs_keep(job, i);
+            open |= cs_keep(job, team, i);
             i = ahead.end - 1;
         }
     }
     return open;
 }
 
-/* Called for every point, in any order. */
-CS_INLINE void cs_cluster_from(const cs_clustering *job, int64_t begin) {
-    if (!cs_starts_run(job, begin) || (job->points[begin].state & CS_POINT_DECIDED))
-        return;
-    int64_t end = begin;
-    do
-        job->points[end++].state &= ~(uint32_t)CS_POINT_KEPT;
-    while (!cs_starts_run(job, end));
+CS_INLINE bool cs_starts_open_run(const cs_clustering *job, int64_t i) {
+    return i < job->count && cs_starts_run(job, i) && !(job->points[i].state & CS_POINT_DECIDED);
+}
+
+/* Forgets which points the last round kept, and returns the run's end. */
+CS_INLINE int64_t cs_reopen_run(const cs_clustering *job, cs_team team, int64_t begin) {
+    for (int64_t i = begin;; i += team.size) {
+        const int64_t own = i + team.lane;
+        const int inside = cs_team_first(team, own > begin && cs_starts_run(job, own));
+        if (team.lane < inside && (job->points[own].state & CS_POINT_KEPT))
+            job->points[own].state &= ~(uint32_t)CS_POINT_KEPT;
+        if (inside < team.size)
+            return i + inside;
+    }
+}
+
+/* Runs may be taken in any order. */
+CS_INLINE void cs_cluster_run(const cs_clustering *job, cs_team team, int64_t begin) {
+    const int64_t end = cs_reopen_run(job, team, begin);
     /* With no window, each point is a run, and either rule keeps it. */
-    const bool open = job->findchirp || job->window == 0 ? cs_cluster_findchirp(job, begin, end)
-                                                         : cs_cluster_symmetric(job, begin, end);
-    if (!open)
+    const bool open = job->findchirp || job->window == 0
+                          ? cs_cluster_findchirp(job, team, begin, end)
+                          : cs_cluster_symmetric(job, team, begin, end);
+    if (!open && team.lane == 0)
         job->points[begin].state |= CS_POINT_DECIDED;
 }
 

@@ -10,6 +10,9 @@
 /* Lists of candidates have a size between these, as memory allows. */
 enum { LEAST_CANDIDATES = 1 << 17, MOST_CANDIDATES = 1 << 22 };
 
+/* With findchirp, every sample of a glitch is a candidate, and a GPU has the room. */
+enum { MOST_SAMPLES_ON_GPU = 1 << 26 };
+
 /* On a CPU, building a slice again costs little beside filtering it, and ranks share the memory. */
 static const size_t MOST_KEPT_ON_CPU = (size_t)1 << 30;
 
@@ -71,8 +74,11 @@ static cs_status set_up(cs_searcher *searcher, cs_device *device) {
     const cs_pool empty = {.device = device};
     const size_t needed = device->memory_used + cs_searcher_memory(job, INT32_MAX);
     size_t spare = device->memory_limit - CS_MIN(needed, device->memory_limit);
+    const bool plenty = device->kind == CS_DEVICE_GPU && job->settings->cluster_samples > 0 &&
+                        job->settings->cluster_function == CS_CLUSTER_FINDCHIRP;
+    const int64_t most = plenty ? MOST_SAMPLES_ON_GPU : MOST_CANDIDATES;
     int64_t candidates = LEAST_CANDIDATES;
-    while (candidates < MOST_CANDIDATES && cs_clusterer_bytes(2 * candidates) <= spare / 2)
+    while (candidates < most && cs_clusterer_bytes(2 * candidates) <= spare / 2)
         candidates *= 2;
     spare -= CS_MIN(cs_clusterer_bytes(candidates), spare);
     if (device->kind == CS_DEVICE_CPU)

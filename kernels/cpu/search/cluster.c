@@ -4,7 +4,8 @@
 cs_status CS_STEP(cluster)(cs_device *device, const cs_clustering *job) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic, 4096)
     for (int64_t i = 0; i < job->count; i++)
-        cs_cluster_from(job, i);
+        if (cs_starts_open_run(job, i))
+            cs_cluster_run(job, (cs_team){0, 1}, i);
     return CS_OK;
 }
 

@@ -5,9 +5,18 @@
 
 namespace {
 
-__global__ void cluster_points(const __grid_constant__ cs_clustering job) {
-    if (cs_thread_index() < job.count)
-        cs_cluster_from(&job, cs_thread_index());
+__global__ void cluster_short_runs(const __grid_constant__ cs_clustering job) {
+    if (cs_starts_open_run(&job, cs_thread_index()))
+        cs_cluster_run(&job, {0, 1}, cs_thread_index());
+}
+
+/* For findchirp, where each sample of a glitch is a point. A warp takes the runs that start among
+ * its points, one after another. */
+__global__ void cluster_long_runs(const __grid_constant__ cs_clustering job) {
+    const int64_t first = cs_thread_index() - cs_lane();
+    for (unsigned starts = __ballot_sync(CS_ALL_LANES, cs_starts_open_run(&job, cs_thread_index()));
+         starts; starts &= starts - 1)
+        cs_cluster_run(&job, {cs_lane(), CS_WARP}, first + __ffs(starts) - 1);
 }
 
 struct is_trigger {
@@ -21,7 +30,9 @@ struct is_trigger {
 } // namespace
 
 cs_status cs_cuda_cluster(cs_device *device, const cs_clustering *job) {
-    return cs_launch_threads(device, cluster_points, job->count, *job);
+    return cs_launch_threads(
+        device, job->findchirp && job->window > 0 ? cluster_long_runs : cluster_short_runs,
+        job->count, *job);
 }
 
 cs_status cs_cuda_keep_points(cs_device *device, const cs_point_selection *job, cs_scratch *scratch,

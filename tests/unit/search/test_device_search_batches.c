@@ -47,11 +47,12 @@ static void a_chunk_of_several_batches_loses_nothing(void **state) {
     cs_pool_release(&world.pool);
 }
 
-/* Every sample is a candidate. The whole bank's are more than the 2^22 that a list may grow to, so
- * it is halved; those of a small slice are not. */
+/* Every sample is a candidate. The whole bank's are more than the 2^22 that a list holds in this
+ * much memory, so it is halved; those of a small slice are not. */
 static void halving_a_batch_loses_nothing(void **state) {
     (void)state;
     enum { TEMPLATES = 420 };
+    test_device(0)->memory_limit = test_device(0)->memory_used + 1600000000;
     scene world = start_scene(16, 2);
     world.settings.low_frequency_cutoff = 510; /* few frequencies, so that each is quick */
     world.settings.cluster_function = CS_CLUSTER_FINDCHIRP;
