@@ -12,7 +12,7 @@
 
 #include "base/stage_clock.h"
 #include "kernels/backend.h"
-#include "kernels/screen_class.h"
+#include "kernels/screen_view.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,8 +25,8 @@ typedef struct {
 
 /* One stage of the screen, whose coarse series is
  *
- *     c[j] = gain x sum over k < bins of (data conj(template))[first_bin + k] exp(2 pi i k j /
- * length)
+ *     c[j] = gain x sum over k < bins of
+ *                   w[k] (data conj(template))[first_bin + k] exp(2 pi i k j / length)
  *
  * Sample j stands at lag j x shape.length / length, which need not be whole. A pair passes if a
  * sample within one coarse step of the job's lag window (round the circle) reaches the template's
@@ -42,7 +42,21 @@ typedef struct {
     int32_t stage_count; /* 0: no screen */
     int32_t first_bin;   /* a multiple of 8; every stage's band lies inside shape.bins */
     cs_screen_stage stages[CS_MAX_SCREEN_STAGES];
+    float tapers[CS_MAX_SCREEN_STAGES]; /* radians a bin */
+    float centre;                       /* of the tapers, in bins from the first */
 } cs_cascade;
+
+/* w[k]. A taper widens a peak, so that less of it is lost between two samples. It is constant over
+ * each band of a profile, and a band that the stage holds only in part is left out. */
+CS_INLINE float cs_stage_weight(cs_filter_shape shape, const cs_cascade *cascade, int stage,
+                                int k) {
+    const int width = CS_MAX(shape.bins / CS_PROFILE_BANDS, 1), band = k / width;
+    const float turn =
+        cascade->tapers[stage] * (((float)band + 0.5F) * (float)width - cascade->centre);
+    return (band + 1) * width <= cascade->stages[stage].bins && fabsf(turn) < (float)CS_PI / 2
+               ? cosf(turn)
+               : 0;
+}
 
 /* What a back end can run. Costs are constants, in ns a pair, so that choices repeat. */
 typedef struct {
@@ -50,6 +64,7 @@ typedef struct {
     /* If so, a later stage looks only within one first-stage step of each sample that passed the
      * first stage, and costs queued_ns for each; a pair with many such samples just passes. */
     bool follows_up;
+    float taper; /* the first stage's, as a share of the turn that a bin gains in half a step */
     int32_t offer_count;
     struct {
         cs_screen_stage stage;
@@ -67,7 +82,7 @@ typedef struct {
      * The sum of gain^2 |template|^2 noise_power is 1, so that |z| is the SNR. */
     const float *noise_power;
     /* noises x count; NULL: 0. The variance by which z differs from the SNR that it stands for,
-     * where templates are approximate; the screen's calibration allows for it. */
+     * where templates are approximate; the screen's thresholds allow for it. */
     const float *missing_power;
     /* count; NULL: 0. The rows that meet a template have no power below this bin, whatever
      * noise_power says. */
@@ -173,16 +188,15 @@ typedef struct {
     int32_t *count; /* how many are in use; NULL: all */
 } cs_pair_list;
 
-/* thresholds[template][stage] = scale x level of the template's class for that stage. A class that
- * the table lacks is appended to new_classes instead, once for each time that it is met. */
+/* Finds the threshold at which each stage loses its budget, for each noise and template. */
 typedef struct {
-    const cs_power_profile *profiles;
-    int32_t template_count, stage_count;
-    const cs_stage_probe *probes;        /* stage_count */
-    int32_t parts[CS_MAX_SCREEN_STAGES]; /* of the budget */
-    cs_class_table table;
-    float *thresholds;
-    int32_t *new_classes, *new_count; /* the caller clears the count */
+    cs_filter_shape shape;
+    cs_filter_templates templates;
+    int32_t stage_count;
+    const cs_stage_probe *probes; /* stage_count */
+    float snr, budgets[CS_MAX_SCREEN_STAGES];
+    cs_stage_view *views; /* a GPU's scratch, one for each threshold */
+    float *thresholds;    /* noises x templates x stages */
 } cs_threshold_job;
 
 /* to[row][k] = factor x from[row][k], and powers[row] = sum over k of |to[row][k]|^2. */
@@ -207,7 +221,8 @@ enum { CS_BATCH_RECTANGLES = 64 };
 struct cs_filter_ops {
     void (*menu)(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu);
     cs_status (*scale_rows)(cs_device *device, const cs_row_scaling *rows);
-    /* Of `samples` evenly spaced templates with at least 256 bins; the same on every run. */
+    /* Of `samples` evenly spaced templates with at least 256 bins, under each noise in turn; the
+     * same on every run. */
     cs_status (*profile)(cs_device *device, cs_filter_shape shape,
                          const cs_filter_templates *templates, int32_t samples,
                          cs_power_profile *profiles);

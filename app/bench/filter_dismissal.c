@@ -1,4 +1,4 @@
-/* Injections for `bench filter`. They share no random numbers with the screen's calibration. */
+/* Injections for `bench filter`. */
 #include <complex.h>
 #include <string.h>
 

@@ -29,6 +29,17 @@ CS_INLINE float cs_gain(const cs_filter_templates *templates, int32_t noise, int
     return templates->gains ? templates->gains[cs_noise_entry(templates, noise, templ)] : 1.0F;
 }
 
+CS_INLINE float cs_template_missing_power(const cs_filter_templates *templates, int32_t noise,
+                                          int32_t templ) {
+    return templates->missing_power
+               ? templates->missing_power[cs_noise_entry(templates, noise, templ)]
+               : 0;
+}
+
+CS_INLINE int32_t cs_template_first_bin(const cs_filter_templates *templates, int32_t templ) {
+    return templates->first_bins ? templates->first_bins[templ] : 0;
+}
+
 CS_INLINE float cs_pair_gain(const cs_peak_job *job, const cs_filter_templates *templates,
                              cs_pair pair) {
     return cs_gain(templates, cs_row_noise(job, pair.row), pair.templ);

@@ -1,5 +1,6 @@
 /* The filter engine as `search`, `filter` and the public library use it: it chooses a cascade,
- * calibrates the screen for each template, and runs the back end's kernels (kernels/filter.h). */
+ * sets the screen's thresholds for each template, and runs the back end's kernels
+ * (kernels/filter.h). */
 #ifndef CS_LIB_FILTER_ENGINE_H
 #define CS_LIB_FILTER_ENGINE_H
 
@@ -9,7 +10,6 @@ typedef struct {
     cs_filter_shape shape;
     double snr_threshold;   /* the SNR at which the budget holds */
     double false_dismissal; /* 0: no screen */
-
 } cs_engine_settings;
 
 typedef struct cs_engine cs_engine;
@@ -20,7 +20,7 @@ void cs_engine_destroy(cs_engine *engine);
 
 /* Replaces the loaded templates. The cascade and thresholds depend only on these templates, the
  * settings and the kind of device: never on what was loaded before, on threads or on timing.
- * Calibrations are remembered, so that loading similar templates again is cheap. */
+ * It waits for the device once, whatever the number of noises. */
 cs_status cs_engine_load(cs_engine *engine, const cs_filter_templates *templates);
 
 const cs_cascade *cs_engine_cascade(const cs_engine *engine);

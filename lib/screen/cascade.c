@@ -1,57 +1,54 @@
 #include "lib/screen/cascade.h"
 
-#include <math.h>
+#include "kernels/shared/dismissal.h"
+#include "lib/screen/probe.h"
 
-enum { FIRST_BIN_STEP = 8, MIN_STAGE_BANDS = 8 };
+enum { FIRST_BIN_STEP = 8, BUDGET_PARTS = 10, TAPERS = CS_MAX_SCREEN_OFFERS + 1 };
 
 /* A screen must save at least a tenth. */
 static const double worthwhile = 0.9;
 
 typedef struct {
+    bool known;
+    float passing[BUDGET_PARTS + 1]; /* share of noise pairs, by the parts of the budget spent */
+} stage_rating;
+
+typedef struct {
     const cs_screen_menu *menu;
-    bool usable[CS_MAX_SCREEN_OFFERS];
-    double passing[CS_MAX_SCREEN_OFFERS][CS_BUDGET_PARTS + 1]; /* share of noise pairs */
+    const cs_profile_sample *sample;
+    float snr, budget;
+    cs_profile_moments moments[CS_CASCADE_SAMPLE];
+    float below[CS_PROFILE_BANDS + 1]; /* the sample's power under each band */
+    /* By offer, and by the first stage whose taper it has; the last has none. */
+    stage_rating ratings[CS_MAX_SCREEN_OFFERS][TAPERS];
+    int first_offer;
     cs_screen_plan trial, best;
     double best_ns;
 } cascade_search;
 
-bool cs_stage_probe_make(cs_filter_shape shape, int32_t first_bin, cs_screen_stage stage,
-                         cs_stage_probe *probe) {
-    const int width = shape.bins / CS_PROFILE_BANDS;
-    if (first_bin + stage.bins > shape.bins || stage.bins < MIN_STAGE_BANDS * width)
-        return false;
-    probe->first = first_bin / width;
-    probe->count = stage.bins / width;
-    probe->turn_per_band = CS_PI * width / stage.length;
-    for (int half_steps = 1; half_steps <= 2; half_steps++) {
-        const float turn = half_steps * probe->turn_per_band;
-        const float within_band = sinf(turn / 2) / (turn / 2);
-        for (int band = 0; band < probe->count; band++) {
-            probe->weights[2 * half_steps - 2][band] = within_band * cosf(turn * band);
-            probe->weights[2 * half_steps - 1][band] = within_band * sinf(turn * band);
-        }
+static void sum_profiles(cascade_search *search) {
+    const cs_profile_sample *sample = search->sample;
+    for (int i = 0; i < sample->count; i++)
+        search->moments[i] = cs_profile_moments_of(&sample->profiles[i]);
+    for (int band = 0; band < CS_PROFILE_BANDS; band++) {
+        search->below[band + 1] = search->below[band];
+        for (int i = 0; i < sample->count; i++)
+            if (search->moments[i].sums[0] > 0)
+                search->below[band + 1] +=
+                    sample->profiles[i].bands[band] / search->moments[i].sums[0];
     }
-    return true;
 }
 
 /* The start that puts most power into the offers' bands. */
-static int32_t choose_first_bin(const cs_screen_menu *menu, const cs_profile_sample *sample,
-                                const cs_profile_moments *moments) {
-    double below[CS_PROFILE_BANDS + 1] = {0};
-    for (int band = 0; band < CS_PROFILE_BANDS; band++) {
-        below[band + 1] = below[band];
-        for (int i = 0; i < sample->count; i++)
-            if (moments[i].power > 0)
-                below[band + 1] += sample->profiles[i].bands[band] / moments[i].power;
-    }
-    const int width = sample->shape.bins / CS_PROFILE_BANDS;
+static int32_t choose_first_bin(const cascade_search *search) {
+    const int width = search->sample->shape.bins / CS_PROFILE_BANDS;
     int best = 0;
     double most = 0;
     for (int first = 0; first < CS_PROFILE_BANDS; first += CS_MAX(FIRST_BIN_STEP / width, 1)) {
         double power = 0;
-        for (int offer = 0; offer < menu->offer_count; offer++) {
-            const int end = first + menu->offers[offer].stage.bins / width;
-            power += end <= CS_PROFILE_BANDS ? below[end] - below[first] : 0;
+        for (int offer = 0; offer < search->menu->offer_count; offer++) {
+            const int end = first + search->menu->offers[offer].stage.bins / width;
+            power += end <= CS_PROFILE_BANDS ? search->below[end] - search->below[first] : 0;
         }
         if (power > most) {
             most = power;
@@ -61,40 +58,68 @@ static int32_t choose_first_bin(const cs_screen_menu *menu, const cs_profile_sam
     return best * width;
 }
 
-/* Each sample of noise passes with probability exp(-half_power), but neighbours pass together:
- * the root is the share that are independent. See "Fitted constants" in docs/screen.md. */
-static float noise_passing(cs_stage_view view, int length, float threshold) {
-    if (threshold <= 0)
-        return 1;
-    const float half_power = threshold * threshold / (2 * view.share);
-    const float together = view.spread + view.scallop * view.scallop;
-    const float apart = half_power * CS_MAX(1 - together, 1e-4F) / together;
-    return -expm1f(-length * sqrtf(apart / (apart + 0.7F)) * expf(-half_power));
+/* The mean of the sample's power in the first stage's band, in bins from its start. */
+static float choose_centre(const cascade_search *search, cs_screen_stage stage) {
+    const int width = search->sample->shape.bins / CS_PROFILE_BANDS;
+    const float *below = search->below + search->trial.cascade.first_bin / width;
+    float sum = 0, moment = 0;
+    for (int band = 0; band < stage.bins / width; band++) {
+        sum += below[band + 1] - below[band];
+        moment += (below[band + 1] - below[band]) * (band + 0.5F);
+    }
+    return sum > 0 ? width * moment / sum : 0;
 }
 
-static cs_status rate_offer(cs_calibration *calibration, const cs_stage_probe *probe, int offer,
-                            const cs_profile_sample *sample, const cs_profile_moments *moments,
-                            int threads, cascade_search *search) {
-    const int count = sample->count;
-    cs_stage_view views[CS_CASCADE_SAMPLE];
-    cs_screen_class classes[CS_CASCADE_SAMPLE];
-    int32_t indices[CS_CASCADE_SAMPLE] = {0};
-    for (int i = 0; i < count; i++) {
-        views[i] = cs_view_of(probe, &sample->profiles[i], moments[i]);
-        classes[i] = cs_screen_class_of(views[i], true);
-        indices[i] = classes[i].index;
-    }
-    CS_TRY(cs_calibration_learn(calibration, indices, count, threads));
-    const float kept = 1 - search->menu->offers[offer].rounding;
-    const int length = search->menu->offers[offer].stage.length;
-    for (int i = 0; i < count; i++) {
-        const float *levels = cs_levels_of(cs_calibration_table(calibration), classes[i].index);
-        for (int parts = 1; levels && parts <= CS_BUDGET_PARTS; parts++) {
-            const float threshold = kept * (classes[i].scale * levels[parts - 1]);
-            search->passing[offer][parts] += noise_passing(views[i], length, threshold) / count;
+/* Each sample of noise passes with probability exp(-level^2 / 2), but neighbours pass together.
+ * The root is the share that are independent: Rice's rate of upcrossings gives sqrt(4 apart / pi)
+ * for dense samples, and 1 holds for sparse ones. */
+static float noise_passing(cs_stage_view view, int length, float level) {
+    if (!(level > 0))
+        return 1;
+    const float half_power = level * level / 2, together = (1 + fabsf(view.neighbours)) / 2;
+    const float apart = half_power * CS_MAX(1 - together, 1e-4F) / together;
+    return 1 - cs_exp(-length * sqrtf(apart / (apart + (float)CS_PI / 4)) * cs_exp(-half_power));
+}
+
+/* A level is nearly linear in the root of the budget's logarithm, so two give the rest. */
+static void rate_stage(const cascade_search *search, int depth, float rounding, float *passing) {
+    const cs_profile_sample *sample = search->sample;
+    const int length = search->trial.cascade.stages[depth].length;
+    const float part = search->budget / BUDGET_PARTS;
+    float roots[BUDGET_PARTS + 1];
+    for (int parts = 1; parts <= BUDGET_PARTS; parts++)
+        roots[parts] = sqrtf(-logf(parts * part));
+    cs_stage_probe probe;
+    cs_stage_probe_make(sample->shape, &search->trial.cascade, depth, &probe);
+    for (int i = 0; i < sample->count; i++) {
+        const cs_stage_view view = cs_view_of(&probe, &sample->profiles[i], search->moments[i]);
+        const float low = cs_level_for(view, search->snr, part);
+        const float high = low > 0 ? cs_level_for(view, search->snr, search->budget) : 0;
+        for (int parts = 1; parts <= BUDGET_PARTS; parts++) {
+            const float along = (roots[1] - roots[parts]) / (roots[1] - roots[BUDGET_PARTS]);
+            const float level = (1 - rounding) * (low + along * (high - low));
+            passing[parts] += noise_passing(view, length, level) / sample->count;
         }
     }
-    return CS_OK;
+}
+
+/* Puts the offer into the trial, and rates it there. A back end that does not follow up goes on
+ * from the first stage's samples where it can, so such a stage must keep the first one's taper. */
+static const float *try_offer(cascade_search *search, int depth, int offer) {
+    const cs_screen_menu *menu = search->menu;
+    cs_cascade *cascade = &search->trial.cascade;
+    const cs_screen_stage stage = cascade->stages[depth] = menu->offers[offer].stage;
+    if (depth == 0) {
+        search->first_offer = offer;
+        cascade->centre = choose_centre(search, stage);
+    }
+    const bool tapered = depth == 0 || (!menu->follows_up && stage.bins == cascade->stages[0].bins);
+    cascade->tapers[depth] = tapered ? menu->taper * (float)CS_PI / cascade->stages[0].length : 0;
+    stage_rating *rating = &search->ratings[offer][tapered ? search->first_offer : TAPERS - 1];
+    if (!rating->known)
+        rate_stage(search, depth, menu->offers[offer].rounding, rating->passing);
+    rating->known = true;
+    return rating->passing;
 }
 
 /* Tries each way to go on from `depth` stages, which cost `ns` and leave `passing` of the pairs.
@@ -113,37 +138,29 @@ static void extend(cascade_search *search, int depth, int parts_left, double ns,
     const double runs = depth > 0 && menu->follows_up ? -log1p(-passing) : passing;
     for (int offer = 0; offer < menu->offer_count; offer++) {
         const double each = depth ? menu->offers[offer].queued_ns : menu->offers[offer].first_ns;
-        if (!search->usable[offer] || each <= 0 || ns + runs * each >= search->best_ns)
+        if (each <= 0 || ns + runs * each >= search->best_ns ||
+            !cs_stage_fits(search->sample->shape, search->trial.cascade.first_bin,
+                           menu->offers[offer].stage))
             continue;
-        search->trial.cascade.stages[depth] = menu->offers[offer].stage;
+        const float *rated = try_offer(search, depth, offer);
         const int fewest = depth + 1 == CS_MAX_SCREEN_STAGES ? parts_left : 1;
         for (int parts = parts_left; parts >= fewest; parts--) {
-            search->trial.parts[depth] = parts;
-            if (search->passing[offer][parts] < worthwhile * passing)
-                extend(search, depth + 1, parts_left - parts, ns + runs * each,
-                       search->passing[offer][parts]);
+            search->trial.budgets[depth] = search->budget * parts / BUDGET_PARTS;
+            if (rated[parts] < worthwhile * passing)
+                extend(search, depth + 1, parts_left - parts, ns + runs * each, rated[parts]);
         }
     }
 }
 
-cs_status cs_cascade_choose(cs_calibration *calibration, const cs_screen_menu *menu,
-                            const cs_profile_sample *sample, int threads, cs_screen_plan *plan) {
-    cs_profile_moments moments[CS_CASCADE_SAMPLE] = {{0}};
-    for (int i = 0; i < sample->count; i++)
-        moments[i] = cs_profile_moments_of(&sample->profiles[i]);
-    cascade_search search = {.menu = menu, .best_ns = worthwhile * menu->refine_all_ns};
-    const int32_t first_bin = choose_first_bin(menu, sample, moments);
-    for (int offer = 0; offer < menu->offer_count; offer++) {
-        cs_stage_probe probe;
-        search.usable[offer] =
-            cs_stage_probe_make(sample->shape, first_bin, menu->offers[offer].stage, &probe);
-        if (search.usable[offer])
-            CS_TRY(rate_offer(calibration, &probe, offer, sample, moments, threads, &search));
-    }
-    search.trial.cascade.first_bin = first_bin;
-    extend(&search, 0, CS_BUDGET_PARTS, 0, 1);
-    *plan = search.best;
-    for (int stage = plan->cascade.stage_count; stage < CS_MAX_SCREEN_STAGES; stage++)
-        plan->cascade.stages[stage] = (cs_screen_stage){0};
-    return CS_OK;
+cs_screen_plan cs_cascade_choose(const cs_screen_menu *menu, const cs_profile_sample *sample,
+                                 float snr, float budget) {
+    cascade_search search = {.menu = menu,
+                             .sample = sample,
+                             .snr = snr,
+                             .budget = budget,
+                             .best_ns = worthwhile * menu->refine_all_ns};
+    sum_profiles(&search);
+    search.trial.cascade.first_bin = choose_first_bin(&search);
+    extend(&search, 0, BUDGET_PARTS, 0, 1);
+    return search.best;
 }

@@ -1,5 +1,5 @@
 /* Plans the screen for a set of templates: its cascade, and each template's thresholds. Only a
- * sample of the profiles, and classes that are new, leave the device. */
+ * sample of the profiles leaves the device. */
 #ifndef CS_LIB_SCREEN_PLANNER_H
 #define CS_LIB_SCREEN_PLANNER_H
 

@@ -126,8 +126,12 @@ void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *th
         device->filter->load(c->kernel, &c->templates, cascade ? cascade : &none, thresholds));
 }
 
-void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,
-                           cs_screen_stage stage, double complex *series) {
+void filter_case_reference(const filter_case *c, int row, int templ, const cs_cascade *cascade,
+                           int index, double complex *series) {
+    const cs_filter_shape shape = c->layout.shape;
+    const cs_screen_stage stage =
+        cascade ? cascade->stages[index] : (cs_screen_stage){shape.bins, shape.length};
+    const int first_bin = cascade ? cascade->first_bin : 0;
     static fftw_plan plans[LONGEST + 1];
     fftw_plan *plan = &plans[stage.length];
     if (!*plan)
@@ -139,6 +143,8 @@ void filter_case_reference(const filter_case *c, int row, int templ, int first_b
     for (int k = 0; k < stage.bins; k++)
         series[k] = c->gains[templ] * ((double)data[k].re + (double)data[k].im * I) *
                     ((double)spectrum[k].re - (double)spectrum[k].im * I);
+    for (int k = 0; cascade && k < stage.bins; k++)
+        series[k] *= cs_stage_weight(shape, cascade, index, k);
     fftw_execute_dft(*plan, series, series);
 }
 
@@ -253,11 +259,10 @@ static void check_pair(pair_check *p) {
 
 void filter_case_check(filter_case *c, const filter_result *result, bool screened) {
     const cs_peak_job *job = &c->job;
-    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
     require(result->count == (int64_t)result->counts.found, "%s: %llu peaks, with room for %lld",
             c->label, result->counts.found, (long long)result->count);
     double complex *series = NULL;
-    assert_ok(CS_HOST_ARRAY(&c->pool, series, whole.length));
+    assert_ok(CS_HOST_ARRAY(&c->pool, series, c->layout.shape.length));
     const cs_peak *next = result->peaks, *end = next + result->count;
     for (int row = 0; row < job->data_count; row++) {
         for (int i = 0; i < job->template_count; i++) {
@@ -267,7 +272,7 @@ void filter_case_check(filter_case *c, const filter_result *result, bool screene
             pair.end = next;
             if (screened && pair.next == pair.end)
                 continue;
-            filter_case_reference(c, row, pair.templ, 0, whole, series);
+            filter_case_reference(c, row, pair.templ, NULL, 0, series);
             check_pair(&pair);
         }
     }

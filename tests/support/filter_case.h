@@ -47,9 +47,9 @@ void filter_case_inject(filter_case *c, int row, int templ, double lag, double s
 /* Uploads the arrays and loads a new kernel. A NULL cascade means no screen. */
 void filter_case_load(filter_case *c, const cs_cascade *cascade, const float *thresholds);
 
-/* The pair's product over a band, zero-padded to stage.length and transformed. */
-void filter_case_reference(const filter_case *c, int row, int templ, int first_bin,
-                           cs_screen_stage stage, double complex *series);
+/* The series of one stage of a cascade; without a cascade, the pair's full series. */
+void filter_case_reference(const filter_case *c, int row, int templ, const cs_cascade *cascade,
+                           int index, double complex *series);
 
 /* Runs c->job with room for `capacity` peaks, and checks the guard words round them. */
 filter_result filter_case_run(filter_case *c, int64_t capacity);

@@ -20,6 +20,7 @@ static void add_offer(cs_filter_shape shape, cs_screen_stage stage, bool first, 
 
 void CS_VARIANT(cs_screen_offer)(cs_filter_shape shape, cs_screen_menu *menu) {
     menu->follows_up = true;
+    menu->taper = 0.7F; /* gives the highest threshold for inspirals */
 #define ADD_SWEEP(BINS, LENGTH, NS)                                                                \
     add_offer(shape, (cs_screen_stage){BINS, LENGTH}, true, NS, menu);
 #define ADD_FOLLOW_UP(BINS, LENGTH, NS)                                                            \
@@ -43,8 +44,11 @@ static void average_noise(const cs_screen *screen, float *band) {
     }
 }
 
-/* The two sides' weights cancel in the product; the templates' also conjugate. */
-static void find_weights(cs_screen *screen, float *template_weights) {
+typedef float stage_weights[CS_MAX_SCREEN_STAGES][2 * CS_MAX_SCREEN_BINS];
+
+/* The two sides' whitening cancels in the product. The templates' weights also conjugate them, and
+ * carry each stage's taper. */
+static void find_weights(cs_screen *screen, stage_weights weights) {
     float band[CS_MAX_SCREEN_BINS], least = FLT_MIN;
     average_noise(screen, band);
     for (int k = 0; k < screen->widest; k++)
@@ -52,23 +56,31 @@ static void find_weights(cs_screen *screen, float *template_weights) {
     for (int k = 0; k < screen->widest; k++) {
         const float weight = sqrtf(CS_MAX(band[k], least));
         screen->data_weights[2 * k] = screen->data_weights[2 * k + 1] = 1 / weight;
-        template_weights[2 * k] = weight;
-        template_weights[2 * k + 1] = -weight;
+        for (int stage = 0; stage < screen->cascade.stage_count; stage++) {
+            weights[stage][2 * k] =
+                weight * cs_stage_weight(screen->shape, &screen->cascade, stage, k);
+            weights[stage][2 * k + 1] = -weights[stage][2 * k];
+        }
     }
 }
 
-static void pack_template(cs_screen *screen, const cs_filter_templates *templates,
-                          const float *weights, int64_t templ) {
-    const int stages = screen->cascade.stage_count;
-    cs_white_band band;
-    cs_whiten(templates->spectra + templ * screen->shape.bins + screen->cascade.first_bin, weights,
-              cs_gain(templates, 0, templ), screen->widest, &band);
-    screen->sweep_scales[templ] = CS_VARIANT(cs_sweep_pack_template)(
-        &screen->sweep, &band, screen->sweep_templates + templ * 2 * screen->sweep.stage.bins);
-    for (int follow_up = 0; follow_up < stages - 1; follow_up++)
-        CS_VARIANT(cs_follow_up_pack)
-    (&screen->follow_ups[follow_up], &band,
-     &screen->follow_up_templates[templ * (stages - 1) + follow_up]);
+static void pack_template(cs_screen *screen, stage_weights weights, int64_t templ) {
+    const cs_cascade *cascade = &screen->cascade;
+    const cs_complex *spectrum =
+        screen->templates.spectra + templ * screen->shape.bins + cascade->first_bin;
+    for (int stage = 0; stage < cascade->stage_count; stage++) {
+        cs_white_band band;
+        cs_whiten(spectrum, weights[stage], cs_gain(&screen->templates, 0, templ),
+                  cascade->stages[stage].bins, &band);
+        if (stage == 0)
+            screen->sweep_scales[templ] = CS_VARIANT(cs_sweep_pack_template)(
+                &screen->sweep, &band,
+                screen->sweep_templates + templ * 2 * screen->sweep.stage.bins);
+        else
+            CS_VARIANT(cs_follow_up_pack)
+        (&screen->follow_ups[stage - 1], &band,
+         &screen->follow_up_templates[templ * (cascade->stage_count - 1) + stage - 1]);
+    }
 }
 
 cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
@@ -92,11 +104,11 @@ cs_status CS_VARIANT(cs_screen_load)(cs_screen *screen, cs_filter_shape shape,
         (cascade->stages[stage], first.length, &screen->follow_ups[stage - 1]);
         screen->widest = CS_MAX(screen->widest, cascade->stages[stage].bins);
     }
-    float weights[2 * CS_MAX_SCREEN_BINS];
+    stage_weights weights;
     find_weights(screen, weights);
 #pragma omp parallel for num_threads(screen->pool.device->threads)
     for (int64_t templ = 0; templ < templates->count; templ++)
-        pack_template(screen, templates, weights, templ);
+        pack_template(screen, weights, templ);
     return CS_OK;
 }
 

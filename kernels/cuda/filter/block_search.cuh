@@ -123,12 +123,12 @@ template <typename Transform> class cs_binned_search {
         : bins(static_cast<cs_bin_record *>(transform_memory)) {
     }
 
-    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float least,
+    __device__ __forceinline__ void search(cs_complex (&z)[CS_POINTS], float gain, float margin,
                                            const cs_peak_job &job,
                                            const cs_filter_templates &templates, cs_pair pair,
                                            const cs_peak_list &list) {
         const float loudest = cs_loudest_power(z, gain);
-        if (!__syncthreads_or(cs_may_reach(loudest, gain, least)))
+        if (!__syncthreads_or(cs_may_reach(loudest, gain, job.threshold - margin)))
             return;
         cs_apply_gain(z, gain);
         cs_report_bins<Transform>(z, job, templates, pair, list, bins);

@@ -1,5 +1,5 @@
 /* Product, transform and peak search in one kernel: a pair's series never leaves its block. */
-#include "kernels/cuda/filter/block_search.cuh"
+#include "kernels/cuda/filter/contender_search.cuh"
 #include "kernels/cuda/filter/kernel.cuh"
 
 extern __shared__ float4 cs_fused_shared[];
@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
         const float gain = cs_pair_gain(&job, &templates, pair);
         cs_complex z[CS_POINTS];
         transform.run(job.data, pair.row, templates.spectra, templ, pitch, z);
-        peaks.search(z, gain, job.threshold - rule.margin, job, templates, pair, list);
+        peaks.search(z, gain, rule.margin, job, templates, pair, list);
     });
     peaks.finish(job, list);
     if (blockIdx.x == 0 && threadIdx.x == 0)
@@ -53,13 +53,14 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
 }
 
 struct fused_kernels {
-    decltype(&fused_peaks<4096, false, cs_binned_search>) binned, loudest;
+    decltype(&fused_peaks<4096, false, cs_binned_search>) binned, loudest, contenders;
     decltype(&fused_series<4096, false>) series;
 };
 
 template <int Length, bool Half> fused_kernels kernels_of() {
     return {fused_peaks<Length, Half, cs_binned_search>,
-            fused_peaks<Length, Half, cs_loudest_search>, fused_series<Length, Half>};
+            fused_peaks<Length, Half, cs_loudest_search>,
+            fused_peaks<Length, Half, cs_contender_search>, fused_series<Length, Half>};
 }
 
 template <int Length> fused_kernels kernels_of_length(bool half) {
@@ -160,14 +161,20 @@ cs_status cs_fused_load(cs_filter_kernel *kernel) {
     plan.blocks = INT_MAX;
     CS_TRY(fit(kernel, kernels.binned));
     CS_TRY(fit(kernel, kernels.loudest));
+    CS_TRY(fit(kernel, kernels.contenders));
     return fit(kernel, kernels.series);
 }
 
 cs_status cs_fused_peaks(cs_filter_kernel *kernel, const cs_peak_job &job,
                          const cs_pair_list *pairs, const cs_peak_list &list) {
     const fused_kernels kernels = kernels_for(kernel->shape.length, kernel->fused.one_sided);
-    const bool one_bin = !job.data_placements && job.bin_size >= job.lag_end - job.lag_begin;
-    return launch(kernel, one_bin ? kernels.loudest : kernels.binned, job, pairs, list);
+    const int64_t bins = cs_divide_up(job.lag_end - job.lag_begin, job.bin_size);
+    /* A placement can put the window across one more bin. */
+    const auto function =
+        job.data_placements ? (bins < CS_MOST_CONTENDER_BINS ? kernels.contenders : kernels.binned)
+        : bins == 1         ? kernels.loudest
+                            : kernels.binned;
+    return launch(kernel, function, job, pairs, list);
 }
 
 cs_status cs_fused_series(cs_filter_kernel *kernel, const cs_peak_job &job,

@@ -11,10 +11,11 @@ constexpr struct {
     cs_screen_stage stage;
     float first_ns, queued_ns;
 } STAGE_COSTS[] = {
-    {{496, 496}, 0.23F, 0},    {{496, 992}, 0.45F, 0.33F}, {{496, 1984}, 0.88F, 0.9F},
-    {{992, 992}, 0.59F, 1.2F}, {{992, 1984}, 1.15F, 2.3F}, {{992, 3968}, 2.3F, 4.6F},
+    {{496, 496}, 0.235F, 0},   {{496, 992}, 0.47F, 0.28F}, {{992, 992}, 0.8F, 0.9F},
+    {{992, 1984}, 1.4F, 1.5F}, {{992, 3968}, 2.6F, 2.7F},
 };
 constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 11.5F, LIBRARY_NS = 70; /* at length 4096 */
+constexpr float TAPER = 0.4F; /* mild, because the second stage must keep it */
 
 void fill_menu(const cs_device *device, cs_filter_shape shape, cs_screen_menu *menu) {
     *menu = {};
@@ -24,6 +25,7 @@ void fill_menu(const cs_device *device, cs_filter_shape shape, cs_screen_menu *m
         menu->refine_all_ns = menu->refine_queued_ns = LIBRARY_NS * size;
         return;
     }
+    menu->taper = TAPER;
     menu->refine_all_ns = REFINE_ALL_NS * size;
     menu->refine_queued_ns = REFINE_QUEUED_NS * size;
     for (const auto &cost : STAGE_COSTS)
@@ -59,7 +61,7 @@ cs_status check_stage(const cs_filter_kernel *kernel, cs_screen_stage stage) {
     for (int i = 0; i < menu.offer_count; i++)
         if (menu.offers[i].stage.bins == stage.bins && menu.offers[i].stage.length == stage.length)
             return CS_OK;
-    return cs_fail(CS_FAILED, "the GPU has no gate stage of %d bins and length %d for length %d",
+    return cs_fail(CS_FAILED, "the GPU has no screen stage of %d bins and length %d for length %d",
                    stage.bins, stage.length, kernel->shape.length);
 }
 

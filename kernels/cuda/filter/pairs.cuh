@@ -5,33 +5,34 @@
 #include "kernels/cuda/warp.cuh"
 #include "kernels/shared/pair_rule.h"
 
-/* One data row with up to 32 neighbouring templates, so that a word has a bit for each pair. */
+constexpr int CS_TILE_TEMPLATES = 16;
+
+/* Neighbouring rows with up to so many neighbouring templates. */
 struct cs_tile {
     cs_pair corner;
-    int width;
-    int packed_row;  /* counts through all the rectangles' rows */
-    int first_place; /* counts through all their pairs, row by row */
+    int height, width;
+    int packed_row;                /* counts through all the rectangles' rows */
+    int first_place, places_a_row; /* count through all their pairs, row by row */
 };
 
-/* Travels as a kernel's argument, which saves an upload. Tiles are numbered row by row within a
+/* Travels as a kernel's argument, which saves an upload. Tiles are numbered down each
  * column of templates: those that run at the same time then share their templates in the cache. */
 struct cs_tiling {
     struct start {
         int tile, row, place;
     };
-    int count, widest;
+    int count, tallest;
     cs_rectangle rectangles[CS_BATCH_RECTANGLES];
     start starts[CS_BATCH_RECTANGLES + 1];
 
-    /* The widest tiles that still number about `wanted`. */
-    static cs_tiling of(const cs_peak_job &job, int wanted) {
+    static cs_tiling of(const cs_peak_job &job, int tallest) {
         cs_tiling tiling = {};
         tiling.count = cs_rectangle_count(&job);
-        tiling.widest = (int)CS_MAX(1, CS_MIN(CS_WARP, cs_pair_count(&job) / wanted));
+        tiling.tallest = tallest;
         for (int i = 0; i < tiling.count; i++) {
             const cs_rectangle area = tiling.rectangles[i] = cs_rectangle_of(&job, i);
             const start before = tiling.starts[i];
-            tiling.starts[i + 1] = {before.tile + area.row_count * tiling.columns(area),
+            tiling.starts[i + 1] = {before.tile + tiling.levels(area) * columns(area),
                                     before.row + area.row_count,
                                     before.place + area.row_count * area.template_count};
         }
@@ -42,8 +43,12 @@ struct cs_tiling {
         return starts[count];
     }
 
-    __host__ __device__ int columns(cs_rectangle area) const {
-        return (area.template_count + widest - 1) / widest;
+    static __host__ __device__ int columns(cs_rectangle area) {
+        return (area.template_count + CS_TILE_TEMPLATES - 1) / CS_TILE_TEMPLATES;
+    }
+
+    __host__ __device__ int levels(cs_rectangle area) const {
+        return (area.row_count + tallest - 1) / tallest;
     }
 
     /* The rectangle that holds a tile or a packed row. */
@@ -69,13 +74,15 @@ struct cs_tiling {
         const int found = find(&start::tile, index);
         const cs_rectangle area = rectangles[found];
         const int within = index - starts[found].tile, all = columns(area);
-        const int column = within / area.row_count, row = within - column * area.row_count;
+        const int column = within / levels(area), row = (within - column * levels(area)) * tallest;
         const int narrow = area.template_count / all, wide = area.template_count - narrow * all;
         const int first = column * narrow + min(column, wide);
         return {{area.first_row + row, area.first_template + first},
+                min(tallest, area.row_count - row),
                 narrow + (column < wide),
                 starts[found].row + row,
-                starts[found].place + row * area.template_count + first};
+                starts[found].place + row * area.template_count + first,
+                area.template_count};
     }
 };
 

@@ -37,11 +37,15 @@ struct cs_peak_rule : cs_pair_rule {
         return margin > 0 ? fminf(loudest, cs_floor_power(sqrtf(loudest) - 2 * margin)) : loudest;
     }
 
+    __device__ cs_peak peak(cs_pair pair, int lag, cs_complex value) const {
+        return {label, pair.templ, lag + offset, margin, value};
+    }
+
     __device__ void report(cs_pair pair, int lag, cs_complex value,
                            const cs_peak_list &list) const {
         const unsigned long long index = atomicAdd(&list.counts->found, 1ULL);
         if (index < (unsigned long long)list.capacity)
-            list.peaks[index] = {label, pair.templ, lag + offset, margin, value};
+            list.peaks[index] = peak(pair, lag, value);
     }
 };
 

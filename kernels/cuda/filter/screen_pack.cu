@@ -52,7 +52,7 @@ template <typename Entry> __device__ cs_mma_matrix make_matrix(int lane, Entry e
 
 __global__ void fill_matrices(cs_screen_tables *tables) {
     const int lane = threadIdx.x;
-    cs_screen_matrices &matrices = tables->matrices[lane];
+    cs_screen_constants &matrices = tables->constants[lane];
     const auto first = [](int j1, int k1) { return turn(j1 * k1 % 31 / 31.0F); };
     matrices.first_cosines = make_matrix(lane, [&](int j1, int k1) { return first(j1, k1).re; });
     matrices.first_sines = make_matrix(lane, [&](int j1, int k1) { return first(j1, k1).im; });
@@ -65,12 +65,35 @@ __global__ void fill_matrices(cs_screen_tables *tables) {
     }
 }
 
-/* A block a phase and fold. */
-__global__ void fill_shifts(cs_screen_tables *tables) {
-    const int phase = blockIdx.x, fold = blockIdx.y;
+/* A block a phase, fold and stage. */
+__global__ void fill_shifts(cs_filter_shape shape, const __grid_constant__ cs_cascade cascade,
+                            cs_screen_tables *tables) {
+    const int phase = blockIdx.x, fold = blockIdx.y, stage = blockIdx.z;
     const float samples = __brev(phase) * 0x1p-32F;
-    tables->shifts[phase][fold * CS_FOLD_QUADS + threadIdx.x] = make_quad(
-        [&](int bin) { return turn(-samples * (fold * CS_FOLD_BINS + bin) / CS_FOLD_BINS); });
+    tables->shifts[stage][phase][fold * CS_FOLD_QUADS + threadIdx.x] = make_quad([&](int bin) {
+        const int k = fold * CS_FOLD_BINS + bin;
+        return cs_scale(turn(-samples * k / CS_FOLD_BINS),
+                        cs_stage_weight(shape, &cascade, stage, k));
+    });
+}
+
+/* A sample's phases lie up to a step after it, and the window reaches a step further. */
+__device__ float penalty_of(const cs_peak_job &job, int length, int sample) {
+    const int first = job.lag_begin * CS_FOLD_BINS / length - 1;
+    const int last = (job.lag_end - 1) * CS_FOLD_BINS / length + 1;
+    constexpr float LOUD = CS_SCREEN_SCALE * CS_SCREEN_OUTSIDE_SNR;
+    return (sample - first + CS_FOLD_BINS) % CS_FOLD_BINS <= last - first ? 0 : -LOUD * LOUD;
+}
+
+/* A block of CS_FOLD_QUADS threads calls this. */
+__device__ void fill_penalties(const cs_peak_job &job, int length, cs_screen_tables *tables) {
+    const int minus_j1 = threadIdx.x / CS_WARP / 2, minus_j2 = threadIdx.x / CS_WARP % 2;
+    const auto penalty = [&](int element) {
+        return penalty_of(job, length, cs_result_sample(minus_j1, minus_j2, cs_lane(), element));
+    };
+    for (int i = 0; i < 2; i++)
+        tables->constants[cs_lane()].penalties[minus_j1][minus_j2].part[i] =
+            __floats2half2_rn(penalty(2 * i), penalty(2 * i + 1));
 }
 
 /* Where a packed row's bins lie in a spectrum. */
@@ -114,10 +137,10 @@ __global__ void pack_templates(cs_filter_templates templates, band bins, const f
     packed[packed_index()] = make_quad(balanced, turn(0.5F * k2 / 16));
 }
 
-/* Also clears the count of survivors for the screen that follows. */
+/* Also sets the lag window and clears the count of survivors, for the screen that follows. */
 __global__ void pack_data(cs_peak_job job, const __grid_constant__ cs_tiling tiling,
                           cs_filter_templates templates, band bins, const float *scales,
-                          cs_quad *packed, int32_t *count) {
+                          cs_quad *packed, int length, cs_screen_tables *tables, int32_t *count) {
     const int row = tiling.job_row(blockIdx.x);
     const cs_complex *spectrum = bins.fold_of(job.data, row);
     const float factor =
@@ -125,6 +148,8 @@ __global__ void pack_data(cs_peak_job job, const __grid_constant__ cs_tiling til
     packed[packed_index()] = make_quad([&](int bin) {
         return cs_scale(spectrum[bin], factor * scales[blockIdx.y * CS_FOLD_BINS + bin]);
     });
+    if (blockIdx.x == 0 && blockIdx.y == 0)
+        fill_penalties(job, length, tables);
     if (count && packed_index() == 0)
         *count = 0;
 }
@@ -134,9 +159,7 @@ cs_status make_tables(cs_filter_kernel *kernel) {
 
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.bin_scales, CS_MAX_FOLDS * CS_FOLD_BINS));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.tables, 1));
-    CS_TRY(cs_launch(kernel->device, fill_matrices, 1, CS_WARP, 0, screen.tables));
-    return cs_launch(kernel->device, fill_shifts, dim3(CS_MAX_PHASES, CS_MAX_FOLDS), CS_FOLD_QUADS,
-                     0, screen.tables);
+    return cs_launch(kernel->device, fill_matrices, 1, CS_WARP, 0, screen.tables);
 }
 
 band band_of(const cs_filter_kernel *kernel) {
@@ -154,6 +177,9 @@ cs_status cs_screen_load(cs_filter_kernel *kernel) {
     screen.folds = 0;
     for (int stage = 0; stage < screen.cascade.stage_count; stage++)
         screen.folds = CS_MAX(screen.folds, screen.cascade.stages[stage].bins / CS_FOLD_BINS);
+    CS_TRY(cs_launch(device, fill_shifts,
+                     dim3(CS_MAX_PHASES, screen.folds, screen.cascade.stage_count), CS_FOLD_QUADS,
+                     0, kernel->shape, screen.cascade, screen.tables));
     CS_TRY(cs_reserve(kernel, screen.templates, (size_t)count * CS_ROW_QUADS));
     CS_TRY(cs_clear(device, screen.bin_scales, sizeof(float) * screen.folds * CS_FOLD_BINS));
     CS_TRY(cs_launch(device, find_bin_scales,
@@ -170,5 +196,5 @@ cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
     CS_TRY(cs_reserve(kernel, screen.data, (size_t)rows * CS_ROW_QUADS));
     return cs_launch(kernel->device, pack_data, dim3(rows, screen.folds), CS_FOLD_QUADS, 0, job,
                      tiling, kernel->templates, band_of(kernel), screen.bin_scales, screen.data,
-                     count_to_clear);
+                     kernel->shape.length, screen.tables, count_to_clear);
 }

@@ -17,6 +17,7 @@
 
 #include "kernels/cuda/filter/mma.cuh"
 #include "kernels/cuda/warp.cuh"
+#include "kernels/filter.h"
 
 constexpr int CS_FOLD_BINS = 31 * 16, CS_MAX_FOLDS = 2, CS_MAX_PHASES = 8;
 constexpr int CS_FOLD_QUADS = 4 * CS_WARP, CS_ROW_QUADS = CS_MAX_FOLDS * CS_FOLD_QUADS;
@@ -27,11 +28,19 @@ constexpr float CS_SCREEN_SCALE = 8;
 /* Thresholds are lowered by this share, several times the error relative to the loudest sample. */
 constexpr float CS_SCREEN_ROUNDING = 0.004F;
 
+/* A sample outside the lag window counts only from this SNR. Whatever is loud enough to spoil the
+ * others' rounding then passes the pair by itself, so the allowance holds beside any glitch. */
+constexpr float CS_SCREEN_OUTSIDE_SNR = 9;
+
 /* Four complex values. A fold is four quads a lane, stored quad by quad: negative k1 in the first
  * two, k2 below 8 in the even ones. */
 struct __align__(16) cs_quad {
     cs_mma_tile re, im;
 };
+
+__device__ __forceinline__ cs_quad cs_quad_of(uint4 bits) {
+    return {{{cs_halves(bits.x), cs_halves(bits.y)}}, {{cs_halves(bits.z), cs_halves(bits.w)}}};
+}
 
 __device__ __forceinline__ int cs_quad_k2(int quad, int lane) {
     return 8 * (quad % 2) + lane / 4;
@@ -46,16 +55,26 @@ __device__ __forceinline__ int cs_quad_bin(int quad, int lane, int element) {
            CS_FOLD_BINS;
 }
 
+/* Which of the 496 samples is element 0 to 3 of a tile of results. */
+__device__ __forceinline__ int cs_result_sample(bool minus_j1, bool minus_j2, int lane,
+                                                int element) {
+    const int row = lane / 4 + 8 * (element / 2), column = 2 * (lane % 4) + element % 2;
+    const int j1 = minus_j1 ? (31 - row) % 31 : row, j2 = minus_j2 ? 15 - column : column;
+    return j1 + 31 * ((j1 - j2) & 15);
+}
+
 /* One lane's parts. */
-struct cs_screen_matrices {
+struct cs_screen_constants {
     cs_mma_matrix first_cosines, first_sines;
     cs_mma_tile second_cosines, second_sines, second_minus_sines;
+    cs_mma_tile penalties[2][2]; /* added to the powers, by the signs of j1 and j2 */
 };
 
 struct cs_screen_tables {
-    cs_screen_matrices matrices[CS_WARP];
-    /* Conjugated. Phases are in bit-reversed order, so that a longer transform only adds some. */
-    cs_quad shifts[CS_MAX_PHASES][CS_ROW_QUADS];
+    cs_screen_constants constants[CS_WARP];
+    /* Conjugated, and times the stage's weights. Phases are in bit-reversed order, so that a longer
+     * transform only adds some. */
+    cs_quad shifts[CS_MAX_SCREEN_STAGES][CS_MAX_PHASES][CS_ROW_QUADS];
 };
 
 /* a x conj(b) */
@@ -100,7 +119,7 @@ struct cs_half_done {
 /* The product and k1 -> j1, for one half of k2. `result` is by sign of j1. */
 template <int Folds>
 __device__ __forceinline__ void
-cs_first_step(const cs_screen_matrices &matrices, const cs_quad (&data)[Folds][4],
+cs_first_step(const cs_screen_constants &constants, const cs_quad (&data)[Folds][4],
               const cs_quad (&templ)[Folds][4], int half, cs_half_done (&result)[2]) {
     cs_quad negative = cs_quad_product(data[0][half], templ[0][half]);
 #pragma unroll
@@ -112,10 +131,10 @@ cs_first_step(const cs_screen_matrices &matrices, const cs_quad (&data)[Folds][4
         sum = cs_quad_product(data[fold][2 + half], templ[fold][2 + half], sum);
     const cs_quad i_difference = {cs_mirror(negative.im, sum.im),
                                   cs_mirror(negative.re, sum.re, -1)};
-    const cs_quad odd = {cs_mma(matrices.first_sines, i_difference.re),
-                         cs_mma(matrices.first_sines, i_difference.im)};
-    const cs_quad plus = {cs_mma(matrices.first_cosines, sum.re, odd.re),
-                          cs_mma(matrices.first_cosines, sum.im, odd.im)};
+    const cs_quad odd = {cs_mma(constants.first_sines, i_difference.re),
+                         cs_mma(constants.first_sines, i_difference.im)};
+    const cs_quad plus = {cs_mma(constants.first_cosines, sum.re, odd.re),
+                          cs_mma(constants.first_cosines, sum.im, odd.im)};
     const cs_quad minus = {cs_mirror(odd.re, plus.re, -1), cs_mirror(odd.im, plus.im, -1)};
 #pragma unroll
     for (int i = 0; i < 2; i++) {
@@ -126,35 +145,46 @@ cs_first_step(const cs_screen_matrices &matrices, const cs_quad (&data)[Folds][4
     }
 }
 
-__device__ __forceinline__ half2 cs_quad_power(const cs_quad &z) {
+__device__ __forceinline__ half2 cs_quad_power(const cs_quad &z, cs_mma_tile penalty) {
     const auto power = [&](int i) {
-        return __hfma2(z.re.part[i], z.re.part[i], __hmul2(z.im.part[i], z.im.part[i]));
+        return __hfma2(z.re.part[i], z.re.part[i],
+                       __hfma2(z.im.part[i], z.im.part[i], penalty.part[i]));
     };
     return __hmax2_nan(power(0), power(1));
 }
 
 /* k2 -> j2, and the largest power. */
-__device__ __forceinline__ half2 cs_second_step(const cs_screen_matrices &matrices,
-                                                const cs_half_done &rows) {
-    const cs_quad even = {cs_mma(rows.re, matrices.second_cosines),
-                          cs_mma(rows.im, matrices.second_cosines)};
-    const cs_quad plus = {cs_mma(rows.im, matrices.second_minus_sines, even.re),
-                          cs_mma(rows.re, matrices.second_sines, even.im)};
+__device__ __forceinline__ half2 cs_second_step(const cs_screen_constants &constants,
+                                                const cs_half_done &rows,
+                                                const cs_mma_tile (&penalties)[2]) {
+    const cs_quad even = {cs_mma(rows.re, constants.second_cosines),
+                          cs_mma(rows.im, constants.second_cosines)};
+    const cs_quad plus = {cs_mma(rows.im, constants.second_minus_sines, even.re),
+                          cs_mma(rows.re, constants.second_sines, even.im)};
     const cs_quad minus = {cs_mirror(even.re, plus.re), cs_mirror(even.im, plus.im)};
-    return __hmax2_nan(cs_quad_power(plus), cs_quad_power(minus));
+    return __hmax2_nan(cs_quad_power(plus, penalties[0]), cs_quad_power(minus, penalties[1]));
 }
 
-/* The lane's loudest power, twice over. As an integer it orders like the power, with NaN on top. */
+/* The lane's loudest power, twice over. As an integer it orders like a power above 0, with NaN on
+ * top. */
 template <int Folds>
-__device__ __forceinline__ unsigned cs_loudest_sample(const cs_screen_matrices &matrices,
-                                                      const cs_quad (&data)[Folds][4],
-                                                      const cs_quad (&templ)[Folds][4]) {
+__device__ __forceinline__ int cs_loudest_sample(const cs_screen_constants &constants,
+                                                 const cs_quad (&data)[Folds][4],
+                                                 const cs_quad (&templ)[Folds][4]) {
     cs_half_done rows[2];
-    cs_first_step(matrices, data, templ, 0, rows);
-    cs_first_step(matrices, data, templ, 1, rows);
-    const half2 loudest =
-        __hmax2_nan(cs_second_step(matrices, rows[0]), cs_second_step(matrices, rows[1]));
+    cs_first_step(constants, data, templ, 0, rows);
+    cs_first_step(constants, data, templ, 1, rows);
+    const half2 loudest = __hmax2_nan(cs_second_step(constants, rows[0], constants.penalties[0]),
+                                      cs_second_step(constants, rows[1], constants.penalties[1]));
     return cs_bits(__hmax2_nan(__low2half2(loudest), __high2half2(loudest)));
+}
+
+__device__ __forceinline__ int cs_loudest_in_warp(int power) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(CS_ALL_LANES, power);
+#else
+    return (int)cs_warp_max((unsigned)max(power, 0));
+#endif
 }
 
 #endif

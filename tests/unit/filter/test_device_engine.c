@@ -158,18 +158,18 @@ static void there_is_no_screen_at_low_snr(void **state) {
 
 static void check_listed_series(filter_case *c, cs_engine *engine, const cs_pair_list *list,
                                 const cs_pair *pairs, int count) {
-    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
+    const int length = c->layout.shape.length;
     cs_complex *series = NULL;
     double complex *expected = NULL;
-    assert_ok(CS_MAPPED_ARRAY(&c->pool, series, (size_t)list->capacity * whole.length));
-    assert_ok(CS_HOST_ARRAY(&c->pool, expected, whole.length));
+    assert_ok(CS_MAPPED_ARRAY(&c->pool, series, (size_t)list->capacity * length));
+    assert_ok(CS_HOST_ARRAY(&c->pool, expected, length));
     assert_ok(cs_engine_pair_series(engine, c->job.data, list, series));
     assert_ok(cs_device_wait(c->pool.device));
-    for (int i = 0; i < count; i++, series += whole.length) {
+    for (int i = 0; i < count; i++, series += length) {
         if (pairs[i].row < 0)
             continue;
-        filter_case_reference(c, pairs[i].row, pairs[i].templ, 0, whole, expected);
-        for (int lag = 0; lag < whole.length; lag++)
+        filter_case_reference(c, pairs[i].row, pairs[i].templ, NULL, 0, expected);
+        for (int lag = 0; lag < length; lag++)
             assert_close(cabs(series[lag].re + series[lag].im * I - expected[lag]), 0, 1e-4);
     }
 }

@@ -36,24 +36,24 @@ static void run_and_check(filter_case *c) {
 
 static void check_series(filter_case *c) {
     cs_device *device = c->pool.device;
-    const cs_screen_stage whole = {c->layout.shape.bins, c->layout.shape.length};
+    const int length = c->layout.shape.length;
     const int first = c->layout.template_count / 3, count = c->layout.template_count - first;
-    const size_t size = (size_t)c->layout.data_count * count * whole.length;
+    const size_t size = (size_t)c->layout.data_count * count * length;
     cs_complex *on_device = NULL, *series = NULL;
     double complex *expected = NULL;
     assert_ok(CS_DEVICE_ARRAY(&c->pool, on_device, size));
     assert_ok(CS_HOST_ARRAY(&c->pool, series, size));
-    assert_ok(CS_HOST_ARRAY(&c->pool, expected, whole.length));
+    assert_ok(CS_HOST_ARRAY(&c->pool, expected, length));
     c->job.first_template = first;
     c->job.template_count = count;
     assert_ok(device->filter->series(c->kernel, &c->job, NULL, on_device));
     assert_ok(cs_download(device, series, on_device, size * sizeof *series));
-    for (int pair = 0; pair < c->layout.data_count * count; pair++, series += whole.length) {
-        filter_case_reference(c, pair / count, first + pair % count, 0, whole, expected);
+    for (int pair = 0; pair < c->layout.data_count * count; pair++, series += length) {
+        filter_case_reference(c, pair / count, first + pair % count, NULL, 0, expected);
         double loudest = 0;
-        for (int lag = 0; lag < whole.length; lag++)
+        for (int lag = 0; lag < length; lag++)
             loudest = fmax(loudest, cabs(expected[lag]));
-        for (int lag = 0; lag < whole.length; lag++)
+        for (int lag = 0; lag < length; lag++)
             require(cabs(series[lag].re + series[lag].im * I - expected[lag]) <= 1e-5 * loudest,
                     "%s: pair %d, lag %d: %.7g%+.7gi, not %.7g%+.7gi", c->label, pair, lag,
                     series[lag].re, series[lag].im, creal(expected[lag]), cimag(expected[lag]));
@@ -69,12 +69,17 @@ static void check_profile(filter_case *c) {
     cs_power_profile *on_device = NULL, *powers = NULL;
     assert_ok(CS_DEVICE_ARRAY(&c->pool, on_device, count));
     assert_ok(CS_HOST_ARRAY(&c->pool, powers, count));
+    int32_t *first_bins = NULL;
+    assert_ok(CS_HOST_ARRAY(&c->pool, first_bins, count));
+    for (int templ = 0; templ < count; templ++)
+        first_bins[templ] = 37 * templ;
+    assert_ok(CS_UPLOAD_ARRAY(&c->pool, c->templates.first_bins, first_bins, count));
     assert_ok(device->filter->profile(device, c->layout.shape, &c->templates, count, on_device));
     assert_ok(cs_download(device, powers, on_device, count * sizeof *powers));
     for (int i = 0; i < count * CS_PROFILE_BANDS; i++) {
         const int templ = i / CS_PROFILE_BANDS, band = i % CS_PROFILE_BANDS;
         double sum = 0;
-        for (int k = 0; k < width; k++)
+        for (int k = CS_MAX(first_bins[templ] - band * width, 0); k < width; k++)
             sum += cs_power(c->spectra[i * width + k]) * c->noise_power[band * width + k];
         sum *= c->gains[templ] * c->gains[templ];
         require(fabs(powers[templ].bands[band] - sum) <= 1e-5 * sum,

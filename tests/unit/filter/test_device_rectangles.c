@@ -77,8 +77,7 @@ static void each_row_has_its_own_noise(void **state) {
             const int noise = s.c.data_placements[peak->data].noise;
             const cs_template_placement placement = s.placements[noise][peak->templ];
             s.c.gains[peak->templ] = s.gains[noise][peak->templ];
-            filter_case_reference(&s.c, peak->data, peak->templ, 0,
-                                  (cs_screen_stage){.bins = BINS, .length = 2 * BINS}, series);
+            filter_case_reference(&s.c, peak->data, peak->templ, NULL, 0, series);
             const double complex expected = series[peak->position - placement.shift];
             assert_close(cabs(peak->value.re + peak->value.im * I - expected), 0, 1e-4);
             assert_close(peak->margin, placement.margin, 0);

@@ -28,6 +28,10 @@ static void open_case(cs_device *device, filter_layout layout) {
 
 static void add_stage(int offer) {
     const cs_screen_stage stage = g.menu.offers[offer].stage;
+    /* Of later stages, some have the first one's taper and some none. */
+    g.cascade.centre = 60;
+    g.cascade.tapers[g.cascade.stage_count] =
+        g.cascade.stage_count == 0 ? 1.5F / stage.length : offer % 2 * g.cascade.tapers[0];
     g.cascade.stages[g.cascade.stage_count++] = stage;
     const size_t used = strlen(g.c.label);
     snprintf(g.c.label + used, sizeof g.c.label - used, ", stage %d/%d", stage.bins, stage.length);
@@ -74,7 +78,7 @@ static void measure_pair(int s, int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
     const cs_screen_stage stage = g.cascade.stages[s];
     const double step = (double)g.c.layout.shape.length / stage.length;
-    filter_case_reference(&g.c, row, templ, g.cascade.first_bin, stage, series);
+    filter_case_reference(&g.c, row, templ, &g.cascade, s, series);
     double inside = 0, anywhere = 0;
     for (int j = 0; j < stage.length; j++) {
         const double power = power_of(series[j]);
@@ -94,7 +98,7 @@ static void measure_pair(int s, int row, int templ) {
 static bool crowded(int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
     const double level = 0.98 * g.thresholds[templ * g.cascade.stage_count];
-    filter_case_reference(&g.c, row, templ, g.cascade.first_bin, g.cascade.stages[0], series);
+    filter_case_reference(&g.c, row, templ, &g.cascade, 0, series);
     int hits = 0;
     for (int j = 0; j < g.cascade.stages[0].length; j++)
         hits += power_of(series[j]) >= level * level;

@@ -1,10 +1,11 @@
 /* The false-dismissal budget, through conditioning, groups, filters, screen and exact step.
  *
- * Each chunk has noise of another shape, and its PSD is measured before the signals go in. Every
- * segment then takes a train of one template's own signals, at the threshold's SNR and at random
- * fractional times and phases. At the default budget of 1e-3, CHIRPSIEVE_TEST_FULL gives enough
- * signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 100 in the wide workload's
- * segments. */
+ * The bank has a production bank's kinds of template, some with start frequencies of their own. The
+ * noise is like O3's, and in every other chunk steeper; its PSD is measured before the signals go
+ * in. Every segment then takes a train of one template's own signals, at the threshold's SNR and at
+ * random fractional times and phases. At the default budget of 1e-3, CHIRPSIEVE_TEST_FULL gives
+ * enough signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 100 in the production
+ * workload's segments and O3's noise alone. */
 #include <complex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,21 +18,22 @@
 #include "lib/simulate/noise.h"
 #include "lib/waveform/evaluate.h"
 #include "tests/support/harness.h"
+#include "tests/support/o3_noise.h"
 #include "tests/support/scene.h"
 
-enum { RATE = 2048, SPACING = 3 * RATE / 2, NEAR = RATE / 20, KINDS = 2, BUDGETS = 2 };
-static const double THRESHOLD = 5.5, BUDGET[BUDGETS] = {1e-2, 1e-3};
-static const char *const KIND[KINDS] = {"BNS", "BBH"};
+enum { RATE = 2048, SPACING = 3 * RATE / 2, NEAR = RATE / 20, KINDS = 4, BUDGETS = 2 };
+static const double THRESHOLD = 5.5, LOW_HERTZ = 20, BUDGET[BUDGETS] = {1e-2, 1e-3};
+static const char *const KIND[KINDS] = {"BNS", "NSBH", "BBH", "heavy BBH"};
 
 typedef struct {
     int segment_length, start_pad, end_pad, chunk_seconds, chunks, cluster_size, rounds;
-    double f_lower, lightest_mass;
-    int least_signals; /* of each kind */
+    double lightest_mass, bns_start, nsbh_start; /* solar masses; Hz */
+    int least_signals;                           /* of each kind */
 } scale;
 
-static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 35, 2.4, 400};
-static const scale FULL = {64, 20, 4, 2000, 4, 6, 16, 35, 2.4, 20000};
-static const scale PROOF = {512, 144, 16, 4096, 4, 64, 42, 27, 1.1, 100000};
+static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 2.4, 35, 30, 200};
+static const scale FULL = {64, 20, 4, 2000, 4, 6, 32, 2.4, 35, 30, 20000};
+static const scale PROOF = {512, 144, 16, 5800, 1, 64, 200, 1.1, 27, 20, 100000};
 
 typedef struct {
     scale size;
@@ -46,18 +48,15 @@ static double steep_wall(double f) {
     return 1e-47 * (1 + pow(60 / f, 6) + pow(f / 500, 2));
 }
 
-static double wide_bucket(double f) {
-    return 1e-47 * (1 + pow(30 / f, 4) + pow(f / 300, 2));
-}
-
 static void write_noise(const scale *size, int index, const char *folder, char path[PATH_MAX]) {
-    const cs_noise_curve curve = {.name = "made up",
-                                  .formula = index % 2 ? steep_wall : wide_bucket};
+    cs_pool pool = {0};
+    const cs_noise_curve curve = index % 2
+                                     ? (cs_noise_curve){.name = "steep", .formula = steep_wall}
+                                     : o3_noise_curve(&pool);
     const cs_gwosc_header header = {"H1", "", 1000000000 + 10000 * index, size->chunk_seconds,
                                     RATE};
     const int64_t samples = header.duration * RATE;
     const cs_detector *detector = NULL;
-    cs_pool pool = {0};
     cs_noise noise;
     cs_hdf file = {0};
     double *strain = NULL;
@@ -81,13 +80,13 @@ static void condition_noise(const scale *size, int index, cs_chunk *chunk) {
     const char *files[] = {path};
     const cs_strain_options options = {.frame_files = {files, 1},
                                        .condition = {.sample_rate = RATE,
-                                                     .low_frequency_cutoff = size->f_lower,
+                                                     .low_frequency_cutoff = LOW_HERTZ,
                                                      .strain_high_pass = 15,
                                                      .pad_data = 8,
                                                      .segment_length = size->segment_length,
                                                      .segment_start_pad = size->start_pad,
                                                      .segment_end_pad = size->end_pad,
-                                                     .chunk_length = 4096,
+                                                     .chunk_length = size->chunk_seconds,
                                                      .psd_segment_length = size->end_pad,
                                                      .psd_segment_stride = size->end_pad / 2.0,
                                                      .psd_inverse_length = size->end_pad}};
@@ -167,7 +166,9 @@ static void count_losses(campaign *state, const cs_chunk *chunk, const train *tr
         assert_true(times.items[CS_STAGE_REFINE] < times.items[CS_STAGE_SCREEN] / 2);
         for (const cs_trigger *trigger = all.triggers; trigger < all.triggers + all.count;
              trigger++) {
-            const int kind = trigger->templ >= state->first_of_kind[1];
+            int kind = 0;
+            while (trigger->templ >= state->first_of_kind[kind + 1])
+                kind++;
             if (!trains) {
                 state->noise_triggers += b == 0;
                 state->noise_removed[b] += !holds(screened, trigger);
@@ -206,22 +207,33 @@ static void run_round(campaign *state, const cs_chunk *noise, cs_chunk *copy, in
     count_losses(state, copy, trains);
 }
 
+static void add_cluster(campaign *state, int kind, const char *model, double mass1, double mass2,
+                        double start) {
+    scene *world = &state->world;
+    /* Heavier templates are shorter, so a group spans more of them. */
+    const double scatter = fmin(1e-4 * pow(mass1 * mass2, 1.3), 0.3) + 0.002;
+    world->settings.low_frequency_cutoff = start;
+    scene_add_templates(world, model, mass1, mass2, scatter, state->size.cluster_size);
+    world->settings.low_frequency_cutoff = LOW_HERTZ;
+    state->first_of_kind[kind + 1] = world->template_count;
+}
+
 static void open_campaign(campaign *state) {
     const scale *size = &state->size;
     scene *world = &state->world;
     *world = (scene){.settings = {.sample_rate = RATE,
                                   .segment_samples = RATE * size->segment_length,
-                                  .low_frequency_cutoff = size->f_lower,
+                                  .low_frequency_cutoff = LOW_HERTZ,
                                   .snr_threshold = THRESHOLD,
                                   .cluster_samples = RATE / 4},
                      .random = cs_random_stream(8, 0)};
-    for (int i = 0; i < 2; i++)
-        scene_add_templates(world, "SPAtmplt", size->lightest_mass + 0.2 + 0.4 * i,
-                            size->lightest_mass, 0.003, size->cluster_size);
-    state->first_of_kind[1] = world->template_count;
-    scene_add_templates(world, "IMRPhenomD", 8, 7, 0.03, size->cluster_size);
-    scene_add_templates(world, "IMRPhenomD", 40, 30, 0.5, size->cluster_size);
-    state->first_of_kind[2] = world->template_count;
+    const double lightest = size->lightest_mass;
+    add_cluster(state, 0, "SPAtmplt", lightest + 0.2, lightest, size->bns_start);
+    add_cluster(state, 0, "SPAtmplt", lightest + 0.6, lightest, size->bns_start - 2);
+    add_cluster(state, 1, "IMRPhenomD", 10, 1.4, size->nsbh_start);
+    add_cluster(state, 2, "IMRPhenomD", 10, 8, LOW_HERTZ);
+    add_cluster(state, 2, "IMRPhenomD", 35, 25, LOW_HERTZ);
+    add_cluster(state, 3, "IMRPhenomD", 90, 70, LOW_HERTZ);
     scene_searcher_open(world, test_device(0), 8192, &state->unscreened);
     for (int b = 0; b < BUDGETS; b++) {
         world->settings.false_dismissal = BUDGET[b];
