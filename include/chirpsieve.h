@@ -93,6 +93,19 @@ chirpsieve_status chirpsieve_detect(const chirpsieve_job *job, const chirpsieve_
                                     const chirpsieve_table *population,
                                     chirpsieve_table **candidates);
 
+/* `chirpsieve bank place`, for the ranges among the job's options. The noise is a table of
+ * frequency and psd, as FLOAT64; if that is NULL, the option psd-model or the job's strain. *bank
+ * has the columns of a bank file, with noise/frequency and noise/psd. */
+chirpsieve_status chirpsieve_bank_place(const chirpsieve_job *job, const chirpsieve_table *noise,
+                                        chirpsieve_table **bank);
+
+/* `chirpsieve bank verify`, for signals with the columns of a bank or, with NULL, for random ones
+ * from the job's ranges. The noise is as above, or else the bank's. *fits has a row for each
+ * signal, with its fitting_factor and template_id. */
+chirpsieve_status chirpsieve_bank_verify(const chirpsieve_job *job, const chirpsieve_table *bank,
+                                         const chirpsieve_table *noise,
+                                         const chirpsieve_table *signals, chirpsieve_table **fits);
+
 /* The filter engine: plan, execute, destroy.
  *
  * Spectra are rows of `length` complex floats (real part first; float complex, numpy's complex64

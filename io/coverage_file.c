@@ -4,6 +4,7 @@
 
 #include "io/provenance.h"
 #include "io/text/csv_writer.h"
+#include "lib/placement/options.h"
 
 #define COLUMN(member, type)                                                                       \
     { "signals/" #member, CS_HDF_##type, offsetof(cs_fitted_signal, member) }

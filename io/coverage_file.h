@@ -6,7 +6,7 @@
 #include "lib/placement/coverage.h"
 
 #define CS_COVERAGE_FORMAT "coverage"
-enum { CS_COVERAGE_FORMAT_VERSION = 1, CS_MOST_FITTED_SIGNALS = 10000000 };
+enum { CS_COVERAGE_FORMAT_VERSION = 1 };
 
 /* All but the provenance. */
 cs_status cs_coverage_write(cs_hdf *file, const cs_coverage *coverage);

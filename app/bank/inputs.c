@@ -15,9 +15,9 @@ static cs_status measure_noise(const cs_bank_command_options *given, int threads
     for (int d = 0; d < count; d++)
         detectors[d] =
             (cs_noise_witness){cs_strain_of_detector(&files[d]), files[d].rate, files[d].held};
-    const cs_extent band = {given->placement.low_frequency_cutoff,
-                            given->placement.high_frequency_cutoff};
-    return cs_noise_of_strain(detectors, count, &options, band, threads, pool, curve);
+
+    return cs_noise_of_strain(detectors, count, &options, cs_placement_band(&given->placement),
+                              threads, pool, curve);
 }
 
 cs_status cs_bank_noise_load(const cs_bank_command_options *given, cs_device_request device,

@@ -1,8 +1,6 @@
 /* chirpsieve bank verify */
 #include "lib/placement/verify.h"
 
-#include <string.h>
-
 #include "app/bank/inputs.h"
 #include "app/command.h"
 #include "app/provenance.h"
@@ -14,39 +12,10 @@
 #include "lib/waveform/evaluate.h"
 
 typedef struct {
-    cs_bank_command_options bank;
-    const char *bank_file, *injection_file, *output, *csv, *report;
-    cs_texts signal_approximants;
-    int signal_count;
-    bool enable_bank_start_frequency;
-} settings;
-
-#define FIELD(member) CS_FIELD(settings, member)
-#define FILE_NAME .value_name = "FILE", .flags = CS_PATH
-// clang-format off
-static const cs_option options[] = {
-    {.heading = "Bank and signals"},
-    {.name = "bank-file", FIELD(bank_file), .value_name = "FILE", .flags = CS_PATH | CS_REQUIRED,
-     .help = "any bank that search takes"},
-    {.name = "enable-bank-start-frequency", FIELD(enable_bank_start_frequency),
-     .help = "start each template at the bank's f_lower; the default for an HDF5 bank with one"},
-    {.name = "signals", FIELD(signal_count), .preset = "10000",
-     CS_BETWEEN(1, CS_MOST_FITTED_SIGNALS), .help = "how many to draw from the ranges"},
-    {.name = "signal-approximant", FIELD(signal_approximants), .value_name = "MODEL[:CONDITION]",
-     .help = "their model, if it is not that of the templates"},
-    {.name = "injection-file", FIELD(injection_file), FILE_NAME, .help = "these signals instead"},
-    {.heading = "Output"},
-    {.name = "output", FIELD(output), FILE_NAME,
-     .help = "each signal's fitting factor and best template, as HDF5"},
-    {.name = "csv", FIELD(csv), FILE_NAME, .help = "the same as CSV"},
-    {.name = "report", FIELD(report), FILE_NAME, .help = "an HTML page; needs --output"}};
-// clang-format on
-
-typedef struct {
     const cs_invocation *call;
     cs_pool pool;
     cs_options *options; /* the user's, over those that the bank was placed with */
-    const settings *given;
+    const cs_verify_options *given;
     cs_hdf bank, file;
     cs_noise_curve noise;
     cs_coverage coverage;
@@ -71,9 +40,9 @@ static cs_status suggest_placement(verifying *job) {
                : suggest_stored(job, "signal-approximant", "approximant");
 }
 
-static cs_status settle_options(verifying *job, const cs_option_table *table) {
-    const char *path = ((const settings *)job->call->settings)->bank_file;
-    CS_TRY(cs_options_create(table, 0, &job->options));
+static cs_status settle_options(verifying *job) {
+    const char *path = ((const cs_verify_options *)job->call->settings)->bank_file;
+    CS_TRY(cs_options_create(&cs_verify_option_table, 0, &job->options));
     CS_TRY(cs_options_inherit(job->options, job->call->options));
     if (cs_hdf_recognises(path)) {
         CS_TRY(cs_hdf_open(path, &job->bank));
@@ -87,7 +56,7 @@ static cs_status settle_options(verifying *job, const cs_option_table *table) {
     return CS_OK;
 }
 
-static cs_status as_template(const settings *given, const cs_binary_signal *signal,
+static cs_status as_template(const cs_verify_options *given, const cs_binary_signal *signal,
                              cs_template *templ) {
     const cs_binary_extras *extras = &signal->extras;
     const char *model = signal->model_name;
@@ -141,7 +110,7 @@ static cs_status print_table(const cs_coverage *coverage) {
 }
 
 static cs_status write_results(verifying *job, cs_texts inputs) {
-    const settings *given = job->given;
+    const cs_verify_options *given = job->given;
     if (given->csv)
         CS_TRY(cs_coverage_write_csv(given->csv, &job->coverage));
     if (!given->output)
@@ -155,7 +124,7 @@ static cs_status write_results(verifying *job, cs_texts inputs) {
     return cs_hdf_commit(&job->file);
 }
 
-static cs_status write_report(const settings *given) {
+static cs_status write_report(const cs_verify_options *given) {
     cs_device *cpu = NULL;
     CS_TRY(cs_device_open(&(cs_device_request){.kind = CS_DEVICE_CPU}, &cpu));
     const cs_report_request request = {.files = &given->output,
@@ -168,7 +137,7 @@ static cs_status write_report(const settings *given) {
 }
 
 static cs_status verify(verifying *job) {
-    const settings *given = job->given;
+    const cs_verify_options *given = job->given;
     const char *outputs[] = {given->output, given->csv, given->report};
     cs_texts inputs;
     if (given->report && !given->output)
@@ -182,12 +151,10 @@ static cs_status verify(verifying *job) {
     else
         CS_TRY(cs_bank_noise_load(&given->bank, job->call->device, &job->pool, &job->noise));
     cs_bank_file bank = {.path = given->bank_file};
-    cs_verify_request request = {.options = &given->bank.placement,
-                                 .signal_approximants = given->signal_approximants,
+    cs_verify_request request = {.options = given,
                                  .noise = &job->noise,
                                  .bank = cs_bank_file_source(&bank),
-                                 .enable_bank_start_frequency = given->enable_bank_start_frequency,
-                                 .signals = {NULL, given->signal_count},
+
                                  .device = job->call->device};
     if (given->injection_file)
         CS_TRY(read_signals(job, &request.signals));
@@ -197,11 +164,9 @@ static cs_status verify(verifying *job) {
     return given->report ? write_report(given) : CS_OK;
 }
 
-extern const cs_command cs_bank_verify_command;
-
 static cs_status run(const cs_invocation *call) {
     verifying job = {.call = call};
-    cs_status status = settle_options(&job, &cs_bank_verify_command.options);
+    cs_status status = settle_options(&job);
     if (status == CS_OK)
         status = verify(&job);
     cs_hdf_close(&job.file);
@@ -217,7 +182,5 @@ const cs_command cs_bank_verify_command = {
     .description = "A bank from `bank place` brings its own ranges and noise, which options "
                    "override. For any other, give the noise, and ranges or an injection file.",
     .example = "chirpsieve bank verify --bank-file bank.hdf",
-    .options = {.base = &cs_bank_option_table,
-                CS_OPTION_TABLE(options, settings),
-                .config_argument = true},
+    .options = {.base = &cs_verify_option_table, .config_argument = true},
     .run = run};

@@ -126,17 +126,36 @@ cs_status cs_table_as_columns(const chirpsieve_table *table, cs_pool *pool,
                               cs_named_columns *columns) {
     if (!table || table->count == 0)
         return cs_fail(CS_BAD_INPUT, "the table is NULL, or has no columns");
-    const column *first = table->columns;
+    const column *first = NULL;
     cs_named_column *named = NULL;
+    int count = 0;
     CS_TRY(CS_HOST_ARRAY(pool, named, table->count));
-    for (int i = 0; i < table->count; i++) {
-        if (first[i].count != first->count)
-            return cs_fail(CS_BAD_INPUT, "the column %s has %lld rows, but %s has %lld",
-                           first[i].name, (long long)first[i].count, first->name,
-                           (long long)first->count);
-        CS_TRY(name_column(&first[i], pool, &named[i]));
+    for (const column *next = table->columns; next < table->columns + table->count; next++) {
+        if (strchr(next->name, '/'))
+            continue;
+        first = first ? first : next;
+        if (next->count != first->count)
+            return cs_fail(CS_BAD_INPUT, "the column %s has %lld rows, but %s has %lld", next->name,
+                           (long long)next->count, first->name, (long long)first->count);
+        CS_TRY(name_column(next, pool, &named[count++]));
     }
-    *columns = (cs_named_columns){named, table->count, first->count, NULL};
+    *columns = (cs_named_columns){named, count, first ? first->count : 0, NULL};
+    return CS_OK;
+}
+
+cs_status cs_table_add_columns(chirpsieve_table *table, const char *group,
+                               const cs_named_columns *columns) {
+    for (int i = 0; i < columns->column_count; i++) {
+        const cs_named_column *given = &columns->columns[i];
+        const chirpsieve_type type = given->words      ? CHIRPSIEVE_TEXT
+                                     : given->integers ? CHIRPSIEVE_INT64
+                                                       : CHIRPSIEVE_FLOAT64;
+        const void *values = given->words      ? (const void *)given->words
+                             : given->integers ? (const void *)given->integers
+                                               : given->numbers;
+        CS_TRY(add_column(table, group, (cs_table_member){given->name, type, 0}, values,
+                          columns->row_count, sizes[type]));
+    }
     return CS_OK;
 }
 

@@ -17,7 +17,10 @@ cs_status cs_table_add_members(chirpsieve_table *table, const char *group,
                                const cs_table_member *members, const void *rows, int64_t count,
                                size_t stride);
 
-/* Its columns as a bank's; what must be converted goes into the pool. */
+cs_status cs_table_add_columns(chirpsieve_table *table, const char *group,
+                               const cs_named_columns *columns);
+
+/* Its columns outside groups, as a bank's; what must be converted goes into the pool. */
 cs_status cs_table_as_columns(const chirpsieve_table *table, cs_pool *pool,
                               cs_named_columns *columns);
 

@@ -114,8 +114,7 @@ static cs_status complete(const bank_reader *reader, cs_template *templ, float *
         CS_TRY(shorten(options, templ));
     CS_TRY(cs_template_check_band(templ, options->spectrum));
     CS_TRY(cs_template_refine(templ, options->spectrum));
-    const double start = 0; /* counts as the band's lower edge */
-    CS_TRY(cs_waveform_delays(templ, options->spectrum, &start, 1, length));
+    CS_TRY(cs_waveform_length(templ, options->spectrum, length));
     return cs_bank_rules_vetoes(&reader->rules, templ);
 }
 

@@ -10,7 +10,7 @@
 #include "lib/placement/parallel.h"
 #include "lib/waveform/model.h"
 
-enum { BATCH = 128 };
+enum { BATCH = 64 };
 
 typedef struct {
     const cs_match_noise *noise;
@@ -97,7 +97,7 @@ cs_status cs_match_exactly(cs_pool *pool, const cs_match_noise *noise, cs_wavefo
     cs_device *device = pool->device;
     const int32_t bins = noise->spectrum.nyquist_bin;
     matching job = {.noise = noise, .bank = bank.items, .bins = bins, .length = 2};
-    while (job.length < 2 * bins)
+    while (job.length < 4 * bins)
         job.length *= 2;
     const int64_t size = (int64_t)BATCH * job.length;
     cs_complex *held;

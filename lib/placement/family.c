@@ -59,11 +59,11 @@ cs_status cs_family_member(const cs_family *family, const cs_space_point *point,
 }
 
 static cs_status shorten(const cs_family *family, cs_template *templ) {
-    const double length = family->options.max_template_length, start = 0;
+    const double length = family->options.max_template_length;
     const cs_spectrum_shape fine = {1.0 / 1024, (int32_t)(1024 * family->noise->band.most)};
     while (length > 0 && templ->f_lower < family->noise->band.most) {
         float delay = 0;
-        CS_TRY(cs_waveform_delays(templ, fine, &start, 1, &delay));
+        CS_TRY(cs_waveform_length(templ, fine, &delay));
         if (!(delay > length))
             break;
         templ->f_reference = templ->f_lower *= pow(delay / (AIM * length), 3.0 / 8);

@@ -1,6 +1,7 @@
 #include "lib/placement/options.h"
 
 #define FIELD(member) CS_FIELD(cs_bank_command_options, member)
+#define VERIFY(member) CS_FIELD(cs_verify_options, member)
 #define FILE_NAME .value_name = "FILE", .flags = CS_PATH
 
 // clang-format off
@@ -37,6 +38,23 @@ static const cs_option place_rows[] = {
     {.name = "output", .alias = "output-file", CS_FIELD(cs_place_options, output),
      .value_name = "FILE", .flags = CS_PATH | CS_REQUIRED, .help = "the bank, in PyCBC's HDF5 layout"},
     CS_BANK_LIMIT_OPTION(cs_bank_command_options)};
+
+static const cs_option verify_rows[] = {
+    {.heading = "Bank and signals"},
+    {.name = "bank-file", VERIFY(bank_file), .value_name = "FILE", .flags = CS_PATH | CS_REQUIRED,
+     .help = "any bank that search takes"},
+    {.name = "enable-bank-start-frequency", VERIFY(enable_bank_start_frequency),
+     .help = "start each template at the bank's f_lower; the default for an HDF5 bank with one"},
+    {.name = "signals", VERIFY(signal_count), .preset = "10000",
+     CS_BETWEEN(1, CS_MOST_FITTED_SIGNALS), .help = "how many to draw from the ranges"},
+    {.name = "signal-approximant", VERIFY(signal_approximants), .value_name = "MODEL[:CONDITION]",
+     .help = "their model, if it is not that of the templates"},
+    {.name = "injection-file", VERIFY(injection_file), FILE_NAME, .help = "these signals instead"},
+    {.heading = "Output"},
+    {.name = "output", VERIFY(output), FILE_NAME,
+     .help = "each signal's fitting factor and best template, as HDF5"},
+    {.name = "csv", VERIFY(csv), FILE_NAME, .help = "the same as CSV"},
+    {.name = "report", VERIFY(report), FILE_NAME, .help = "an HTML page; needs --output"}};
 // clang-format on
 
 static cs_status check_noise(const cs_options *options, cs_pool *pool, void *settings) {
@@ -55,3 +73,6 @@ const cs_option_table cs_bank_option_table = {CS_OPTION_TABLE(shared_rows, cs_ba
 const cs_option_table cs_place_option_table = {.base = &cs_bank_option_table,
                                                CS_OPTION_TABLE(place_rows, cs_place_options),
                                                .config_argument = true};
+
+const cs_option_table cs_verify_option_table = {.base = &cs_bank_option_table,
+                                                CS_OPTION_TABLE(verify_rows, cs_verify_options)};

@@ -44,7 +44,7 @@ typedef struct {
                     .value_name = "MSUN", .preset = "3", CS_AT_LEAST(0),                           \
                     .help = "lighter bodies are neutron stars"),                                   \
     CS_RANGE_OPTION(type, "max-eccentricity", max_eccentricity, .value_name = "E",                 \
-                    .preset = "0", CS_BETWEEN(0, 0.9),                                             \
+                    .preset = "0", CS_BETWEEN(0, 0.5),                                             \
                     .help = "at the frequency at which a template starts"),                        \
     {.name = "min-match", .alias = "minimal-match", CS_FIELD(type, placement.min_match),           \
      .value_name = "M", .preset = "0.97", CS_BETWEEN(0.8, 0.999),                                  \
@@ -55,6 +55,10 @@ typedef struct {
      .flags = CS_INCIDENTAL, CS_BETWEEN(1, 1e8),                                                   \
      .help = "refuse at once a bank that would be larger"}
 // clang-format on
+
+static inline cs_extent cs_placement_band(const cs_placement_options *options) {
+    return (cs_extent){options->low_frequency_cutoff, options->high_frequency_cutoff};
+}
 
 static inline bool cs_bank_ranges_given(const cs_bank_ranges *ranges) {
     return ranges->min_mass1 > 0 || ranges->max_mass1 > 0 || ranges->min_mass2 > 0 ||
@@ -76,5 +80,17 @@ typedef struct {
 } cs_place_options;
 
 extern const cs_option_table cs_place_option_table;
+
+enum { CS_MOST_FITTED_SIGNALS = 10000000 };
+
+typedef struct {
+    cs_bank_command_options bank; /* its approximants, if any, are for the templates */
+    bool enable_bank_start_frequency;
+    int signal_count;
+    cs_texts signal_approximants; /* none: as for the templates */
+    const char *bank_file, *injection_file, *output, *csv, *report;
+} cs_verify_options;
+
+extern const cs_option_table cs_verify_option_table;
 
 #endif

@@ -154,9 +154,8 @@ static cs_status place(placement *job, cs_placed_bank *bank) {
     const cs_placement_request *request = job->request;
     const cs_placement_options *options = request->options;
     job->threads = request->device.threads > 0 ? request->device.threads : omp_get_max_threads();
-    CS_TRY(cs_match_noise_make(
-        &bank->pool, request->noise,
-        (cs_extent){options->low_frequency_cutoff, options->high_frequency_cutoff}, &job->noise));
+    CS_TRY(
+        cs_match_noise_make(&bank->pool, request->noise, cs_placement_band(options), &job->noise));
     bank->noise = job->noise.curve;
     CS_TRY(cs_family_make(options, &job->noise, &job->family));
     CS_TRY(cs_census_take(&job->family, options->min_match, job->threads, &job->census));

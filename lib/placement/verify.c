@@ -2,6 +2,7 @@
 
 #include "lib/placement/family.h"
 #include "lib/placement/parallel.h"
+#include "lib/waveform/model.h"
 
 typedef struct {
     const cs_verify_request *request;
@@ -9,37 +10,23 @@ typedef struct {
     cs_pool scratch;
     cs_match_noise noise;
     cs_family family;
-    cs_bank bank;
+    cs_bank bank, given_signals;
     cs_template *signals;
 } verifier;
 
 static cs_status draw_signal(void *context, int64_t index) {
     verifier *self = context;
     /* Streams that no slab of a placement has. */
-    cs_random random = cs_random_stream((uint64_t)self->request->options->seed, ~(uint64_t)index);
+    cs_random random =
+        cs_random_stream((uint64_t)self->request->options->bank.placement.seed, ~(uint64_t)index);
     const cs_space_point point = cs_space_draw((cs_extent){0, 1}, &random);
     return cs_family_template(&self->family, &point, &self->signals[index]);
 }
 
-static cs_status choose_signals(verifier *self, cs_waveforms *signals) {
-    const cs_verify_request *request = self->request;
-    *signals = request->signals;
-    if (signals->items)
-        return CS_OK;
-    cs_placement_options options = *request->options;
-    if (request->signal_approximants.count > 0)
-        options.approximants = request->signal_approximants;
-    CS_TRY(cs_family_make(&options, &self->noise, &self->family));
-    CS_TRY(CS_HOST_ARRAY(&self->scratch, self->signals, signals->count));
-    signals->items = self->signals;
-    return cs_for_each(signals->count, self->device->threads, draw_signal, self);
-}
-
-static cs_status read_bank(verifier *self) {
-    const cs_verify_request *request = self->request;
-    const cs_placement_options *given = request->options;
-    const bool own_starts = request->enable_bank_start_frequency;
-    const cs_bank_options options = {.approximants = given->approximants,
+static cs_status read_table(verifier *self, cs_bank_source source, cs_texts approximants,
+                            bool own_starts, cs_bank *bank) {
+    const cs_placement_options *given = &self->request->options->bank.placement;
+    const cs_bank_options options = {.approximants = approximants,
                                      .order = -1,
                                      .low_frequency_cutoff = given->low_frequency_cutoff,
                                      .enable_bank_start_frequency = own_starts,
@@ -47,19 +34,43 @@ static cs_status read_bank(verifier *self) {
                                          own_starts ? 0 : given->max_template_length,
                                      .spectrum = self->noise.spectrum,
                                      .segment_start_pad = INFINITY};
-    return cs_bank_read(&options, request->bank, self->device->threads, &self->bank);
+    return cs_bank_read(&options, source, self->device->threads, bank);
+}
+
+static cs_status choose_signals(verifier *self, cs_waveforms *signals) {
+    const cs_verify_request *request = self->request;
+    cs_placement_options options = request->options->bank.placement;
+    if (request->options->signal_approximants.count > 0)
+        options.approximants = request->options->signal_approximants;
+    *signals = request->signals;
+    if (signals->items)
+        return CS_OK;
+    if (request->signal_table.read) {
+        cs_bank *table = &self->given_signals;
+        CS_TRY(read_table(self, request->signal_table, cs_placement_approximants(&options), false,
+                          table));
+        for (int32_t i = 0; i < table->count; i++)
+            cs_template_end_as_signal(&table->templates[i]);
+        *signals = (cs_waveforms){table->templates, table->count};
+        return CS_OK;
+    }
+    CS_TRY(cs_family_make(&options, &self->noise, &self->family));
+    CS_TRY(CS_HOST_ARRAY(&self->scratch, self->signals, request->options->signal_count));
+    *signals = (cs_waveforms){self->signals, request->options->signal_count};
+    return cs_for_each(signals->count, self->device->threads, draw_signal, self);
 }
 
 static cs_status verify(verifier *self, cs_pool *pool, cs_coverage *coverage) {
-    const cs_placement_options *options = self->request->options;
+    const cs_placement_options *options = &self->request->options->bank.placement;
     CS_TRY(cs_device_open(&self->request->device, &self->device));
-    CS_TRY(cs_match_noise_make(
-        &self->scratch, self->request->noise,
-        (cs_extent){options->low_frequency_cutoff, options->high_frequency_cutoff}, &self->noise));
-    CS_TRY(read_bank(self));
+    CS_TRY(cs_match_noise_make(&self->scratch, self->request->noise, cs_placement_band(options),
+                               &self->noise));
+
     cs_waveforms signals;
     cs_fit *fits;
     CS_TRY(choose_signals(self, &signals));
+    CS_TRY(read_table(self, self->request->bank, options->approximants,
+                      self->request->options->enable_bank_start_frequency, &self->bank));
     CS_TRY(CS_HOST_ARRAY(&self->scratch, fits, signals.count));
     CS_TRY(cs_fitting_factors(self->device, &self->noise,
                               (cs_waveforms){self->bank.templates, self->bank.count}, signals,
@@ -87,6 +98,7 @@ cs_status cs_bank_verify(const cs_verify_request *request, cs_pool *pool, cs_cov
     const cs_status status = verify(&self, pool, coverage);
     cs_family_release(&self.family);
     cs_pool_release(&self.bank.pool);
+    cs_pool_release(&self.given_signals.pool);
     cs_pool_release(&self.scratch);
     cs_device_close(self.device);
     return status;

@@ -8,12 +8,12 @@
 #include "lib/placement/options.h"
 
 typedef struct {
-    const cs_placement_options *options; /* its approximants, if any, are for the templates */
-    cs_texts signal_approximants;        /* none: as for the templates */
+    const cs_verify_options *options;
     const cs_noise_curve *noise;
     cs_bank_source bank;
-    bool enable_bank_start_frequency;
-    cs_waveforms signals; /* without items: so many, uniform in the cube of lib/placement/space.h */
+    /* With neither, signals are drawn uniformly from the cube of lib/placement/space.h. */
+    cs_waveforms signals;
+    cs_bank_source signal_table;
     cs_device_request device;
 } cs_verify_request;
 

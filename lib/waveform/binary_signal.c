@@ -44,16 +44,17 @@ static cs_status refer_phase(cs_binary_signal *signal) {
 static cs_status prepare_built_in(cs_binary_signal *signal, const char *name) {
     signal->source.eccentricity = signal->extras.eccentricity;
     CS_TRY(cs_template_make(&signal->source, name));
+    if (signal->f_ref > 0)
+        signal->source.f_reference = signal->f_ref;
     if (is_taylor_f2(signal->source.model)) {
         signal->source.order = signal->extras.phase_order;
         CS_TRY(signal->source.model->prepare(&signal->source, fine_spectrum));
     }
     signal->model_name = cs_template_model_name(&signal->source);
-    if (signal->f_ref > 0)
-        signal->source.f_reference = signal->f_ref;
+
     const cs_template faded = faded_source(signal);
     float delay = 0;
-    CS_TRY(cs_waveform_delays(&faded, fine_spectrum, &faded.f_lower, 1, &delay));
+    CS_TRY(cs_waveform_length(&faded, fine_spectrum, &delay));
     signal->duration = delay;
     return refer_phase(signal);
 }

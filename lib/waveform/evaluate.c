@@ -123,3 +123,18 @@ cs_status cs_waveform_delays(const cs_template *templ, cs_spectrum_shape spectru
     }
     return CS_OK;
 }
+
+/* Past an eccentricity of 0.39, TaylorF2Ecc's delay rises for a while before it falls. */
+cs_status cs_waveform_length(const cs_template *templ, cs_spectrum_shape spectrum, float *seconds) {
+    enum { PROBES = 12 };
+    const int count = templ->eccentricity > 0 ? PROBES : 1;
+    double frequencies[PROBES] = {0}; /* 0 counts as the band's lower edge */
+    float delays[PROBES];
+    for (int i = 1; i < count; i++)
+        frequencies[i] = templ->f_lower * (1 + 0.05 * i);
+    CS_TRY(cs_waveform_delays(templ, spectrum, frequencies, count, delays));
+    *seconds = delays[0];
+    for (int i = 1; i < count; i++)
+        *seconds = fmaxf(*seconds, delays[i]);
+    return CS_OK;
+}

@@ -7,7 +7,7 @@
 #include "lib/waveform/lal.h"
 #include "lib/waveform/stored.h"
 
-static const double LEAST_MASS = 1e-3, MOST_MASS = 1e9, MOST_LAMBDA = 1e9, MOST_ECCENTRICITY = 0.99;
+static const double LEAST_MASS = 1e-3, MOST_MASS = 1e9, MOST_LAMBDA = 1e9;
 enum { LEAST_BINS = 2 };
 
 const cs_model *cs_model_built_in(const char *name) {
@@ -39,7 +39,7 @@ cs_status cs_template_check_parameters(const cs_template *templ) {
     CS_TRY(check_range("spin2z", templ->spin2z, -1, 1, ""));
     CS_TRY(check_range("lambda1", templ->lambda1, 0, MOST_LAMBDA, ""));
     CS_TRY(check_range("lambda2", templ->lambda2, 0, MOST_LAMBDA, ""));
-    CS_TRY(check_range("eccentricity", templ->eccentricity, 0, MOST_ECCENTRICITY, ""));
+    CS_TRY(check_range("eccentricity", templ->eccentricity, 0, 1, ""));
     CS_TRY(check_range("f_lower", templ->f_reference, 1e-3, 1e6, " Hz"));
     return check_range("f_final", templ->f_final, 0, 1e9, " Hz");
 }

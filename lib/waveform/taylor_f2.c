@@ -3,6 +3,8 @@
 #include "lib/waveform/eccentric.h"
 #include "lib/waveform/inspiral.h"
 
+static const double MOST_ECCENTRICITY = 0.5;
+
 static int32_t final_bin(const cs_template *templ, double delta_f) {
     return cs_bin_below(templ->f_final > 0 ? templ->f_final : cs_isco_frequency(templ), delta_f);
 }
@@ -40,6 +42,14 @@ static cs_recipe recipe_of_taylor(const cs_template *templ) {
  * frequency unless the bank has an f_final. */
 static cs_status prepare_eccentric(cs_template *templ, cs_spectrum_shape spectrum) {
     CS_TRY(prepare_taylor(templ, spectrum));
+    const double at_start =
+        templ->eccentricity * pow(templ->f_reference / templ->f_lower, 19.0 / 18);
+    if (at_start > MOST_ECCENTRICITY)
+        return cs_fail(
+            CS_BAD_INPUT,
+            "the eccentricity is %.3g at the start, %g Hz; TaylorF2Ecc is of first order "
+            "in its square, and past %g it would start after its end",
+            at_start, templ->f_lower, MOST_ECCENTRICITY);
     templ->duration = NAN;
     return CS_OK;
 }

@@ -37,4 +37,7 @@ cs_status cs_waveform_tabulate(const cs_template *templ, cs_spectrum_shape spect
 cs_status cs_waveform_delays(const cs_template *templ, cs_spectrum_shape spectrum,
                              const double *frequencies, int count, float *delays);
 
+/* The greatest of those delays: how long the template lasts from the start of its band. */
+cs_status cs_waveform_length(const cs_template *templ, cs_spectrum_shape spectrum, float *seconds);
+
 #endif

@@ -76,6 +76,20 @@ def test_taylor_f2_with_tides_at_a_lower_order(tmp_path, compare):
     compare(bank, "TaylorF2", "--order", 5)
 
 
+@pytest.mark.parametrize("columns", [{}, {"f_final": 250.3}])
+def test_taylor_f2_ecc_from_the_banks_start(tmp_path, compare, columns):
+    columns = columns | dict(eccentricity=np.linspace(0, 0.3, 24), f_lower=np.linspace(30, 37, 24))
+    bank = write_bank(tmp_path / "bank.hdf", (2, 6), **columns)
+    compare(bank, "TaylorF2Ecc", "--enable-bank-start-frequency")
+
+
+def test_a_placed_eccentric_bank(tmp_path, compare):
+    ranges = "--min-mass1 8 --max-mass1 9 --min-mass2 4 --max-mass2 4.2 --max-eccentricity 0.1"
+    noise = "--psd-model aLIGOZeroDetHighPower --low-frequency-cutoff 30 --min-match 0.85"
+    run("bank", "place", *ranges.split(), *noise.split(), "--output", tmp_path / "bank.hdf")
+    compare(tmp_path / "bank.hdf", "TaylorF2Ecc", "--enable-bank-start-frequency")
+
+
 def test_a_limit_on_the_length(tmp_path, compare):
     compare(write_bank(tmp_path / "bank.hdf", (3, 9)), "IMRPhenomD", "--max-template-length", 5)
 
