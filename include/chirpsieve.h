@@ -86,9 +86,10 @@ void chirpsieve_job_stop_when(chirpsieve_job *job, int (*should_stop)(void *cont
 chirpsieve_status chirpsieve_search(const chirpsieve_job *job, const chirpsieve_table *bank,
                                     chirpsieve_table **triggers);
 
-/* `chirpsieve detect`, for a job with one to three detectors. No option is needed. `population` has
- * masses and spins as a bank has, or is NULL for a broad prior. The caller destroys *candidates,
- * which is NULL after a failure. */
+/* `chirpsieve detect`, for a job with one to three detectors. No option is needed, unless the bank
+ * is NULL: then one is placed for the ranges among them. `population` has masses and spins as a
+ * bank has, or is NULL for a broad prior. The caller destroys *candidates, which is NULL after a
+ * failure. */
 chirpsieve_status chirpsieve_detect(const chirpsieve_job *job, const chirpsieve_table *bank,
                                     const chirpsieve_table *population,
                                     chirpsieve_table **candidates);

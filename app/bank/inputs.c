@@ -13,11 +13,11 @@ static cs_status measure_noise(const cs_bank_command_options *given, int threads
     CS_TRY(cs_strain_files_by_detector(pool, &options, given->channel_names, &files, &count));
     CS_TRY(CS_HOST_ARRAY(pool, detectors, count));
     for (int d = 0; d < count; d++)
-        detectors[d] =
-            (cs_noise_witness){cs_strain_of_detector(&files[d]), files[d].rate, files[d].held};
+        detectors[d] = (cs_noise_witness){cs_strain_of_detector(&files[d]), files[d].rate,
+                                          files[d].held, options};
 
-    return cs_noise_of_strain(detectors, count, &options, cs_placement_band(&given->placement),
-                              threads, pool, curve);
+    return cs_noise_of_strain(detectors, count, cs_placement_band(&given->placement), threads, pool,
+                              curve);
 }
 
 cs_status cs_bank_noise_load(const cs_bank_command_options *given, cs_device_request device,

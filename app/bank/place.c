@@ -1,9 +1,8 @@
 /* chirpsieve bank place */
 #include "app/bank/inputs.h"
 #include "app/bank/progress.h"
+#include "app/bank/save.h"
 #include "app/command.h"
-#include "app/provenance.h"
-#include "io/bank/placed.h"
 
 typedef struct {
     const cs_invocation *call;
@@ -11,7 +10,7 @@ typedef struct {
     cs_device *device;
     cs_placement_line line;
     cs_placed_bank bank;
-    cs_hdf file;
+
 } placing;
 
 static cs_status place(placing *job) {
@@ -23,16 +22,12 @@ static cs_status place(placing *job) {
     CS_TRY(cs_output_check(&given->output, 1, inputs.items, inputs.count));
     CS_TRY(cs_device_open(&call->device, &job->device));
     CS_TRY(cs_bank_noise_load(&given->bank, call->device, &job->pool, &noise));
-    cs_provenance provenance = {
-        .format = CS_BANK_FORMAT, .format_version = CS_BANK_FORMAT_VERSION, .device = job->device};
+    cs_provenance provenance = {.device = job->device};
     CS_TRY(cs_bank_inputs_hash(inputs, &job->pool, &provenance));
     CS_TRY(cs_bank_place(&(cs_placement_request){&given->bank.placement, &noise, call->device,
-                                                 cs_placement_line_start(&job->line)},
+                                                 cs_placement_line_start(&job->line, true)},
                          &job->bank));
-    CS_TRY(cs_hdf_create(given->output, &job->file));
-    CS_TRY(cs_placed_bank_write(&job->file, &job->bank));
-    CS_TRY(cs_record_provenance(&job->file, call->options, provenance));
-    CS_TRY(cs_hdf_commit(&job->file));
+    CS_TRY(cs_placed_bank_save(given->output, &job->bank, call->options, provenance));
     printf("%lld template%s in %s\n", (long long)job->bank.table.row_count,
            job->bank.table.row_count == 1 ? "" : "s", given->output);
     return CS_OK;
@@ -42,7 +37,7 @@ static cs_status run(const cs_invocation *call) {
     placing job = {.call = call};
     const cs_status status = place(&job);
     cs_placement_line_end(&job.line);
-    cs_hdf_close(&job.file);
+
     cs_pool_release(&job.bank.pool);
     cs_pool_release(&job.pool);
     cs_device_close(job.device);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "app/ranks/stop_request.h"
 #include "base/clock.h"
 #include "base/log.h"
 
@@ -25,9 +26,14 @@ static void report(void *context, double share, int64_t count) {
         cs_note("%s", text);
 }
 
-cs_placement_watcher cs_placement_line_start(cs_placement_line *line) {
+static bool should_stop(void *context) {
+    (void)context;
+    return cs_stop_requested();
+}
+
+cs_placement_watcher cs_placement_line_start(cs_placement_line *line, bool is_shown) {
     *line = (cs_placement_line){isatty(STDERR_FILENO), false, cs_now(), cs_now()};
-    return (cs_placement_watcher){.report = report, .context = line};
+    return (cs_placement_watcher){is_shown ? report : NULL, should_stop, line};
 }
 
 void cs_placement_line_end(cs_placement_line *line) {

@@ -9,7 +9,8 @@ typedef struct {
     double started, last_shown;
 } cs_placement_line;
 
-cs_placement_watcher cs_placement_line_start(cs_placement_line *line);
+/* The watcher also passes on a request to stop, if the command listens for those. */
+cs_placement_watcher cs_placement_line_start(cs_placement_line *line, bool is_shown);
 
 /* Safe at any time. */
 void cs_placement_line_end(cs_placement_line *line);

@@ -2,6 +2,7 @@
 #ifndef CS_APP_DETECT_ANALYSIS_H
 #define CS_APP_DETECT_ANALYSIS_H
 
+#include "app/bank/progress.h"
 #include "app/search/job.h"
 #include "io/bank.h"
 #include "lib/pipeline/detect.h"
@@ -12,6 +13,7 @@ typedef struct {
     cs_detect_input inputs[CS_NETWORK_SIZE];
     int input_count;
     cs_bank_file bank;
+    cs_placement_line placing;
     cs_detect detect;
     cs_journal journals[CS_RUN_COUNT][CS_STORE_KINDS]; /* but for the first, which is the job's */
     cs_candidates result;                              /* on rank 0 */

@@ -1,4 +1,5 @@
 /* chirpsieve detect */
+#include "app/bank/save.h"
 #include "app/detect/analysis.h"
 #include "app/ranks/messages.h"
 #include "base/log.h"
@@ -47,7 +48,8 @@ static cs_status list_detectors(cs_analysis *self) {
 static cs_status check_outputs(cs_analysis *self) {
     const cs_job *job = &self->job;
     const cs_search_options *search = job->options;
-    const char *outputs[] = {search->output, search->csv, search->timing_csv, self->given->report};
+    const char *outputs[] = {search->output, search->csv, search->timing_csv, self->given->report,
+                             self->given->bank_output};
     return cs_ranks_agree(job->ranks, job->ranks->rank > 0
                                           ? CS_OK
                                           : cs_output_check(outputs, CS_COUNT_OF(outputs),
@@ -114,21 +116,27 @@ static cs_status prepare(cs_analysis *self) {
     CS_TRY(list_detectors(self));
     CS_TRY(cs_suggest_for_strain(job->call->options, self->inputs, self->input_count));
     self->bank.path = self->given->search.bank.bank_file;
-    cs_detect_request request = {.options = job->call->options,
-                                 .device = cs_ranks_bind(job->ranks, job->call->device),
-                                 .inputs = self->inputs,
-                                 .input_count = self->input_count,
-                                 .bank = cs_bank_file_source(&self->bank),
-                                 .queue = cs_rank_work_queue(&job->queue),
-                                 .listener = cs_progress_line_listener(&job->progress),
-                                 .strain_opened = take_in_strain,
-                                 .open_store = open_store,
-                                 .context = self,
-                                 .started = job->ranks->started};
+    cs_detect_request request = {
+        .options = job->call->options,
+        .device = cs_ranks_bind(job->ranks, job->call->device),
+        .inputs = self->inputs,
+        .input_count = self->input_count,
+        .bank = self->bank.path ? cs_bank_file_source(&self->bank) : (cs_bank_source){0},
+        .placement_watcher = cs_placement_line_start(&self->placing, job->ranks->rank == 0),
+        .queue = cs_rank_work_queue(&job->queue),
+        .listener = cs_progress_line_listener(&job->progress),
+        .strain_opened = take_in_strain,
+        .open_store = open_store,
+        .context = self,
+        .started = job->ranks->started};
     CS_TRY(read_sources(self, &request));
     CS_TRY(cs_detect_prepare(&request, &self->detect));
     job->options = &self->detect.options.search;
     CS_TRY(cs_analysis_note_defaults(self));
+    if (self->given->bank_output && job->ranks->rank == 0)
+        CS_TRY(cs_placed_bank_save(self->given->bank_output, &self->detect.placed,
+                                   job->call->options,
+                                   (cs_provenance){.device = self->detect.own.device}));
     const cs_job_basis basis = basis_of(&self->detect);
     return cs_job_open_journal(job, &basis);
 }
@@ -162,10 +170,16 @@ static cs_status analyse(cs_analysis *self) {
     return CS_OK;
 }
 
-static cs_status refuse_missing(const cs_search_options *options) {
+static cs_status refuse_missing(const cs_detect_options *given) {
+    const cs_search_options *options = &given->search;
+    const bool has_bank = options->bank.bank_file || cs_bank_ranges_given(&given->placement.ranges);
+    if (given->bank_output && options->bank.bank_file)
+        return cs_fail(
+            CS_BAD_INPUT,
+            "--bank-output saves a bank that is placed from ranges; leave it or --bank-file out");
     const bool has_strain = options->strain.frame_files.count + options->strain.frame_caches.count;
     const char *missing[] = {has_strain ? "" : " --strain-files",
-                             options->bank.bank_file ? "" : " --bank-file",
+                             has_bank ? "" : " --bank-file (or ranges of mass)",
                              options->output || options->dry_run ? "" : " --output"};
     if (!*missing[0] && !*missing[1] && !*missing[2])
         return CS_OK;
@@ -186,7 +200,7 @@ static cs_status close_journals(cs_analysis *self, cs_status status) {
 
 static cs_status run(const cs_invocation *call) {
     const cs_detect_options *given = call->settings;
-    CS_TRY(refuse_missing(&given->search));
+    CS_TRY(refuse_missing(given));
     cs_pool pool = {0};
     cs_analysis *self = NULL;
     CS_TRY(CS_HOST_ARRAY(&pool, self, 1));
@@ -194,6 +208,7 @@ static cs_status run(const cs_invocation *call) {
     cs_status status = cs_job_start(&self->job, call, &given->search);
     if (status == CS_OK)
         status = analyse(self);
+    cs_placement_line_end(&self->placing);
     status = close_journals(self, status);
     cs_detect_stop(&self->detect);
     status = cs_job_end(&self->job, status);

@@ -41,12 +41,12 @@ static cs_status measure_noise(cs_job_run *run, const cs_placement_options *opti
         CS_TRY(CS_HOST_ARRAY(&run->pool, held, 1));
         *held = (cs_interval){ceil(strain->start),
                               floor(strain->start + (double)strain->count / strain->sample_rate)};
-        detectors[d] = (cs_noise_witness){
-            cs_strain_in_memory(strain), (int32_t)strain->sample_rate, {.items = held, .count = 1}};
+        detectors[d] = (cs_noise_witness){.source = cs_strain_in_memory(strain),
+                                          .rate = (int32_t)strain->sample_rate,
+                                          .held = {.items = held, .count = 1}};
     }
-    return cs_noise_of_strain(detectors, job->strain_count, &(cs_strain_options){0},
-                              cs_placement_band(options), cs_options_device(run->options).threads,
-                              &run->pool, curve);
+    return cs_noise_of_strain(detectors, job->strain_count, cs_placement_band(options),
+                              cs_options_device(run->options).threads, &run->pool, curve);
 }
 
 static cs_status choose_noise(cs_job_run *run, const tables *given, cs_noise_curve *curve) {
@@ -63,18 +63,6 @@ static cs_status choose_noise(cs_job_run *run, const tables *given, cs_noise_cur
                                   : measure_noise(run, &options->placement, curve);
 }
 
-static void report(void *context, double share, int64_t count) {
-    (void)count;
-    const chirpsieve_job *job = ((const cs_job_run *)context)->job;
-    if (job->progress)
-        job->progress(job->progress_context, share);
-}
-
-static bool should_stop(void *context) {
-    const cs_work_queue *queue = &((const cs_job_run *)context)->queue;
-    return queue->stopping(queue->context);
-}
-
 static cs_status add_bank(chirpsieve_table *table, const cs_placed_bank *bank) {
     CS_TRY(cs_table_add_columns(table, "", &bank->table));
     const cs_named_column curve[] = {{.name = "frequency", .numbers = bank->noise.frequencies},
@@ -89,8 +77,9 @@ static cs_status place(cs_job_run *run, const void *input) {
     const cs_bank_command_options *options = cs_options_settings(run->options);
     cs_noise_curve noise;
     CS_TRY(choose_noise(run, input, &noise));
-    const cs_placement_request request = {
-        &options->placement, &noise, cs_options_device(run->options), {report, should_stop, run}};
+    const cs_placement_request request = {&options->placement, &noise,
+                                          cs_options_device(run->options),
+                                          cs_job_placement_watcher(run)};
     cs_placed_bank bank = {0};
     cs_status status = cs_bank_place(&request, &bank);
     if (status == CS_OK)

@@ -157,13 +157,16 @@ static cs_status analyse(analysis *self, const tables *given) {
     cs_job_run *run = self->run;
     cs_named_columns bank;
     CS_TRY(list_detectors(self));
-    CS_TRY(cs_table_as_columns(given->bank, &run->pool, &bank));
+    if (given->bank)
+        CS_TRY(cs_table_as_columns(given->bank, &run->pool, &bank));
     CS_TRY(cs_suggest_for_strain(run->options, self->inputs, run->job->strain_count));
     cs_detect_request request = {.options = run->options,
                                  .device = cs_options_device(run->options),
                                  .inputs = self->inputs,
                                  .input_count = run->job->strain_count,
-                                 .bank = cs_bank_in_memory(&bank),
+                                 .bank =
+                                     given->bank ? cs_bank_in_memory(&bank) : (cs_bank_source){0},
+                                 .placement_watcher = cs_job_placement_watcher(run),
                                  .queue = run->queue,
                                  .listener = run->listener,
                                  .started = cs_now()};

@@ -98,6 +98,15 @@ static bool should_stop(void *context) {
     return run->stopping;
 }
 
+static void report_placement(void *context, double share, int64_t count) {
+    (void)count;
+    report_progress(context, &(cs_progress){.work_done = share, .total_work = 1});
+}
+
+cs_placement_watcher cs_job_placement_watcher(cs_job_run *run) {
+    return (cs_placement_watcher){report_placement, should_stop, run};
+}
+
 static cs_status set_up(cs_job_run *run, const cs_option_table *table) {
     const chirpsieve_job *job = run->job;
     run->local = (cs_local_queue){.should_stop = should_stop, .context = run};

@@ -9,6 +9,7 @@
 #include "include/chirpsieve.h"
 #include "lib/options/options.h"
 #include "lib/pipeline/work_queue.h"
+#include "lib/placement/place.h"
 #include "lib/strain/source.h"
 
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
     atomic_bool stopping;
     pthread_mutex_t log_lock;
 } cs_job_run;
+
+cs_placement_watcher cs_job_placement_watcher(cs_job_run *run);
 
 /* Calls `work`, with the job's options for this table and its callbacks in force. */
 chirpsieve_status cs_job_execute(const chirpsieve_job *job, const cs_option_table *table,

@@ -146,10 +146,13 @@ static cs_status complete_all(const bank_reader *reader) {
 
 static void report_exceptions(const bank_reader *reader) {
     const cs_bank *bank = reader->bank;
-    int32_t generated = 0, tideless = 0, rough = 0;
+    int32_t generated = 0, tideless = 0, moved = 0, rough = 0;
     for (int32_t row = 0; row < bank->count; row++) {
         const cs_template *templ = &bank->templates[row];
         generated += !templ->stored;
+        moved +=
+            !templ->stored && templ->eccentricity > 0 &&
+            fabs(number(reader, CS_F_LOWER, row, templ->f_reference) - templ->f_reference) > 1e-4;
         rough += templ->resolution > CS_MAX_RESOLUTION;
         tideless += templ->model == &cs_spa_template && templ->lambda1 + templ->lambda2 > 0;
     }
@@ -160,6 +163,10 @@ static void report_exceptions(const bank_reader *reader) {
         cs_note("%s: %d templates are too rough to share the work of a group, and are filtered "
                 "singly, which is slower",
                 reader->columns.name, rough);
+    if (moved > 0)
+        cs_warn("%s: %d eccentric templates do not start at their f_lower, and as in PyCBC the "
+                "eccentricity holds where they do start; add --enable-bank-start-frequency",
+                reader->columns.name, moved);
     if (tideless > 0)
         cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
                 "TaylorF2 has them",

@@ -38,6 +38,13 @@ static const cs_option table[] = {
     {.name = "injection-file", FIELD(search.injections.injection_file), FILE_NAME,
      .help = "search the strain again with these signals added, and say which are found"},
 
+    {.heading = "Ranges, to place a bank for this strain's noise instead of reading --bank-file"},
+    CS_RANGE_OPTIONS(cs_detect_options),
+    CS_BANK_LIMIT_OPTION(cs_detect_options),
+    {.name = "seed", FIELD(placement.seed), .preset = "0", CS_AT_LEAST(0),
+     .help = "the same seed gives the same bank"},
+    {.name = "bank-output", FIELD(bank_output), FILE_NAME, .help = "save that bank"},
+
     {.heading = "Candidates"},
     {.name = "report", FIELD(report), FILE_NAME, .help = "a page about the analysis, as HTML"},
     {.name = "population", FIELD(population), FILE_NAME,

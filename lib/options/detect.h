@@ -3,11 +3,14 @@
 #define CS_LIB_OPTIONS_DETECT_H
 
 #include "lib/options/search.h"
+#include "lib/placement/options.h"
 
 typedef struct {
     cs_search_options search;
     /* Each item is for the detector that it starts with, as in H1:FILE, or else for all. */
     cs_texts channel_names, segment_files, gating_files, psd_files, asd_files, psd_models;
+
+    cs_placement_options placement; /* its waveforms and band are those of the search */
 
     double follow_up_rate; /* triggers a second, of each detector */
     int slides;
@@ -17,7 +20,7 @@ typedef struct {
 
     /* For the program only. */
     cs_texts veto_files;
-    const char *population, *report;
+    const char *population, *report, *bank_output;
 } cs_detect_options;
 
 /* Resolving it checks only each value. cs_detect_options_finish does the rest, once the defaults

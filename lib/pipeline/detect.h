@@ -17,6 +17,7 @@
 #include "lib/pipeline/feed.h"
 #include "lib/pipeline/planned_bank.h"
 #include "lib/pipeline/unit_loop.h"
+#include "lib/placement/place.h"
 
 /* The stores of one run over the strain, in the order in which they are filled. Briefs can be made
  * again from the triggers, so they need not outlast the process. */
@@ -33,7 +34,8 @@ typedef struct {
     cs_device_request device;
     const cs_detect_input *inputs;
     int input_count;
-    cs_bank_source bank;
+    cs_bank_source bank; /* {0}: one is placed from the options' ranges */
+    cs_placement_watcher placement_watcher;
     cs_injections population; /* none: a broad prior */
     cs_injections injections; /* the search runs again with them, unless `items` is NULL */
     cs_work_queue queue;
@@ -58,6 +60,7 @@ struct cs_detect {
     cs_detect_options options;
     cs_pool pool;
     cs_rank_device own;
+    cs_placed_bank placed;
     cs_planned_bank templates;
     cs_observing observing;
     double survey_seconds;
@@ -98,6 +101,9 @@ void cs_detect_stop(cs_detect *detect);
 void cs_detect_release(cs_detect *detect);
 
 /* The rest is for its own steps. */
+
+/* Makes it the request's bank. */
+cs_status cs_detect_place_bank(cs_detect *detect);
 
 /* Replaces the feeds with those of a run. */
 cs_status cs_detect_start_feeds(cs_detect *detect, int run);

@@ -118,9 +118,17 @@ static cs_status read_inputs(cs_detect *detect) {
 
 static cs_status settle_options(cs_detect *detect) {
     const cs_detect_request *request = &detect->request;
+    const cs_detect_options *given = cs_options_settings(request->options);
+    const bool has_bank = request->bank.read;
+    if (has_bank && cs_bank_ranges_given(&given->placement.ranges))
+        return cs_fail(CS_BAD_INPUT, "give a bank or the ranges to place one for, but not both");
+    if (!has_bank)
+        CS_TRY(cs_detect_place_bank(detect));
     CS_TRY(cs_suggest_for_bank(request->options, request->inputs, request->input_count,
                                request->bank));
     detect->options = *(const cs_detect_options *)cs_options_settings(request->options);
+    if (!has_bank) /* the templates' starts have the limit in them */
+        detect->options.search.bank.max_template_length = 0;
     return cs_detect_options_finish(request->options, &detect->pool, &detect->options);
 }
 
@@ -218,6 +226,7 @@ void cs_detect_release(cs_detect *detect) {
     cs_pool_release(&detect->choice.pool);
     cs_pool_release(&detect->observing.pool);
     cs_planned_bank_release(&detect->templates);
+    cs_pool_release(&detect->placed.pool);
     cs_rank_device_close(&detect->own);
     cs_pool_release(&detect->pool);
 }

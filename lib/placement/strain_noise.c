@@ -38,7 +38,7 @@ static void choose_options(const cs_noise_witness *detector, cs_extent band,
     int32_t rate = detector->rate;
     while (rate % 8 == 0 && rate >= 4 * band.most)
         rate /= 2;
-    options->psd = (cs_psd_source){0};
+
     options->condition =
         (cs_condition_settings){.sample_rate = rate,
                                 .low_frequency_cutoff = band.least,
@@ -68,9 +68,8 @@ static cs_status add_detector(measuring *job, cs_strain_source source, double sh
     return CS_OK;
 }
 
-cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count,
-                             const cs_strain_options *options, cs_extent band, int threads,
-                             cs_pool *pool, cs_noise_curve *curve) {
+cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count, cs_extent band,
+                             int threads, cs_pool *pool, cs_noise_curve *curve) {
     const int64_t bins = (int64_t)(band.most * SEGMENT_SECONDS) + 1;
     double *frequencies, *inverse_psd;
     CS_TRY(CS_HOST_ARRAY(pool, frequencies, bins));
@@ -79,7 +78,7 @@ cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count,
     cs_status status =
         cs_device_open(&(cs_device_request){.kind = CS_DEVICE_CPU, .threads = threads}, &cpu);
     for (int d = 0; d < count && status == CS_OK; d++) {
-        measuring job = {.device = cpu, .options = *options};
+        measuring job = {.device = cpu, .options = detectors[d].options};
         choose_options(&detectors[d], band, &job.options);
         status = add_detector(&job, detectors[d].source, 1.0 / count, bins, inverse_psd);
         cs_pool_release(&job.chunk.pool);

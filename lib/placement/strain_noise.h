@@ -9,13 +9,12 @@
 typedef struct {
     cs_strain_source source;
     int32_t rate;
-    cs_intervals held; /* whole seconds */
+    cs_intervals held;         /* whole seconds */
+    cs_strain_options options; /* of their conditioning, only the strain's unit is used */
 } cs_noise_witness;
 
-/* The harmonic mean of the PSDs of a few pieces of each detector's strain, in the pool. `options`
- * choose the strain; of their conditioning, only the strain's unit is used. */
-cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count,
-                             const cs_strain_options *options, cs_extent band, int threads,
-                             cs_pool *pool, cs_noise_curve *curve);
+/* The harmonic mean of the PSDs of a few pieces of each detector's strain, in the pool. */
+cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count, cs_extent band,
+                             int threads, cs_pool *pool, cs_noise_curve *curve);
 
 #endif
