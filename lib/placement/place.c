@@ -35,10 +35,12 @@ struct placement {
     atomic_bool stopping;
 };
 
-/* Small banks can afford to weigh each template against many more holes. */
-static int32_t least_gain_for(const placement *job) {
+/* Small banks can afford more signals for each template: about 150, against 50 for the largest. */
+static cs_placement_effort effort_for(const placement *job) {
     const double size = job->census.total;
-    return job->family.is_costly || size > 2e6 ? 3 : size > 1e4 ? 5 : 8;
+    if (job->family.is_costly || size > 2e6)
+        return (cs_placement_effort){2, 0.02};
+    return (cs_placement_effort){size > 1e4 ? 5 : 8, 0.014};
 }
 
 /* The even slabs come first, so that the odd ones can lean on them. */
@@ -49,7 +51,7 @@ static cs_status place_slab(placement *job, cs_matcher *matcher, int number) {
     const cs_slab_request request = {
         .family = &job->family,
         .min_match = options->min_match,
-        .least_gain = least_gain_for(job),
+        .effort = effort_for(job),
         .seed = cs_random_stream((uint64_t)options->seed, (uint64_t)number).state,
         .neighbours = {is_odd ? slab - 1 : NULL,
                        is_odd && number + 1 < job->slab_count ? slab + 1 : NULL},

@@ -15,8 +15,9 @@ enum { FIRST_ROUND = 64, LEAST_LAST_ROUND = 4096 };
 static const double CROWDED = 0.7, HALF_DONE = 0.5, NEARLY_DONE = 0.04;
 static const double LATE_GROWTH = 0.35;
 
-/* The round that meets these still improves the bank, which then misses under 1%. */
-static const double MOST_MISSED = 0.014, MOST_MISSED_NEAR_HOLES = 0.018, MOST_DEEP = 0.001;
+/* In the last round: how much more often signals near holes may be missed, and the share of plain
+ * ones that may lie in deep holes. */
+static const double NEAR_HOLES = 1.3, MOST_DEEP = 0.001;
 
 typedef struct {
     int64_t drawn, missed, deep;
@@ -90,6 +91,7 @@ static cs_status start(placer *self) {
 
 static cs_status place(placer *self, cs_slab *slab) {
     cs_draft *draft = &self->draft;
+    const double most_missed = self->request->effort.most_missed;
     CS_TRY(start(self));
     int64_t drawn = 0, size = CS_MAX(FIRST_ROUND, (int64_t)(slab->estimate / 4));
     for (bool done = false; !done;) {
@@ -100,8 +102,8 @@ static cs_status place(placer *self, cs_slab *slab) {
             CS_TRY(cs_draft_relax(draft));
         CS_TRY(cs_draft_fill(draft));
         slab->count = draft->bank.count - draft->fixed_count;
-        done = size >= LEAST_LAST_ROUND && self->missed <= MOST_MISSED_NEAR_HOLES &&
-               (double)plain.missed <= MOST_MISSED * (double)plain.drawn &&
+        done = size >= LEAST_LAST_ROUND && self->missed <= NEAR_HOLES * most_missed &&
+               (double)plain.missed <= most_missed * (double)plain.drawn &&
                (double)plain.deep <= MOST_DEEP * (double)plain.drawn;
         drawn += size;
         size = (int64_t)((double)drawn * (self->missed > HALF_DONE ? 1 : LATE_GROWTH));
@@ -119,7 +121,7 @@ cs_status cs_slab_place(const cs_slab_request *request, cs_matcher *matcher, cs_
                              .matcher = matcher,
                              .slab = slab->extent,
                              .min_match = (float)request->min_match,
-                             .least_gain = request->least_gain},
+                             .least_gain = request->effort.least_gain},
                    .random = {request->seed},
                    .missed = 1};
     const cs_status status = place(&self, slab);

@@ -21,9 +21,16 @@ typedef struct {
 } cs_slab;
 
 typedef struct {
+    int32_t least_gain; /* holes that a template must fill: more give a smaller bank, more slowly */
+    /* The last round may miss this share of its signals. It still improves the bank, which then
+     * misses about two thirds as many. */
+    double most_missed;
+} cs_placement_effort;
+
+typedef struct {
     const cs_family *family;
     double min_match;
-    int32_t least_gain; /* holes that a template must fill: more give a smaller bank, more slowly */
+    cs_placement_effort effort;
     uint64_t seed;
     const cs_slab *neighbours[2]; /* finished; either may be NULL */
     const atomic_bool *stopping;

@@ -149,3 +149,41 @@ def test_slabs_meet_without_gaps_on_any_number_of_threads(tmp_path):
 def test_refusals(tmp_path, options, words):
     assert words in place(tmp_path / "bank.hdf", *options, *NOISE, status=2)
     assert not list(tmp_path.iterdir())
+
+
+def detect(folder, strain, *options, ranks=None):
+    options = [*options, "--slides", 100, "--device", DEVICE, "--threads", 1]
+    run("detect", "--strain-files", *strain, *options, "--output", folder / "out.hdf", ranks=ranks)
+    return columns(folder / "out.hdf", "candidates")
+
+
+def simulate(folder, seconds, rate, **source):
+    source |= dict(ra=1.1, dec=0.5, polarization=0.3, inclination=0.4, f_lower=20)
+    injections = folder / "injections.csv"
+    injections.write_text(f"{','.join(source)}\n{','.join(map(str, source.values()))}\n")
+    options = ["--duration", seconds, "--sample-rate", rate, "--injection-file", injections]
+    return run(
+        "simulate", "--output-dir", folder, "--detectors", "H1", "L1", *options
+    ).stdout.split()
+
+
+def test_detect_places_a_bank_for_its_strain(tmp_path):
+    source = dict(mass1=36, mass2=31, tc=1e9 + 20, snr=14, approximant="IMRPhenomD")
+    strain = simulate(tmp_path, 32, 1024, **source)
+    saved = ["--bank-output", tmp_path / "bank.hdf", "--follow-up-rate", 1]
+    found = detect(tmp_path, strain, *masses(25, 45, 25, 45), *saved, ranks=2)
+    assert abs(found["time"][0] - source["tc"]) < 0.1 and found["p_astro"][0] > 0.9
+    assert found["template_hash"][0] in columns(tmp_path / "bank.hdf")["template_hash"]
+    fits, _ = verify(tmp_path / "bank.hdf", "--signals", 100)
+    assert np.mean(fits["fitting_factor"] >= 0.97) >= 0.95
+
+
+@pytest.mark.skipif(DEVICE == "cpu" and not os.environ.get("CHIRPSIEVE_TEST_FULL"), reason="slow")
+def test_detect_finds_an_eccentric_signal_that_a_circular_bank_misses(tmp_path):
+    source = dict(mass1=8, mass2=1.4, eccentricity=0.3, tc=1e9 + 130.3, snr=10)
+    strain = simulate(tmp_path, 256, 1024, **source, approximant="TaylorF2Ecc")
+    ranges = masses(7.5, 8.5, 1.38, 1.42)
+    circular = detect(tmp_path, strain, *ranges)
+    assert circular["p_astro"].max() < 0.5
+    eccentric = detect(tmp_path, strain, *ranges, "--max-eccentricity", 0.32)
+    assert abs(eccentric["time"][0] - source["tc"]) < 0.1 and eccentric["p_astro"][0] > 0.99
