@@ -208,7 +208,7 @@ static bool is_missing(const cs_options *options, int index) {
     if (option->flags & CS_REQUIRED)
         return true;
     bool needed =
-        option->needed_unless && !option->preset && !options->withheld && !options->table->base;
+        option->needed_unless && !option->preset && !options->withheld && !(options->table->base && options->table->rows);
     for (int other = 0; needed && other < options->count; other++) {
         const char *name = options->rows[other].name;
         needed = !(options->slots[other].given &&

@@ -1,0 +1,176 @@
+"""`detect` on a few minutes of simulated strain, with a small bank."""
+
+import csv
+import os
+
+import h5py
+import numpy as np
+import pytest
+from conftest import DEVICE, run
+
+START, SECONDS, YEAR = 1_000_000_000, 160, 31_557_600
+HEADER = "model,gps_time,mass1,mass2,ra,dec,inclination,polarization,snr,distance,detector\n"
+# The third lies on the border of two chunks, and only H1 observes the last.
+SIGNALS = [START + offset for offset in (25.3, 50.7, 80.0, 150.2)]
+CHEAP = "--snr-threshold 5 --slides 100 --follow-up-rate 1 --threads 1".split()
+PIECES = "--segment-length 64 --chunk-length 96".split()
+
+
+def signal_row(time, snr="", distance="", detector=""):
+    return f"IMRPhenomD,{time},33,30,5.4,0.7,0.3,0.4,{snr},{distance},{detector}\n"
+
+
+def read(path, group="candidates"):
+    columns = {}
+    with h5py.File(path) as file:
+        file[group].visititems(
+            lambda name, item: columns.update({name: item[:]}) if hasattr(item, "shape") else None
+        )
+    return columns
+
+
+def assert_same(first, second):
+    for group in "candidates", "background":
+        ours, theirs = read(first, group), read(second, group)
+        assert ours.keys() == theirs.keys()
+        for name in ours:
+            np.testing.assert_array_equal(ours[name], theirs[name], err_msg=name)
+
+
+class Network:
+    def __init__(self, folder):
+        self.folder = folder
+        signals = folder / "signals.csv"
+        rows = [signal_row(time, snr=14) for time in SIGNALS[:-1]]
+        signals.write_text(HEADER + "".join(rows) + signal_row(SIGNALS[-1], snr=12, detector="H1"))
+        layout = f"--duration {SECONDS} --gps-start-time {START} --sample-rate 1024 --seed 3"
+        options = ["--output-dir", folder, "--injection-file", signals, *layout.split()]
+        run("simulate", "--detectors", "H1", "L1", "V1", *options)
+        self.strain = {name: next(folder.glob(f"*-{name}_*.hdf5")) for name in ("H1", "L1", "V1")}
+        self.bank = folder / "bank.csv"
+        masses = np.geomspace(20, 60, 40)
+        self.bank.write_text("mass1,mass2\n" + "".join(f"{m},{m / 1.1}\n" for m in masses))
+        self.vetoes = folder / "vetoes.csv"
+        self.vetoes.write_text(
+            f"start,end,detector\n{START + 140},{START + SECONDS},L1\n"
+            f"{START + 100.5},{START + 110.25},\n"
+        )
+
+    def detect(self, name, *options, detectors=("L1", "H1"), **keywords):
+        output = self.folder / name
+        strain = [self.strain[detector] for detector in detectors]
+        inputs = ["--strain-files", *strain, "--bank-file", self.bank, "--device", DEVICE]
+        return output, run("detect", *inputs, "--output", output, *options, **keywords)
+
+    def usual(self, name, *options, **keywords):
+        return self.detect(name, *CHEAP, *PIECES, "--veto-file", self.vetoes, *options, **keywords)
+
+
+@pytest.fixture(scope="module")
+def network(tmp_path_factory):
+    return Network(tmp_path_factory.mktemp("network"))
+
+
+@pytest.fixture(scope="module")
+def usual(network):
+    return network.usual("usual.hdf", "--csv", network.folder / "usual.csv")
+
+
+def rows_near(candidates, time):
+    return np.flatnonzero(abs(candidates["time"] - time) < 0.3)
+
+
+def test_each_signal_is_one_candidate_and_leaves_the_background(usual):
+    candidates = read(usual[0])
+    assert np.all(np.diff(candidates["stat"]) <= 0)
+    assert np.all(np.diff(candidates["ifar_years"]) <= 0)
+    for time in SIGNALS[:-1]:
+        (row,) = rows_near(candidates, time)
+        assert row < 3 and candidates["removed"][row] and candidates["p_astro"][row] > 0.9
+        assert candidates["ifar_years"][row] * YEAR > 50 * SECONDS
+        assert abs(candidates["H1/end_time"][row] - candidates["L1/end_time"][row]) < 0.012
+    with h5py.File(usual[0]) as file:
+        assert 90 <= file["background"].attrs["slides"] <= 100
+
+
+def test_time_with_one_detector_is_marked_and_vetoed_time_is_left_out(usual):
+    candidates, live = read(usual[0]), read(usual[0], "live")
+    (row,) = rows_near(candidates, SIGNALS[-1])
+    assert np.isnan(candidates["L1/snr"][row]) and candidates["H1/snr"][row] > 8
+    assert candidates["ifar_years"][row] * YEAR < SECONDS
+    np.testing.assert_array_equal(candidates["single_detector"], candidates["time"] >= START + 140)
+    np.testing.assert_array_equal(live["start_time"] - START, [2, 110.25])
+    np.testing.assert_array_equal(live["end_time"] - START, [100.5, SECONDS - 2])
+
+
+def test_chosen_options_are_printed_and_stored_and_the_csv_matches(network, usual):
+    assert "--sample-rate 1024" in usual[1].stderr
+    with h5py.File(usual[0]) as file:
+        assert file["provenance/options"].attrs["sample-rate"] == "1024"
+    with open(network.folder / "usual.csv") as file:
+        listed = [float(row["p_astro"]) for row in csv.DictReader(file)]
+    np.testing.assert_allclose(listed, read(usual[0])["p_astro"], rtol=1e-8)
+
+
+def test_ranks_and_a_resumed_checkpoint_change_nothing(network, usual):
+    checkpoint = ["--checkpoint-dir", network.folder / "checkpoint"]
+    assert_same(network.usual("ranks.hdf", *checkpoint, ranks=3)[0], usual[0])
+    for journal in checkpoint[1].rglob("units.journal"):
+        os.truncate(journal, journal.stat().st_size - 100)
+    output, result = network.usual("resumed.hdf", *checkpoint)
+    assert result.stderr.count("resuming") == 2
+    assert_same(output, usual[0])
+    assert "--slides" in network.usual("other.hdf", *checkpoint, "--slides", 7, status=2)[1].stderr
+
+
+def test_injections_are_found_in_their_order_and_leave_the_rest_alone(network, usual):
+    campaign = network.folder / "campaign.csv"
+    times = [START + 125.5, START + 15.25, START + 105, START + 900]
+    campaign.write_text(HEADER + "".join(signal_row(time, distance=2000) for time in times))
+    output, _ = network.usual("injected.hdf", "--injection-file", campaign)
+    assert_same(output, usual[0])
+    found = read(output, "injections")
+    np.testing.assert_array_equal(found["time"], times)
+    np.testing.assert_array_equal(found["analysed"], [1, 1, 0, 0])
+    np.testing.assert_array_equal(found["ifar_years"] * YEAR > 50 * SECONDS, [1, 1, 0, 0])
+    assert not found["ifar_years"][2:].any()
+
+
+@pytest.mark.parametrize("detectors", [("H1",), ("V1", "H1", "L1")])
+def test_one_or_three_detectors_in_32_seconds(network, detectors):
+    span = ["--gps-start-time", START + 10, "--gps-end-time", START + 40]
+    output, _ = network.detect("short.hdf", *CHEAP, *span, detectors=detectors)
+    candidates = read(output)
+    assert list(rows_near(candidates, SIGNALS[0])) == [0]
+    assert candidates["single_detector"][0] == (len(detectors) == 1)
+    assert all(np.isfinite(candidates[f"{name}/snr"][0]) for name in detectors)
+
+
+def test_no_trigger_gives_empty_columns(network):
+    output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
+    assert len(read(output)["p_astro"]) == 0
+
+
+def test_refusals(network):
+    assert "--strain-files --bank-file --output" in run("detect", status=2).stderr
+    missing = run("search", "--sample-rate", 2048, status=2).stderr
+    for name in "output", "frame-files", "bank-file", "segment-length", "psd-segment-stride":
+        assert f"--{name}" in missing
+    population = network.folder / "population.csv"
+    population.write_text("mass1,mass2\n30,20\n30,-2\n")
+    message = network.detect("x.hdf", "--population", population, status=2)[1].stderr
+    assert "population.csv" in message and "mass2" in message
+    twice = ["--psd-model", "H1:aLIGOZeroDetHighPower", "H1:aLIGOZeroDetHighPower"]
+    assert "two values for H1" in network.detect("x.hdf", *twice, status=2)[1].stderr
+
+
+@pytest.mark.skipif(not os.environ.get("CHIRPSIEVE_TEST_FULL"), reason="takes a minute")
+def test_real_events_come_first_with_default_options(reference, tmp_path):
+    first = 0
+    with open(reference / "events" / "times.csv") as file:
+        for event in csv.DictReader(file):
+            strain = reference.glob(f"events/{event['event']}-*")
+            inputs = ["--strain-files", *strain, "--bank-file", reference / "banks" / "heavy.hdf"]
+            run("detect", *inputs, "--device", DEVICE, "--output", tmp_path / "event.hdf")
+            first += abs(read(tmp_path / "event.hdf")["time"][0] - float(event["gps_time"])) < 0.2
+    assert first >= 13
