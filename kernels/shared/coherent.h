@@ -17,11 +17,16 @@
 /* Times whose summed powers fall this far short of the peaks' are skipped. */
 #define CS_NEGLIGIBLE_POWER 13.0f
 
+/* A quieter detector hardly narrows the sky, so a sample of the cells of three detectors will do.
+ */
+#define CS_TELLING_POWER 20.0f
+
 /* One hit's series, tempered. Value CS_MOST_REACH is at the centre; the lead's are its peak's. */
 typedef struct {
     cs_complex values[CS_NETWORK_SIZE][2 * CS_MOST_REACH + 1];
     float sigmas[CS_NETWORK_SIZE]; /* their squares add up to 1 */
     float power, untempered_power; /* of all the peaks */
+    int32_t cell_step;             /* only every so many cells are summed */
 } cs_coherent_inputs;
 
 /* ln g(x) - x^2 / 2 */
@@ -58,6 +63,7 @@ CS_INLINE void cs_find_peaks_and_temper(const cs_follow_job *job, cs_hit *hit,
                                         float tempers[CS_NETWORK_SIZE]) {
     const cs_lead *lead = &job->leads[hit->lead];
     float norm = 0;
+    int32_t quiet = 0;
     inputs->power = inputs->untempered_power = 0;
     for (int32_t k = 0; k < job->sky.detector_count; k++) {
         float power = lead->power, gain = 1;
@@ -80,7 +86,9 @@ CS_INLINE void cs_find_peaks_and_temper(const cs_follow_job *job, cs_hit *hit,
         norm += inputs->sigmas[k] * inputs->sigmas[k];
         inputs->power += CS_MIN(power, CS_TEMPERED_POWER);
         inputs->untempered_power += power;
+        quiet += power < CS_TELLING_POWER;
     }
+    inputs->cell_step = job->sky.detector_count < 3 || quiet == 0 ? 1 : quiet == 1 ? 5 : 17;
     for (int32_t k = 0; k < job->sky.detector_count; k++)
         inputs->sigmas[k] /= sqrtf(norm);
 }
@@ -150,10 +158,11 @@ CS_INLINE float cs_sum_cells(const cs_follow_job *job, const cs_lead *lead,
                              int32_t step) {
     const cs_sky *sky = &job->sky;
     float sum = 0;
-    for (int32_t cell = first; cell < sky->cell_count; cell += step)
+    for (int32_t cell = first * inputs->cell_step; cell < sky->cell_count;
+         cell += step * inputs->cell_step)
         sum += sky->detector_count == 2 ? cs_cell_score(sky, cell, lead, inputs, tempers, 2)
                                         : cs_cell_score(sky, cell, lead, inputs, tempers, 3);
-    return sum;
+    return sum * (float)inputs->cell_step;
 }
 
 CS_INLINE float cs_coherence_of(const cs_lead *lead, const cs_coherent_inputs *inputs, float sum) {

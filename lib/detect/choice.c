@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/detect/chunk_triggers.h"
+#include "lib/rank/loud_moments.h"
 
 /* A glitch or a loud signal rings up much of the bank, of which only the best templates matter. */
 enum { MOST_AT_ONE_TIME = 24 };
@@ -20,6 +21,7 @@ typedef struct {
     const cs_intervals *near; /* NULL: the run without injections */
     const cs_unit_store *briefs;
     cs_chunk_triggers chunk;
+    cs_loud_moments loudest[CS_NETWORK_SIZE];
     cs_pool pool;
     contender *contenders;
     cs_chosen_trigger *chosen;
@@ -205,13 +207,31 @@ static cs_status for_each_chunk(chooser *self, cs_status (*work)(chooser *self))
     return CS_OK;
 }
 
+static cs_status find_loudest(chooser *self) {
+    const cs_choice *choice = self->choice;
+#pragma omp parallel for num_threads(CS_MIN(choice->threads, choice->observing->count))
+    for (int d = 0; d < choice->observing->count; d++)
+        for (int64_t i = 0; i < self->chunk.detectors[d].count; i++) {
+            const cs_trigger *trigger = &self->chunk.detectors[d].triggers[i];
+            if (trigger->snr * trigger->snr >= self->chunk.loud_power &&
+                !cs_chunk_trigger_may_be_signal(&self->chunk, d, trigger))
+                cs_loud_moments_offer(
+                    &self->loudest[d], (double)trigger->sample / sample_rate(choice),
+                    cs_noise_rank(cs_chunk_trigger_terms(&self->chunk, d, trigger)));
+        }
+    return CS_OK;
+}
+
+/* A signal must not count against itself. */
 static cs_status tally_chunk(chooser *self) {
     cs_choice *choice = self->choice;
 #pragma omp parallel for num_threads(CS_MIN(choice->threads, choice->observing->count))
     for (int d = 0; d < choice->observing->count; d++)
         for (int64_t i = 0; i < self->chunk.detectors[d].count; i++) {
             const cs_trigger *trigger = &self->chunk.detectors[d].triggers[i];
-            if (!cs_chunk_trigger_may_be_signal(&self->chunk, d, trigger))
+            if (!cs_chunk_trigger_may_be_signal(&self->chunk, d, trigger) &&
+                !cs_loud_moments_hold(&self->loudest[d],
+                                      (double)trigger->sample / sample_rate(choice)))
                 cs_noise_fit_add(&choice->fits[d], trigger->templ,
                                  cs_chunk_trigger_terms(&self->chunk, d, trigger));
         }
@@ -224,6 +244,7 @@ static cs_status fit_noise(chooser *self) {
     for (int d = 0; d < observing->count; d++)
         CS_TRY(cs_noise_fit_start(&choice->pool, choice->bank->templates, choice->bank->count,
                                   choice->options->search.search.snr_threshold, &choice->fits[d]));
+    CS_TRY(for_each_chunk(self, find_loudest));
     CS_TRY(for_each_chunk(self, tally_chunk));
 #pragma omp parallel for num_threads(CS_MIN(choice->threads, observing->count))
     for (int d = 0; d < observing->count; d++)

@@ -195,7 +195,7 @@ static cs_status suggest_segments(cs_options *options, strain_summary strain, ba
 /* Its PSD is from as much data as the filters' are, so that it measures how far those are off. */
 static cs_status suggest_variation(cs_options *options, strain_summary strain) {
     const cs_condition_settings *condition = condition_of(options);
-    if (strain.stretch < 100 && !cs_option_given(options, "psdvar-segment"))
+    if (strain.stretch < 30 && !cs_option_given(options, "psdvar-segment"))
         return CS_OK;
     const double welch = strain.stretch < 1000 ? 4 : 8;
     CS_TRY(suggest(options, "psdvar-segment", 8));

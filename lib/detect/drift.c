@@ -6,6 +6,9 @@
 /* A gate lowers the variation for seconds round it, where the noise is as it was. */
 static const double least_variance = 0.95;
 
+/* Below this, most of the data are gated or faded out. */
+static const double least_steady = 0.8;
+
 /* A value this many deviations of the scatter from the usual is believed in any case. */
 static const double outlying = 3;
 
@@ -35,9 +38,8 @@ cs_status cs_drift_measure(cs_drift *drift, const cs_chunk *chunk, double averag
     float *scratch = drift->scratch;
     for (int64_t i = 0; i < count; i++)
         scratch[i] = (float)values[i];
-    const double usual = median(scratch, count);
-    if (!isnormal(usual))
-        return CS_OK;
+    /* The estimate leaves outliers out, and so reads a little low in steady noise. */
+    const double middle = median(scratch, count), usual = middle > least_steady ? middle : 1;
     /* Neighbouring means share all but their end seconds, so their differences show the scatter. */
     for (int64_t i = 1; i < count; i++)
         scratch[i - 1] = (float)pow((values[i] - values[i - 1]) / usual, 2);
@@ -48,7 +50,7 @@ cs_status cs_drift_measure(cs_drift *drift, const cs_chunk *chunk, double averag
     for (int64_t i = 0; i < count; i++) {
         const double excess = values[i] / usual - 1;
         const double share = fmax(believed, 1 - outlying * outlying * scatter / (excess * excess));
-        drift->variances[i] = (float)fmax(1 + share * excess, least_variance);
+        drift->variances[i] = (float)(fmax(usual, 1) * fmax(1 + share * excess, least_variance));
     }
     drift->count = count;
     drift->first_second = (int64_t)(chunk->variation.first_time - averaged / 2);

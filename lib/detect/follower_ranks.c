@@ -7,6 +7,9 @@
 /* Below this SNR^2, Gaussian noise so outnumbers glitches that the vetoes would tell nothing. */
 static const float least_vetoed_power = 20;
 
+/* A detector whose correction is below this has a glitch, and says nothing of the signal. */
+static const float glitch_correction = -20, cost_of_a_glitch = 2;
+
 static unsigned set_of(const cs_follower *self, const cs_prepared_lead *prepared) {
     return self->rings.items[prepared->ring].set;
 }
@@ -117,15 +120,20 @@ static cs_term term_of_hit(const cs_follower *self, const cs_term_source *source
     event->slide = hit->slide;
     event->coherence = hit->coherence;
     event->stat = cs_follower_uncorrected_rank(self, source);
+    bool meets_glitch = false;
     for (int d = 0; d < CS_NETWORK_SIZE; d++) {
         if (!follows(self, source, d))
             continue;
         const int place = cs_place_in_set(set, d);
-        event->stat += follower_correction(self, source, d);
+        const float correction = follower_correction(self, source, d);
+        event->stat += correction;
+        meets_glitch |= correction < glitch_correction;
         event->times[d] = (double)self->first_second + (double)hit->ticks[place] / CS_TICK_RATE;
         event->snrs[d] = sqrtf(hit->powers[place]) / gain_at(self, d, hit->ticks[place]);
         event->reduced_chisqs[d] = source->reduced_chisqs[d] > 0 ? source->reduced_chisqs[d] : NAN;
     }
+    if (meets_glitch)
+        event->stat = fmaxf(event->stat, source->prepared->lead.base - cost_of_a_glitch);
     event->stat = fminf(event->stat, hit->bound);
     return term;
 }

@@ -207,8 +207,7 @@ static bool is_missing(const cs_options *options, int index) {
         return false;
     if (option->flags & CS_REQUIRED)
         return true;
-    bool needed =
-        option->needed_unless && !option->preset && !options->withheld && !(options->table->base && options->table->rows);
+    bool needed = option->needed_unless && !option->preset && !options->withheld;
     for (int other = 0; needed && other < options->count; other++) {
         const char *name = options->rows[other].name;
         needed = !(options->slots[other].given &&

@@ -7,6 +7,8 @@ int cs_option_table_rows(const cs_option_table *table, cs_option rows[CS_MAX_OPT
     const int inherited = table->base ? cs_option_table_rows(table->base, rows) : 0;
     for (int i = 0; i < inherited && table->base_is_optional; i++)
         rows[i].flags &= ~CS_REQUIRED;
+    for (int i = 0; i < inherited && table->rows; i++)
+        rows[i].needed_unless = NULL; /* another command has other needs */
     int count = inherited;
     for (const cs_option *row = table->rows; row && row < table->rows + table->count; row++) {
         int place = 0;

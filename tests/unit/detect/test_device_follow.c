@@ -26,15 +26,19 @@ static double complex plain_series(const scene *world, const double complex *h, 
 
 static void check_series(int32_t rate, cs_device *device) {
     enum { SECONDS = 32, RING_START = 19, RING_SECONDS = 8 };
-    scene world = {.settings = {.sample_rate = rate, .segment_samples = rate * SECONDS,
+    scene world = {.settings = {.sample_rate = rate,
+                                .segment_samples = rate * SECONDS,
                                 .low_frequency_cutoff = 30},
                    .random = cs_random_stream(5, 0)};
     scene_add_templates(&world, "IMRPhenomD", 15, 12, 0.01, 1);
     scene_make_noise(&world, 1, 1);
     scene_add_signal(&world, 0, 0, (RING_START + 0.01) * rate, 10);
-    const cs_condition_settings condition = {.sample_rate = rate, .segment_length = SECONDS,
-                                             .segment_start_pad = 8, .segment_end_pad = 4};
-    const cs_ring ring = {.start = RING_START * CS_TICK_RATE, .length = RING_SECONDS * CS_TICK_RATE};
+    const cs_condition_settings condition = {.sample_rate = rate,
+                                             .segment_length = SECONDS,
+                                             .segment_start_pad = 8,
+                                             .segment_end_pad = 4};
+    const cs_ring ring = {.start = RING_START * CS_TICK_RATE,
+                          .length = RING_SECONDS * CS_TICK_RATE};
     const cs_data_window window = cs_window_for(&condition, ring, 2);
     assert_int_equal(window.length, SECONDS / 2);
 
@@ -70,8 +74,9 @@ static void check_series(int32_t rate, cs_device *device) {
     }
     cs_point point = {.position = RING_START * rate - world.chunk.segments[0].analyse_begin};
     assert_ok(cs_probe_evaluate(probe, 1, true, &point, 1));
-    assert_close(cabs(point.snr * cexp(I * point.phase) - plain_series(&world, h, sigmasq, RING_START)),
-                 0, 2e-3);
+    assert_close(
+        cabs(point.snr * cexp(I * point.phase) - plain_series(&world, h, sigmasq, RING_START)), 0,
+        2e-3);
     cs_probe_destroy(probe);
     cs_pool_release(&windows.pool);
     cs_pool_release(&world.pool);
@@ -111,7 +116,10 @@ static const cs_detector *site_of(int detector) {
 static void follow(cs_device *device, const peaks *made, cs_hit hits[SLIDES + 1], double *volume) {
     cs_pool pool = {.device = device};
     const cs_detector *sites[] = {site_of(0), site_of(1), site_of(2)};
-    cs_lead lead = {.peak_step = 1, .detector = made->leader, .tick = LEAD_TICK, .ring = test_ring,
+    cs_lead lead = {.peak_step = 1,
+                    .detector = made->leader,
+                    .tick = LEAD_TICK,
+                    .ring = test_ring,
                     .power = pow(cabs(made->heights[made->leader]), 2)};
     cs_complex *series = NULL;
     assert_ok(CS_HOST_ARRAY(&pool, series, 2 * SERIES_LENGTH));
@@ -168,14 +176,16 @@ static double plain_coherence(const peaks *made) {
             seen[k] = cs_detector_response(site_of(k), sky, 1.2e9);
         for (int k = 0; k < made->count; k++)
             for (int i = 0; i < CS_PEAK_VALUES; i++)
-                z[k][i] = value_at(made, k, LEAD_TICK + i - CS_PEAK_SIDE +
+                z[k][i] = value_at(made, k,
+                                   LEAD_TICK + i - CS_PEAK_SIDE +
                                        (seen[k].delay - seen[made->leader].delay) * CS_TICK_RATE);
         for (int orientation = 0; orientation < ORIENTATIONS; orientation++) {
             const double c = 2 * cs_random_uniform(&random) - 1;
             double complex weights[CS_NETWORK_SIZE];
             double square = 0;
             for (int k = 0; k < made->count; k++) {
-                const double complex response = seen[k].plus * (1 + c * c) / 2 + I * seen[k].cross * c;
+                const double complex response =
+                    seen[k].plus * (1 + c * c) / 2 + I * seen[k].cross * c;
                 one_detector += k == 0 ? pow(cabs(response), 3) : 0;
                 weights[k] = made->sigmas[k] / sqrt(norm) * conj(response);
                 square += pow(cabs(weights[k]), 2);
@@ -207,7 +217,7 @@ static void the_score_is_the_average_over_sources(void **state) {
             double volume = 0;
             follow(test_device(index), &cases[i], hits, &volume);
             /* Few of the draws are like the one source in 200 that is out of phase. */
-assert_close(hits[0].coherence + log(volume), expected[i], i == 2 ? 1 : 0.1);
+            assert_close(hits[0].coherence + log(volume), expected[i], i == 2 ? 1 : 0.1);
             for (int k = 0; k < cases[i].count; k++)
                 assert_close(hits[0].ticks[k], cases[i].ticks[k], 0.5);
         }
@@ -219,17 +229,20 @@ assert_close(hits[0].coherence + log(volume), expected[i], i == 2 ? 1 : 0.1);
 static void a_slide_is_scored_exactly_as_real_time(void **state) {
     (void)state;
     for (int count = 2; count <= 3; count++) {
-        peaks made = {count, count - 2, {-5, 6, 3 * I}, {LEAD_TICK, LEAD_TICK, LEAD_TICK}, {1, 1, 0.5}};
+        peaks made = {
+            count, count - 2, {-5, 6, 3 * I}, {LEAD_TICK, LEAD_TICK, LEAD_TICK}, {1, 1, 0.5}};
         cs_hit real[SLIDES + 1], slid[SLIDES + 1];
         double volume = 0;
         follow(test_device(0), &made, real, &volume);
         const int slide = 9;
         for (int k = 0; k < count; k++)
-            made.ticks[k] = test_ring.start +
-                            (LEAD_TICK - test_ring.start + test_ring.length +
-                             (k - made.leader) * (256 + 8 * 290 + (count == 3 ? 256 : 0))) % test_ring.length;
+            made.ticks[k] =
+                test_ring.start + (LEAD_TICK - test_ring.start + test_ring.length +
+                                   (k - made.leader) * (256 + 8 * 290 + (count == 3 ? 256 : 0))) %
+                                      test_ring.length;
         follow(test_device(0), &made, slid, &volume);
-        assert_true(slid[slide].coherence == real[0].coherence && slid[slide].bound == real[0].bound);
+        assert_true(slid[slide].coherence == real[0].coherence &&
+                    slid[slide].bound == real[0].bound);
         for (int other = 0; other <= SLIDES; other++)
             assert_true(other == slide || slid[other].bound < slid[slide].bound - 5);
     }

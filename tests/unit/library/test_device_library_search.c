@@ -1,4 +1,5 @@
-/* chirpsieve_search, against the command and beside other work in the process; chirpsieve_detect. */
+/* chirpsieve_search, against the command and beside other work in the process; chirpsieve_detect.
+ */
 #include <fftw3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -242,11 +243,12 @@ static void a_network_is_searched_with_default_settings(void **state) {
         for (int i = 0; i < SHORT; i++) {
             const double left = (double)(END - i) / RATE;
             const bool chirping = left > 0.004 && left < 2;
-            const double wave = chirping ? pow(left, -0.25) * cos(2 * pow(left / (5 * seconds), 0.625)) : 0;
+            const double wave =
+                chirping ? pow(left, -0.25) * cos(2 * pow(left / (5 * seconds), 0.625)) : 0;
             samples[d][i] = (float)(strain[(3 * d + 1) * SHORT + i] + (d ? -1e-22 : 1e-22) * wave);
         }
-        assert_false(chirpsieve_job_add_strain(job, d ? "H1" : "l1", START, RATE, CHIRPSIEVE_FLOAT32,
-                                               samples[d], SHORT));
+        assert_false(chirpsieve_job_add_strain(job, d ? "H1" : "l1", START, RATE,
+                                               CHIRPSIEVE_FLOAT32, samples[d], SHORT));
     }
     assert_false(chirpsieve_job_set(job, "device", device_name()));
     assert_false(chirpsieve_job_set(job, "approximant", "TaylorF2"));
@@ -254,7 +256,8 @@ static void a_network_is_searched_with_default_settings(void **state) {
     assert_false(chirpsieve_table_add(bank, "mass1", CHIRPSIEVE_FLOAT64, &mass, 1));
     assert_false(chirpsieve_table_add(bank, "mass2", CHIRPSIEVE_FLOAT64, &mass, 1));
     assert_ok((cs_status)chirpsieve_detect(job, bank, bank, &found));
-    assert_close(*(const double *)chirpsieve_table_column(found, "time", NULL, NULL), START + 20, 0.05);
+    assert_close(*(const double *)chirpsieve_table_column(found, "time", NULL, NULL), START + 20,
+                 0.05);
     assert_true(*(const float *)chirpsieve_table_column(found, "L1/snr", NULL, NULL) > 8);
     assert_true(*(const int64_t *)chirpsieve_table_column(found, "ifar_is_bound", NULL, NULL));
     assert_non_null(chirpsieve_table_column(found, "options/value", NULL, NULL));
@@ -265,7 +268,8 @@ static void a_network_is_searched_with_default_settings(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_network_is_searched_with_default_settings), cmocka_unit_test(the_triggers_are_the_commands),
+        cmocka_unit_test(a_network_is_searched_with_default_settings),
+        cmocka_unit_test(the_triggers_are_the_commands),
         cmocka_unit_test(callbacks_hear_everything_and_can_stop_it),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(searches_run_beside_each_other_and_other_users_of_fftw),
