@@ -73,7 +73,7 @@ CS_INLINE void cs_recursion_item(const cs_recursion_job *job, int64_t row, int64
     (void)column;
     const int64_t first_block = row * CS_RECURSION_LANES;
     const int64_t lanes =
-        CS_MIN(CS_RECURSION_LANES, cs_divide_up(job->count, job->block) - first_block);
+        CS_MIN((int64_t)CS_RECURSION_LANES, cs_divide_up(job->count, job->block) - first_block);
     cs_recursion_state *states = job->states + first_block;
     cs_recursion_batch batch;
     for (int lane = 0; lane < CS_RECURSION_LANES; lane++)
