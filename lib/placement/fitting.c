@@ -11,7 +11,8 @@ static const double GROUP_RATIO = 2;
 
 /* A signal meets the groups within this factor of its chirp mass, or else the nearest. */
 static const double MARGIN = 2;
-static const float LEAST_MATCH = 0.3f;
+/* Below any match, so that the reach starts at some 60 radians and a poor fit is still found. */
+static const float LEAST_MATCH = -10;
 
 typedef struct {
     double chirp_mass;

@@ -38,9 +38,11 @@ struct placement {
 /* Small banks can afford more signals for each template: about 150, against 50 for the largest. */
 static cs_placement_effort effort_for(const placement *job) {
     const double size = job->census.total;
-    if (job->family.is_costly || size > 2e6)
-        return (cs_placement_effort){2, 0.02};
-    return (cs_placement_effort){size > 1e4 ? 5 : 8, 0.014};
+    if (job->family.is_costly)
+        return (cs_placement_effort){2, 0.014, 1024, false};
+    if (size > 2e6)
+        return (cs_placement_effort){2, 0.02, 4096, true};
+    return (cs_placement_effort){size > 1e4 ? 5 : 8, 0.014, 4096, true};
 }
 
 /* The even slabs come first, so that the odd ones can lean on them. */

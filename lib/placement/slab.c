@@ -7,7 +7,7 @@
 enum { PLAIN_EVERY = 4 };
 static const double JITTER = 0.15;
 
-enum { FIRST_ROUND = 64, LEAST_LAST_ROUND = 4096 };
+enum { FIRST_ROUND = 64 };
 
 /* Shares of a round's signals that the bank misses. Templates move below the first. Above the
  * second, a round draws as many signals as all before it, and below it LATE_GROWTH of them. Below
@@ -91,19 +91,19 @@ static cs_status start(placer *self) {
 
 static cs_status place(placer *self, cs_slab *slab) {
     cs_draft *draft = &self->draft;
-    const double most_missed = self->request->effort.most_missed;
+    const cs_placement_effort effort = self->request->effort;
     CS_TRY(start(self));
     int64_t drawn = 0, size = CS_MAX(FIRST_ROUND, (int64_t)(slab->estimate / 4));
     for (bool done = false; !done;) {
         tally plain = {0}, all = {0};
         CS_TRY(try_signals(self, size, &plain, &all));
         self->missed = (double)all.missed / (double)all.drawn;
-        if (self->missed < CROWDED)
+        if (effort.relaxes && self->missed < CROWDED)
             CS_TRY(cs_draft_relax(draft));
         CS_TRY(cs_draft_fill(draft));
         slab->count = draft->bank.count - draft->fixed_count;
-        done = size >= LEAST_LAST_ROUND && self->missed <= NEAR_HOLES * most_missed &&
-               (double)plain.missed <= most_missed * (double)plain.drawn &&
+        done = size >= effort.least_last_round && self->missed <= NEAR_HOLES * effort.most_missed &&
+               (double)plain.missed <= effort.most_missed * (double)plain.drawn &&
                (double)plain.deep <= MOST_DEEP * (double)plain.drawn;
         drawn += size;
         size = (int64_t)((double)drawn * (self->missed > HALF_DONE ? 1 : LATE_GROWTH));

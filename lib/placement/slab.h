@@ -25,6 +25,8 @@ typedef struct {
     /* The last round may miss this share of its signals. It still improves the bank, which then
      * misses about two thirds as many. */
     double most_missed;
+    int32_t least_last_round; /* signals */
+    bool relaxes;
 } cs_placement_effort;
 
 typedef struct {
