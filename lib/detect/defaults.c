@@ -226,7 +226,8 @@ cs_status cs_suggest_for_bank(cs_options *options, const cs_detect_input *inputs
     bank_summary bank = {0};
     CS_TRY(summarise_strain(options, inputs, count, &strain));
     CS_TRY(summarise_bank(options, source, &bank));
-    CS_TRY(suggest_slides(options, strain));
+    if (count > 1)
+        CS_TRY(suggest_slides(options, strain));
     CS_TRY(suggest_segments(options, strain, bank));
     CS_TRY(suggest_variation(options, strain));
     CS_TRY(suggest_thresholds(options, strain, bank));

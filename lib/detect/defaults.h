@@ -10,6 +10,6 @@
  * needs no bank, and settles how the strain is sampled, filtered and whitened. */
 cs_status cs_suggest_for_strain(cs_options *options, const cs_detect_input *inputs, int count);
 cs_status cs_suggest_for_bank(cs_options *options, const cs_detect_input *inputs, int count,
-                              cs_bank_source bank);
+                              cs_bank_source source);
 
 #endif

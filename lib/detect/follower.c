@@ -36,8 +36,10 @@ static cs_status set_up(cs_follower *self) {
             CS_TRY(draw_sky(self, set));
         }
     }
-    const int32_t slides =
-        (int32_t)fmin(observing->slides, 2 * condition->segment_length / observing->slide_step);
+    const int32_t slides = coincident > 0
+                               ? (int32_t)fmin(observing->slides, 2 * condition->segment_length /
+                                                                      observing->slide_step)
+                               : 0;
     CS_TRY(CS_HOST_ARRAY(&self->pool, self->floors, slides + 1));
     cs_lay_floors(coincident, slides, self->floors);
     CS_TRY(CS_UPLOAD_ARRAY(&self->pool, self->device_floors, self->floors, slides + 1));

@@ -88,7 +88,7 @@ static void take_peak(const cs_follower *self, const cs_point *points, cs_prepar
     const float temper = fminf(CS_TEMPERED_POWER / lead->power, 1);
     double sum = 0;
     for (int i = 0; i < CS_PEAK_VALUES; i++)
-        sum += exp(temper * (cs_power(lead->peak[i]) - lead->power) / 2);
+        sum += expf(temper * (cs_power(lead->peak[i]) - lead->power) / 2);
     prepared->alone = (float)log(sum * step * 1000 / CS_TICK_RATE) + cs_distance_prior(lead->power);
 }
 

@@ -27,13 +27,14 @@ static inline float cs_loudest_near(cs_loudness loudness, int64_t bin, int reach
 }
 
 /* A trigger's terms, in units of the noise at its time. Power that another template finds and this
- * one misses counts as the sine-Gaussians' does, once it is more than a signal could leave. */
+ * one misses counts as the sine-Gaussians' does, once it is more than a signal could leave. A loud
+ * signal leaks into the sine-Gaussians too. */
 static inline cs_rank_terms cs_terms_among_rivals(cs_rank_terms terms, float loudest) {
     const float variance = terms.psd_variation, power = terms.snr * terms.snr / variance;
-    const float allowed = 16 + 0.2f * power, veto_starts = 4;
+    const float allowed = 16 + 0.2f * power, leaked = 1 + 0.002f * power, veto_starts = 4;
     return (cs_rank_terms){
         sqrtf(power), terms.reduced_chisq / variance,
-        CS_MAX(terms.sg_chisq / variance, veto_starts * (loudest - power) / allowed), 1};
+        CS_MAX(terms.sg_chisq / variance / leaked, veto_starts * (loudest - power) / allowed), 1};
 }
 
 #endif

@@ -121,8 +121,9 @@ static cs_status draw_all(drawing *state, cs_pool *pool, cs_sky *sky) {
     CS_TRY(try_directions(state, state->count == 3
                                      ? DIRECTIONS_FOR_THREE
                                      : DIRECTIONS_A_TICK * 2 * sky->most_delays[0][1]));
-    if (state->draws)
-        qsort(state->draws, state->draw_count, sizeof *state->draws, by_delays);
+    if (!state->draws)
+        return cs_fail(CS_FAILED, "the detectors respond to no source");
+    qsort(state->draws, state->draw_count, sizeof *state->draws, by_delays);
     return upload(state, pool, sky);
 }
 

@@ -7,13 +7,13 @@ enum { SLIDES_WITHOUT_FLOOR = 2, SAME_SIGNAL_TICKS = CS_TICK_RATE / 10 };
 /* Terms this far below an event's best are left out of it. */
 static const float summed_range = 2.5f;
 
-/* The rank is a log likelihood ratio, so noise gives about this many x exp(-rank) events a second.
+/* The rank is a log likelihood ratio, so noise gives under this many x exp(-rank) events a second.
  */
 static const double false_alarm_scale = 30;
 
 void cs_lay_floors(double seconds, int32_t slides, float *floors) {
     /* Each rate is measured from about this many events. */
-    const double events = fmin(fmax(seconds / 30, 30), 400);
+    const double events = fmin(fmax(seconds / 30, 30), 2000);
     for (int32_t slide = 0; slide <= slides; slide++)
         floors[slide] =
             slide <= SLIDES_WITHOUT_FLOOR

@@ -3,6 +3,7 @@
 enum { COUNTS = 48, SHAPES = 15, MODELS = COUNTS * SHAPES };
 
 static const double listed_per_year = CS_SECONDS_PER_YEAR / 300;
+static const double least_noise_fitted = 30; /* candidates */
 
 /* Sources spread through space give (1 + x / scale)^-1.5 above a rank x over the threshold, where
  * the scale is half the threshold's squared SNR. Glitches and other populations bend that. */
@@ -75,7 +76,7 @@ static void lay_out_models(mixture *mix, double least_count, double most_count) 
 static void weigh_models(mixture *mix) {
     const cs_candidates *result = mix->result;
     for (int64_t c = 0; c < result->count; c++) {
-        if (result->candidates[c].single_detector)
+        if (result->candidates[c].single_detector || result->candidates[c].stat < mix->threshold)
             continue;
         const double stat = result->candidates[c].stat, noise = noise_density(mix, stat);
         for (signal_model *shape = mix->models; shape < mix->models + MODELS; shape += COUNTS) {
@@ -138,6 +139,23 @@ static double of_single(const mixture *mix, double ifar_years) {
     return 1 / (1 + 1 / (ifar_years * per_year));
 }
 
+/* Where noise far outnumbers the signals, the background's own error would be taken for them. So
+ * the fit stops short of that, and the signals' density is held level below. */
+static void raise_threshold(mixture *mix) {
+    const cs_candidates *result = mix->result;
+    const int64_t once =
+        mix->years > 0 ? first_as_rare(result, 1 / mix->years) : result->curve_count;
+    if (once == result->curve_count)
+        return;
+    double rare = 0;
+    for (int64_t i = 0; i < result->count; i++)
+        rare += !result->candidates[i].single_detector &&
+                result->candidates[i].stat >= result->curve[once].stat;
+    const int64_t first = first_as_rare(result, fmax(least_noise_fitted, 1.5 * rare) / mix->years);
+    if (first > 0)
+        mix->threshold = fmax(mix->threshold, result->curve[first].stat);
+}
+
 void cs_p_astro_assign(cs_candidates *result) {
     mixture mix = {.result = result,
                    .threshold = INFINITY,
@@ -148,6 +166,7 @@ void cs_p_astro_assign(cs_candidates *result) {
     for (int64_t i = 0; i < result->count; i++)
         if (!result->candidates[i].single_detector)
             mix.threshold = fmin(mix.threshold, result->candidates[i].stat);
+    raise_threshold(&mix);
     fit(&mix);
     /* A thin background's slope is noisy, yet a better rank cannot make a signal less likely. */
     double least = 0;

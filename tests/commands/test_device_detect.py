@@ -152,7 +152,8 @@ def test_no_trigger_gives_empty_columns(network):
 
 
 def test_refusals(network):
-    assert "--strain-files --bank-file --output" in run("detect", status=2).stderr
+    missing = run("detect", status=2).stderr
+    assert all(name in missing for name in ("--strain-files", "--bank-file", "--output"))
     missing = run("search", "--sample-rate", 2048, status=2).stderr
     for name in "output", "frame-files", "bank-file", "segment-length", "psd-segment-stride":
         assert f"--{name}" in missing

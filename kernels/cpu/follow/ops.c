@@ -41,7 +41,7 @@ static cs_status scan(cs_device *device, const cs_follow_job *job) {
 
 static void score_hit(const cs_follow_job *job, cs_hit *hit) {
     const cs_lead *lead = &job->leads[hit->lead];
-    cs_coherent_inputs inputs;
+    cs_coherent_inputs inputs = {0};
     float tempers[CS_NETWORK_SIZE] = {0};
     cs_gather_values(job, hit, 0, 1, &inputs);
     cs_find_peaks_and_temper(job, hit, &inputs, tempers);
