@@ -14,7 +14,8 @@ from tests.oracle.conftest import run
 PAGE = (Path(__file__).parents[2] / "docs/from-pycbc.md").read_text()
 # Enough to get past the parser, which is all that these runs need.
 REQUIRED = """search --sample-rate 2048 --segment-length 16 --segment-start-pad 8
-    --segment-end-pad 2 --bank-file absent --low-frequency-cutoff 30 --snr-threshold 5""".split()
+    --segment-end-pad 2 --bank-file absent --low-frequency-cutoff 30 --snr-threshold 5
+    --frame-files absent --psd-segment-length 2 --psd-segment-stride 1 --dry-run""".split()
 SINCE_2_11 = """--psd-low-frequency-cutoff --invpsd-trunc-which-spectrum
     --invpsd-trunc-low-freq-fill-value""".split()
 
