@@ -14,6 +14,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from campaigns import MONTH_IN_YEARS, Table, chirp_mass, parser_for, read_csv, read_group, run
+from scipy import stats
 
 FIRST_SECOND, STRIDE, LENGTH, STRETCHES = 1_240_000_000, 16384, 12288, 20
 BANK = """--min-mass1 7 --max-mass1 50 --min-mass2 7 --max-mass2 50 --max-bh-spin-mag 0.99
@@ -52,7 +53,7 @@ def save_injections(given: argparse.Namespace, signals: Table, path: Path) -> No
             file[name] = signals[name][signals["snr"] >= given.least_snr]
 
 
-def sensitive_distance(signals: Table, found: np.typing.NDArray[np.bool_]) -> float:
+def sensitive_distance(signals: Table, found: np.typing.NDArray[np.bool_ | np.float64]) -> float:
     return float(350 * np.mean(found * (chirp_mass(signals) / 1.2188) ** 2.5) ** (1 / 3))
 
 
@@ -61,8 +62,9 @@ def score(given: argparse.Namespace, signals: Table, output: Path) -> float:
     ifars = read_group(output, "injections")["ifar_years"]
     found[signals["snr"] >= given.least_snr] = ifars >= MONTH_IN_YEARS
     distance = sensitive_distance(signals, found)
-    cuts = np.arange(6, 12, 0.01)
-    cut = min(cuts, key=lambda c: abs(sensitive_distance(signals, signals["snr"] > c) - distance))
+    cuts = np.arange(6, 12, 0.1)
+    ideal = [sensitive_distance(signals, stats.ncx2.sf(c**2, 4, signals["snr"] ** 2)) for c in cuts]
+    cut = np.interp(-distance, -np.array(ideal), cuts)  # on the network SNR as measured in noise
     print(f"{output.stem}: {distance:.0f} Mpc, {found.sum()} found; like a cut at SNR {cut:.2f}")
     edges = [5, 6, 7, 8, 9, 10, 12, np.inf]
     for low, high in zip(edges, edges[1:], strict=False):
@@ -79,7 +81,7 @@ def main() -> None:
     parser.add_argument("--priors", nargs="+", choices=priors, default=priors)
     parser.add_argument("--stretches", type=int, default=STRETCHES, help="only the first few")
     parser.add_argument("--bank-file", type=Path, help="instead of placing one")
-    parser.add_argument("--min-match", default="0.98", help="of the bank that is placed")
+    parser.add_argument("--min-match", default="0.97", help="of the bank that is placed")
     parser.add_argument(
         "--least-snr", type=float, default=0, help="save time: count weaker signals as missed"
     )

@@ -11,6 +11,7 @@ strain and PyCBC's results stay in the folder, and a second run uses them again.
 import argparse
 from pathlib import Path
 
+import h5py
 import numpy as np
 from against_pycbc import pycbc_program
 from campaigns import (
@@ -40,6 +41,16 @@ RANKING = """--pivot-ifo H1 --fixed-ifo L1 --coinc-threshold 0.002 --cluster-win
 
 def pycbc(name: str, options: str, *arguments: object) -> None:
     run(*pycbc_program(f"pycbc_{name}"), *options.split(), *arguments)
+
+
+def number_templates(given: argparse.Namespace) -> Path:
+    """A copy of the bank with the hashes that PyCBC's steps need."""
+    given.folder.mkdir(parents=True, exist_ok=True)
+    path: Path = given.folder / "bank.hdf"
+    with h5py.File(path, "w") as bank:
+        bank.update(read_group(given.reference / "banks" / "heavy.hdf", "/"))
+        bank["template_hash"] = np.arange(len(bank["mass1"]))
+    return path
 
 
 def search(given: argparse.Namespace, detector: str, campaign: Path | None) -> Path:
@@ -82,7 +93,8 @@ def rank_with_pycbc(given: argparse.Namespace, campaign: Path, found: Path) -> N
     )
     options = """--ifos H1 L1 --relative-sensitivities 1 1 --sample-size 200000 --snr-ratio 4
         --seed 10 --smoothing-sigma 1"""
-    pycbc("dtphase", options, "--output-file", delays)
+    if not delays.exists():
+        pycbc("dtphase", options, "--output-file", delays)
     fits = [fit_noise(given, name, path) for name, path in zip(DETECTORS, noise, strict=True)]
     shared = [*RANKING, "--template-bank", given.bank, "--statistic-files", delays, *fits]
     files = ["--trigger-files", *noise, "--output-file", slides]
@@ -125,7 +137,7 @@ def main() -> None:
     parser.add_argument("--glitch-interval", type=float, default=60)
     parser.add_argument("--glitch-file", type=Path, help="these, instead of varied glitches")
     given, passed_on = parser.parse_known_args()
-    given.bank = given.reference / "banks" / "heavy.hdf"
+    given.bank = number_templates(given)
     campaign, found = given.folder / "campaign.csv", given.folder / "found.hdf"
     glitches = ["--varied-glitches", "--glitch-interval", given.glitch_interval]
     if given.glitch_file:

@@ -22,7 +22,8 @@ static const char *stage_name(int stage) {
 
 static cs_status add_detector(cs_report *report, int detector, rank_times *all) {
     const cs_timing *timing = &report->detectors[detector].timing;
-    const char *name = report->triggers.detectors[detector].detector;
+    const char *name =
+        report->has_trigger_files ? report->triggers.detectors[detector].detector : "network";
     int64_t ranks = 0;
     for (const cs_timing_row *row = timing->rows; row < timing->rows + timing->count; row++) {
         if (row->rank < 0 || row->rank >= MAX_RANKS || !(row->ms >= 0 && isfinite(row->ms)))

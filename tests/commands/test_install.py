@@ -87,6 +87,9 @@ def test_the_workflow_job_is_off_the_path(prefix, tmp_path):
 def test_the_demo_finds_its_signal(prefix, tmp_path):
     said = shell('"$P/share/chirpsieve/examples/demo.sh" "$P/bin/chirpsieve" .', tmp_path, P=prefix)
     assert "It is the best candidate" in said
+    page = (tmp_path / "report.html").read_text()
+    for words in "p_astro: the", "Whitened energy", "Found: a candidate", "radius of a sphere":
+        assert words in page
     for folder in ("configs", "slurm"):
         installed = os.listdir(prefix / "share" / "chirpsieve" / folder)
         assert sorted(installed) == sorted(os.listdir(ROOT / folder))
