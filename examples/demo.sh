@@ -38,7 +38,7 @@ awk -F, '
     FNR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
     FNR == 2 && FILENAME == "injected.csv" { put_in = show("put in", $column["H1_time"]) }
     FNR == 2 && FILENAME == "candidates.csv" {
-        found = show("found", $column["time"]); years = $column["ifar_years"]
+        found = show("found", $column["H1_end_time"]); years = $column["ifar_years"]
     }
     END {
         if ((found - put_in) ^ 2 > 0.05 ^ 2) { print "The signal was not found."; exit 1 }
