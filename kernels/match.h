@@ -45,6 +45,9 @@ typedef struct {
     double newtonian[CS_MATCH_CELLS], eccentric[CS_MATCH_CELLS];
     double common_turns[CS_MATCH_CELLS]; /* taken off every row, so that floats hold the rest */
     float root_powers[CS_MATCH_CELLS];   /* of an amplitude f^(-7/6) in the noise */
+    /* A sketch leaves out these shares of the power at its ends. Phases may run away there at
+     * little cost to the match, but would swamp a distance. */
+    float low_tail, high_tail;
     /* Matches lose the SNR that a late start costs, if it is at most this share. */
     float most_start_loss;
 } cs_match_cells;

@@ -5,11 +5,6 @@
 #include "kernels/match.h"
 #include "kernels/shared/recipe.h"
 
-/* A sketch leaves out so much power at each end. Phases may run away there at little cost to the
- * match, but would swamp a distance. */
-#define CS_LOW_TAIL 0.005f
-#define CS_HIGH_TAIL 0.025f
-
 CS_INLINE cs_frequency cs_cell_frequency(const cs_match_cells *cells, int cell) {
     const cs_frequency f = {cells->hertz[cell], cells->logarithm[cell], cells->cube_root[cell],
                             cells->newtonian[cell], cells->logarithm[cell]};
@@ -77,8 +72,8 @@ CS_INLINE void cs_fill_amplitudes(const cs_match_cells *__restrict cells, cs_row
         power += weights[n];
     for (int n = 0; n < CS_SKETCH_NODES; n++)
         weights[n] /= power;
-    cs_trim_weights(weights, 1, CS_LOW_TAIL);
-    cs_trim_weights(weights + CS_SKETCH_NODES - 1, -1, CS_HIGH_TAIL);
+    cs_trim_weights(weights, 1, cells->low_tail);
+    cs_trim_weights(weights + CS_SKETCH_NODES - 1, -1, cells->high_tail);
 
     /* Both rows of a match are scaled, so each takes the root of the SNR that is kept. */
     const float kept =

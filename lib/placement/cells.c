@@ -89,7 +89,7 @@ cs_status cs_cell_grid_make(const cs_match_noise *noise, const cs_template *exam
     for (int i = 0; i < count; i++)
         CS_TRY(raise_shares(noise, &examples[i], steps, at, shares));
 
-    *grid = (cs_cell_grid){.noise = noise};
+    *grid = (cs_cell_grid){.noise = noise, .cells = {.low_tail = 0.005f, .high_tail = 0.025f}};
     cut_cells(steps, shares, grid->edges);
     describe_cells(newtonian, grid);
     return CS_OK;

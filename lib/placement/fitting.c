@@ -14,6 +14,8 @@ static const double MARGIN = 2;
 /* Below any match, so that the reach starts at some 60 radians and a poor fit is still found. */
 static const float LEAST_MATCH = -10;
 
+static const double GOOD_MATCH = 0.95;
+
 typedef struct {
     double chirp_mass;
     const cs_template *templ;
@@ -45,7 +47,7 @@ typedef struct {
     cs_matcher matcher;
     const cs_match_noise *noise;
     cs_waveforms bank, signals;
-    entry *sorted_bank, *sorted_signals;
+    entry *sorted_bank, *sorted_signals, *poor;
     int32_t *rows; /* 0, 1, 2, ... */
     cs_fit *fits;
 } fitter;
@@ -82,6 +84,26 @@ static cs_status search_group(fitter *self, const entry *group, const entry *sig
     return CS_OK;
 }
 
+/* A poor fit, as of an eccentric signal in a circular bank, holds in only a part of the band, and
+ * is far off in the rest. So signals are also sketched by their parts. */
+static cs_status search_by_parts(fitter *self, const entry *group, const entry *signals,
+                                 int32_t count) {
+    static const float tails[][2] = {{0.12f, 0.025f}, {0.35f, 0.025f}, {0.005f, 0.4f}};
+    cs_cell_grid grid = self->matcher.grid;
+    CS_TRY(search_group(self, group, signals, count));
+    for (int part = 0; part < CS_COUNT_OF(tails); part++) {
+        grid.cells.low_tail = tails[part][0];
+        grid.cells.high_tail = tails[part][1];
+        CS_TRY(cs_matcher_start(&self->matcher, &grid));
+        int32_t poor = 0;
+        for (int32_t i = 0; i < count; i++)
+            if (self->fits[signals[i].templ - self->signals.items].match < GOOD_MATCH)
+                self->poor[poor++] = signals[i];
+        CS_TRY(search_group(self, group, self->poor, poor));
+    }
+    return CS_OK;
+}
+
 static int32_t count_below(const entry *entries, int32_t count, double chirp_mass) {
     int32_t below = 0;
     while (below < count && entries[below].chirp_mass < chirp_mass)
@@ -94,6 +116,7 @@ static cs_status fit(fitter *self) {
     const int32_t size = self->bank.count;
     CS_TRY(sort(pool, self->bank, &self->sorted_bank));
     CS_TRY(sort(pool, self->signals, &self->sorted_signals));
+    CS_TRY(CS_HOST_ARRAY(pool, self->poor, self->signals.count));
     CS_TRY(CS_HOST_ARRAY(pool, self->rows, GROUP_SIZE));
     for (int32_t row = 0; row < GROUP_SIZE; row++)
         self->rows[row] = row;
@@ -110,7 +133,7 @@ static cs_status fit(fitter *self) {
         if (begin == end)
             continue;
         CS_TRY(load_group(self, group, count));
-        CS_TRY(search_group(self, group, signals + begin, end - begin));
+        CS_TRY(search_by_parts(self, group, signals + begin, end - begin));
     }
     return cs_match_exactly(pool, self->noise, self->bank, self->signals, self->fits);
 }

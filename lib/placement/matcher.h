@@ -30,7 +30,7 @@ typedef struct {
     } held;
 } cs_matcher;
 
-/* Rows that were kept on another grid are of no more use. */
+/* Rows that were kept on other cells are of no more use. */
 cs_status cs_matcher_start(cs_matcher *matcher, const cs_cell_grid *grid);
 
 /* Gives one of a run of waveforms; it is called from several threads at once. */
