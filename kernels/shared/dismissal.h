@@ -67,7 +67,9 @@ CS_INLINE cs_match cs_match_at(const cs_match_curve *curve, float t) {
 /* Given a peak of height x, the nearer sample is near x + deviation n along the peak's phase, and
  * the other is far x + lean deviation n + own n', for standard normal n and n'. */
 typedef struct {
-    float snr, ripples, band_part;
+    float snr;
+    float ripples;   /* by how much the stage's peaks are wider than the full series', less 1 */
+    float band_part; /* of the full series' peak, for each unit of a sample midway */
     float weight[CS_PEAK_PLACES];
     float near[CS_PEAK_PLACES], deviation[CS_PEAK_PLACES];
     float far[CS_PEAK_PLACES], lean[CS_PEAK_PLACES], own_variance[CS_PEAK_PLACES];
@@ -110,7 +112,8 @@ typedef struct {
     float share, slope;
 } cs_loss;
 
-CS_INLINE cs_loss cs_loss_at_place(const cs_dismissal_model *model, int i, float level) {
+CS_INLINE cs_loss cs_loss_at_place(const cs_dismissal_model *model, int i, float level,
+                                   float hump) {
     const float near = model->near[i], deviation = model->deviation[i], lean = model->lean[i];
     const float q = (near * model->snr - level) / deviation;
     const cs_normal_tail low = cs_normal_tail_at(q);
@@ -124,9 +127,7 @@ CS_INLINE cs_loss cs_loss_at_place(const cs_dismissal_model *model, int i, float
               deviation * deviation *
                   (past_square * (mix * mix + ratio * ratio / 12) - past * past * mix * mix));
     const cs_normal_tail other = cs_normal_tail_at(-gap / gap_deviation);
-    const float ripple = CS_MAX(model->snr - level * model->band_part, 0.0F);
-    const float chances =
-        sqrtf(1 + model->sharpening[i] * depth) + model->ripples * cs_exp(-model->snr * ripple);
+    const float chances = sqrtf(1 + model->sharpening[i] * depth) + hump;
     const float across = 1 / sqrtf(1 + steepness * CS_MAX(1 - near * near, 0.0F) / level);
     const float share =
         model->weight[i] * deviation / near * low.excess * other.beyond * chances * across;
@@ -138,9 +139,11 @@ CS_INLINE cs_loss cs_loss_at_place(const cs_dismissal_model *model, int i, float
 
 /* At a threshold of `level` x view.scale. */
 CS_INLINE cs_loss cs_loss_at(const cs_dismissal_model *model, float level) {
+    const float spike = CS_MAX(model->snr - level * model->band_part, 0.0F);
+    const float hump = model->ripples * cs_exp(-model->snr * spike);
     float shares[CS_PEAK_PLACES], slopes[CS_PEAK_PLACES];
     for (int i = 0; i < CS_PEAK_PLACES; i++) {
-        const cs_loss place = cs_loss_at_place(model, i, level);
+        const cs_loss place = cs_loss_at_place(model, i, level, hump);
         shares[i] = place.share;
         slopes[i] = place.slope;
     }

@@ -4,7 +4,7 @@
 
 #include "lib/condition/noise_curve.h"
 
-/* A made-up curve, or the PSD file that CHIRPSIEVE_TEST_PSD names. */
+/* The curve O3Like, or the PSD file that CHIRPSIEVE_TEST_PSD names. */
 cs_noise_curve o3_noise_curve(cs_pool *pool);
 
 #endif
