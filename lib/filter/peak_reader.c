@@ -1,7 +1,6 @@
 #include "lib/filter/peak_reader.h"
 
-/* So many peaks travel with the counts, which usually saves a second wait. */
-enum { EXPECTED_PEAKS = 1024 };
+enum { LEAST_CAPACITY = 1024 };
 
 static bool copies(const cs_peak_reader *reader) {
     return reader->route == CS_PEAKS_COPIED && reader->pool->device->kind == CS_DEVICE_GPU;
@@ -13,7 +12,7 @@ cs_status cs_peak_reader_reserve(cs_peak_reader *reader, int64_t capacity) {
         CS_TRY(CS_DEVICE_ARRAY(pool, reader->list.counts, 1));
         CS_TRY(CS_MAPPED_ARRAY(pool, reader->counts, 1));
     }
-    capacity = CS_MAX(capacity, EXPECTED_PEAKS);
+    capacity = CS_MAX(capacity, LEAST_CAPACITY);
     if (capacity <= reader->list.capacity)
         return CS_OK;
     reader->list.capacity = 0;
@@ -22,7 +21,6 @@ cs_status cs_peak_reader_reserve(cs_peak_reader *reader, int64_t capacity) {
                                                           capacity, sizeof(cs_peak))));
     if (reader->route == CS_PEAKS_KEPT || copies(reader)) {
         CS_TRY(CS_GROW_DEVICE_ARRAY(pool, reader->list.peaks, capacity));
-        CS_TRY(cs_clear(pool->device, reader->list.peaks, EXPECTED_PEAKS * sizeof(cs_peak)));
     } else {
         reader->list.peaks = reader->peaks;
     }
@@ -38,15 +36,10 @@ cs_status cs_peak_reader_clear(cs_peak_reader *reader) {
 /* Waits, and reads the counts, and the peaks if they fitted. */
 static cs_status fetch(cs_peak_reader *reader) {
     cs_device *device = reader->pool->device;
-    const cs_peak_list *list = &reader->list;
-    if (copies(reader))
-        CS_TRY(cs_copy(device, reader->peaks, list->peaks, EXPECTED_PEAKS * sizeof(cs_peak)));
-    CS_TRY(cs_download(device, reader->counts, list->counts, sizeof(cs_peak_counts)));
-    const int64_t found = (int64_t)reader->counts->found;
-    if (!copies(reader) || found <= EXPECTED_PEAKS || found > list->capacity)
-        return CS_OK;
-    return cs_download(device, reader->peaks + EXPECTED_PEAKS, list->peaks + EXPECTED_PEAKS,
-                       (found - EXPECTED_PEAKS) * sizeof(cs_peak));
+    const cs_peak_list host = {reader->peaks, copies(reader) ? reader->list.capacity : 0,
+                               reader->counts};
+    CS_TRY(device->filter->send_peaks(device, &reader->list, &host));
+    return cs_device_wait(device);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the items

@@ -57,6 +57,15 @@ static cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templ
                                       thresholds);
 }
 
+static cs_status send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host) {
+    (void)device;
+    const unsigned long long found = list->counts->found;
+    *host->counts = *list->counts;
+    if (found > 0 && found <= (unsigned long long)host->capacity)
+        memcpy(host->peaks, list->peaks, found * sizeof(cs_peak));
+    return CS_OK;
+}
+
 const struct cs_filter_ops CS_VARIANT(cs_cpu_filter_ops) = {
     .menu = menu,
     .scale_rows = CS_VARIANT(cs_scale_rows),
@@ -68,4 +77,5 @@ const struct cs_filter_ops CS_VARIANT(cs_cpu_filter_ops) = {
     .screen = CS_VARIANT(cs_screen_pairs),
     .refine = CS_VARIANT(cs_refine_pairs),
     .series = CS_VARIANT(cs_write_series),
+    .send_peaks = send_peaks,
 };

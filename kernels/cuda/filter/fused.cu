@@ -18,6 +18,8 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
     Search<Transform> peaks(cs_fused_shared);
+    cs_let_next_start();
+    cs_wait_for_last();
     cs_for_each_pair(job, pairs, [&](cs_pair pair, int) {
         const int templ = pair.templ;
         const cs_pair_rule rule = cs_pair_rule_of(&job, &templates, pair);
@@ -37,6 +39,7 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
                  const cs_complex *roots, int pitch, cs_complex *series) {
     using Transform = cs_pair_transform<Length, Half>;
     Transform transform(roots, reinterpret_cast<cs_complex *>(cs_fused_shared));
+    cs_wait_for_last();
     cs_for_each_pair(job, pairs, [&](cs_pair pair, int place) {
         const int templ = pair.templ;
         const float gain = cs_pair_gain(&job, &templates, pair);
@@ -131,9 +134,9 @@ cs_status launch(cs_filter_kernel *kernel, Function function, const cs_peak_job 
     const cs_pair_list pairs =
         list ? *list : cs_pair_list{nullptr, (int)cs_pair_count(&job), nullptr};
     const int blocks = CS_MIN(kernel->fused.blocks, pairs.capacity);
-    return cs_launch(kernel->device, function, blocks, length / CS_POINTS,
-                     cs_transform_bytes(length), job, kernel->templates, pairs, kernel->fused.roots,
-                     kernel->shape.bins, output);
+    return cs_launch_early(kernel->device, function, blocks, length / CS_POINTS,
+                           cs_transform_bytes(length), job, kernel->templates, pairs,
+                           kernel->fused.roots, kernel->shape.bins, output);
 }
 
 } // namespace
@@ -148,7 +151,8 @@ cs_status cs_fused_prepare(cs_filter_kernel *kernel) {
     cs_fused_plan &plan = kernel->fused;
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, plan.roots, length));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, plan.two_sided, 1));
-    return cs_launch(kernel->device, fill_roots, length / 256, 256, 0, plan.roots, length);
+    CS_TRY(cs_launch(kernel->device, fill_roots, length / 256, 256, 0, plan.roots, length));
+    return cs_device_wait(kernel->device); /* kernels that start early read the roots at once */
 }
 
 cs_status cs_fused_load(cs_filter_kernel *kernel) {

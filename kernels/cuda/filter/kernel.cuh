@@ -3,7 +3,7 @@
 #define CS_KERNELS_CUDA_FILTER_KERNEL_CUH
 
 #include "base/pool.h"
-#include "kernels/cuda/device.cuh"
+#include "kernels/cuda/filter/early_launch.cuh"
 #include "kernels/cuda/filter/pairs.cuh"
 #include "kernels/filter.h"
 
@@ -85,6 +85,7 @@ cs_status cs_cuda_scale_rows(cs_device *device, const cs_row_scaling *rows);
 cs_status cs_cuda_profile(cs_device *device, cs_filter_shape shape,
                           const cs_filter_templates *templates, int32_t samples,
                           cs_power_profile *profiles);
+cs_status cs_cuda_send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host);
 cs_status cs_cuda_set_thresholds(cs_device *device, const cs_threshold_job *job);
 
 #endif

@@ -91,6 +91,15 @@ cs_status write_series(cs_filter_kernel *kernel, const cs_peak_job *job, const c
 } // namespace
 
 const struct cs_filter_ops cs_cuda_filter_ops = {
-    fill_menu, cs_cuda_scale_rows, cs_cuda_profile, cs_cuda_set_thresholds, create, destroy,
-    load,      cs_screen_pairs,    refine,          write_series,
+    fill_menu,
+    cs_cuda_scale_rows,
+    cs_cuda_profile,
+    cs_cuda_set_thresholds,
+    create,
+    destroy,
+    load,
+    cs_screen_pairs,
+    refine,
+    write_series,
+    cs_cuda_send_peaks,
 };

@@ -225,10 +225,12 @@ __global__ void __launch_bounds__(WARPS *CS_WARP, BLOCKS)
     const cs_tile tile = job.tiling.tile(blockIdx.x);
     const cs_quad *templates = job.templates + (size_t)tile.corner.templ * CS_ROW_QUADS;
     warp_view view;
-    view.constants = job.tables->constants[cs_lane()];
+    cs_let_next_start();
     view.templates = templates + cs_lane();
     view.first_folds = share_first_folds(templates, tile.width) + cs_lane();
     view.width = tile.width;
+    cs_wait_for_last();
+    view.constants = job.tables->constants[cs_lane()];
     int passed = 0;
     for (int row = first_row_of_warp(); row < tile.height; row += WARPS * ROWS) {
         const lane_pair own(job, tile, row);
@@ -291,6 +293,7 @@ cs_status cs_screen_pairs(cs_filter_kernel *kernel, const cs_peak_job *job,
                              screen.thresholds,
                              counts,
                              *survivors};
-    return cs_launch(device, screened ? screen_tiles : list_tiles, tiling.end().tile,
-                     WARPS * CS_WARP, 0, work);
+    if (!screened)
+        return cs_launch(device, list_tiles, tiling.end().tile, WARPS * CS_WARP, 0, work);
+    return cs_launch_early(device, screen_tiles, tiling.end().tile, WARPS * CS_WARP, 0, work);
 }

@@ -141,6 +141,7 @@ __global__ void pack_templates(cs_filter_templates templates, band bins, const f
 __global__ void pack_data(cs_peak_job job, const __grid_constant__ cs_tiling tiling,
                           cs_filter_templates templates, band bins, const float *scales,
                           cs_quad *packed, int length, cs_screen_tables *tables, int32_t *count) {
+    cs_let_next_start();
     const int row = tiling.job_row(blockIdx.x);
     const cs_complex *spectrum = bins.fold_of(job.data, row);
     const float factor =
