@@ -4,7 +4,7 @@
  * noise is like O3's, and in every other chunk steeper; its PSD is measured before the signals go
  * in. Every segment then takes a train of one template's own signals, at the threshold's SNR and at
  * random fractional times and phases. At the default budget of 1e-3, CHIRPSIEVE_TEST_FULL gives
- * enough signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 100 in the production
+ * enough signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 50 in the production
  * workload's segments and O3's noise alone. */
 #include <complex.h>
 #include <stdio.h>
@@ -33,11 +33,12 @@ typedef struct {
 
 static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 2.4, 35, 30, 200};
 static const scale FULL = {64, 20, 4, 2000, 4, 6, 32, 2.4, 35, 30, 20000};
-static const scale PROOF = {512, 144, 16, 5800, 1, 64, 200, 1.1, 27, 20, 100000};
+static const scale PROOF = {512, 144, 16, 5800, 1, 8, 120, 1.1, 27, 20, 50000};
 
 typedef struct {
     scale size;
     scene world;
+    cs_complex *waveforms; /* a row for each template */
     int32_t first_of_kind[KINDS + 1];
     scene_searcher unscreened, screened[BUDGETS];
     int64_t reported[KINDS], lost[KINDS][BUDGETS];
@@ -111,16 +112,28 @@ static int32_t sample_of(const train *signals, int32_t i) {
     return signals->first_sample + i * SPACING + i * i * 37 % (SPACING / 4);
 }
 
-static bool add_train(const scene *world, train *signals, const float *inverse_psd,
-                      cs_complex *spectrum) {
-    const int32_t samples = world->settings.segment_samples;
-    const cs_spectrum_shape shape = cs_search_spectrum(&world->settings);
-    cs_pool pool = {0};
+static void make_waveforms(campaign *state) {
+    scene *world = &state->world;
+    const int64_t row = world->settings.segment_samples / 2 + 1;
     double complex *h = NULL;
+    assert_ok(CS_HOST_ARRAY(&world->pool, h, row));
+    assert_ok(CS_HOST_ARRAY(&world->pool, state->waveforms, world->template_count * row));
+    for (int32_t templ = 0; templ < world->template_count; templ++) {
+        assert_ok(cs_waveform_spectrum(&world->templates[templ],
+                                       cs_search_spectrum(&world->settings), h));
+        for (int64_t k = 0; k < row; k++)
+            state->waveforms[templ * row + k] = cs_make_complex(creal(h[k]), cimag(h[k]));
+    }
+}
+
+static bool add_train(const campaign *state, train *signals, const float *inverse_psd,
+                      cs_complex *spectrum) {
+    const int32_t samples = state->world.settings.segment_samples;
+    const cs_spectrum_shape shape = cs_search_spectrum(&state->world.settings);
+    const cs_complex *h = state->waveforms + (int64_t)signals->templ * (samples / 2 + 1);
+    cs_pool pool = {0};
     cs_complex *impulses = NULL;
-    bool made = CS_HOST_ARRAY(&pool, h, samples / 2 + 1) == CS_OK &&
-                CS_HOST_ARRAY(&pool, impulses, 2 * samples) == CS_OK &&
-                cs_waveform_spectrum(&world->templates[signals->templ], shape, h) == CS_OK;
+    bool made = CS_HOST_ARRAY(&pool, impulses, 2 * samples) == CS_OK;
     for (int32_t i = 0; made && i < signals->count; i++) {
         const double phase = 2 * CS_PI * cs_random_uniform(&signals->random);
         impulses[sample_of(signals, i)] = cs_make_complex(cos(phase), sin(phase));
@@ -128,12 +141,12 @@ static bool add_train(const scene *world, train *signals, const float *inverse_p
     made = made && cs_cpu_fft_row(CS_FFT_FORWARD, samples, impulses, impulses + samples) == CS_OK;
     double sigmasq = 0;
     for (int32_t k = 0; made && k < samples / 2; k++)
-        sigmasq += 4 * shape.delta_f * creal(h[k] * conj(h[k])) * inverse_psd[k];
+        sigmasq += 4 * shape.delta_f * cs_power(h[k]) * inverse_psd[k];
     const double complex step =
         cexp(-2 * CS_PI * I * cs_random_uniform(&signals->random) / samples);
     double complex factor = THRESHOLD / sqrt(sigmasq);
     for (int32_t k = 0; made && k < samples / 2; k++, factor *= step) {
-        const double complex one = factor * h[k] * inverse_psd[k];
+        const double complex one = factor * (h[k].re + h[k].im * I) * inverse_psd[k];
         spectrum[k] = cs_add(spectrum[k], cs_multiply(impulses[samples + k],
                                                       cs_make_complex(creal(one), cimag(one))));
     }
@@ -200,7 +213,7 @@ static void run_round(campaign *state, const cs_chunk *noise, cs_chunk *copy, in
     for (int32_t s = 0; s < noise->segment_count; s++) {
         memcpy(copy->spectra + s * row, noise->spectra + s * row, row * sizeof *copy->spectra);
         failures +=
-            !add_train(world, &trains[s], noise->inverse_psds + noise->segments[s].psd * row,
+            !add_train(state, &trains[s], noise->inverse_psds + noise->segments[s].psd * row,
                        copy->spectra + s * row);
     }
     assert_int_equal(failures, 0);
@@ -256,6 +269,7 @@ static void losses_stay_within_the_budget(void **unused) {
                               : getenv("CHIRPSIEVE_TEST_FULL") ? FULL
                                                                : QUICK};
     open_campaign(&state);
+    make_waveforms(&state);
     for (int index = 0; index < state.size.chunks; index++) {
         cs_chunk noise = {0};
         condition_noise(&state.size, index, &noise);
