@@ -4,6 +4,9 @@ enum { COUNTS = 48, SHAPES = 15, MODELS = COUNTS * SHAPES };
 
 static const double listed_per_year = CS_SECONDS_PER_YEAR / 300;
 static const double least_noise_fitted = 30; /* candidates */
+/* Candidates of which noise gives fewer than this are only counted. Where glitches are likely, loud
+ * signals' ranks are pressed together, and their spread says nothing of the quiet ones'. */
+static const double few_false_alarms = 0.03;
 
 /* Sources spread through space give (1 + x / scale)^-1.5 above a rank x over the threshold, where
  * the scale is half the threshold's squared SNR. Glitches and other populations bend that. */
@@ -19,12 +22,17 @@ typedef struct {
 typedef struct {
     const cs_candidates *result;
     double threshold, years;
+    double loud; /* noise seldom reaches this rank */
     signal_model models[MODELS];
 } mixture;
 
 static double signal_density(const signal_model *model, double above_threshold) {
     return model->count * model->index / model->scale *
            pow(1 + fmax(above_threshold, 0) / model->scale, -model->index - 1);
+}
+
+static double share_above(const signal_model *model, double above_threshold) {
+    return pow(1 + fmax(above_threshold, 0) / model->scale, -model->index);
 }
 
 /* The first point of the curve whose rate is at most this. */
@@ -67,7 +75,7 @@ static void lay_out_models(mixture *mix, double least_count, double most_count) 
         const double root =
             sqrt(least_count) + (sqrt(most_count) - sqrt(least_count)) * (step + 0.5) / COUNTS;
         mix->models[i] = (signal_model){root * root, usual_index * pow(1.6, index_step),
-                                        usual_scale * pow(2.5, scale_step),
+                                        usual_scale * pow(1.5, scale_step),
                                         -(index_step * index_step + scale_step * scale_step)};
     }
 }
@@ -78,9 +86,13 @@ static void weigh_models(mixture *mix) {
     for (int64_t c = 0; c < result->count; c++) {
         if (result->candidates[c].single_detector || result->candidates[c].stat < mix->threshold)
             continue;
-        const double stat = result->candidates[c].stat, noise = noise_density(mix, stat);
+        const double stat = result->candidates[c].stat;
+        const bool is_loud = stat >= mix->loud;
+        const double noise = is_loud ? few_false_alarms : noise_density(mix, stat);
         for (signal_model *shape = mix->models; shape < mix->models + MODELS; shape += COUNTS) {
-            const double each = signal_density(shape, stat - mix->threshold) / shape->count;
+            const double each = is_loud
+                                    ? share_above(shape, mix->loud - mix->threshold)
+                                    : signal_density(shape, stat - mix->threshold) / shape->count;
             for (signal_model *model = shape; model < shape + COUNTS; model++)
                 model->weight += log(noise + model->count * each);
         }
@@ -167,6 +179,9 @@ void cs_p_astro_assign(cs_candidates *result) {
         if (!result->candidates[i].single_detector)
             mix.threshold = fmin(mix.threshold, result->candidates[i].stat);
     raise_threshold(&mix);
+    const int64_t loud = first_as_rare(result, few_false_alarms / mix.years);
+    mix.loud = result->curve_count > 0 ? result->curve[CS_MIN(loud, result->curve_count - 1)].stat
+                                       : INFINITY;
     fit(&mix);
     /* A thin background's slope is noisy, yet a better rank cannot make a signal less likely. */
     double least = 0;

@@ -12,8 +12,10 @@ static int best_first(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
-/* Noise falls by e a unit from 1 in 300 s at a rank of 0. `removed` marks the signals. */
-static cs_candidates analyse(double seconds, int signals, double index, cs_random *random) {
+/* Noise falls by e a unit from 1 in 300 s at a rank of 0. `removed` marks the signals, whose
+ * ranks are pressed together above the ceiling. */
+static cs_candidates analyse(double seconds, int signals, double index, double ceiling,
+                             cs_random *random) {
     static cs_rate_point curve[POINTS];
     static cs_candidate all[MOST];
     for (int i = 0; i < POINTS; i++)
@@ -23,6 +25,8 @@ static cs_candidates analyse(double seconds, int signals, double index, cs_rando
         const double share = 1 - cs_random_uniform(random);
         all[i] = (cs_candidate){.removed = i < signals};
         all[i].stat = (float)(i < signals ? 24 * (pow(share, -1 / index) - 1) : -log(share));
+        if (all[i].stat > ceiling)
+            all[i].stat = (float)(ceiling + log1p(all[i].stat - ceiling));
     }
     qsort(all, count, sizeof *all, best_first);
     cs_candidates result = {.candidates = all,
@@ -37,9 +41,9 @@ static cs_candidates analyse(double seconds, int signals, double index, cs_rando
 static void it_is_calibrated_whatever_the_signals_spread(void **state) {
     (void)state;
     cs_random random = cs_random_stream(1, 0);
-    const double indices[] = {0.6, 1.5, 2.5};
+    const double indices[] = {0.6, 1.5, 2.5, 1.5}, ceilings[] = {INFINITY, INFINITY, INFINITY, 13};
     for (int kind = 0; kind < CS_COUNT_OF(indices); kind++) {
-        const cs_candidates result = analyse(600000, 1500, indices[kind], &random);
+        const cs_candidates result = analyse(600000, 1500, indices[kind], ceilings[kind], &random);
         double surplus[BINS] = {0}, variance[BINS] = {0};
         for (const cs_candidate *c = result.candidates; c < result.candidates + result.count; c++) {
             const int bin = CS_MIN((int)(c->p_astro * BINS), BINS - 1);
@@ -54,7 +58,7 @@ static void it_is_calibrated_whatever_the_signals_spread(void **state) {
 static void noise_alone_holds_few_signals_and_one_loud_candidate_is_one(void **state) {
     (void)state;
     cs_random random = cs_random_stream(2, 0);
-    cs_candidates result = analyse(300000, 0, 1, &random);
+    cs_candidates result = analyse(300000, 0, 1, INFINITY, &random);
     double sum = 0;
     for (int64_t i = 0; i < result.count; i++)
         sum += result.candidates[i].p_astro;
