@@ -25,11 +25,32 @@ static cs_status apply_vetoes(cs_analysis *self) {
     return CS_OK;
 }
 
+/* Drops the detectors that have nothing between --gps-start-time and --gps-end-time, if others do.
+ */
+static int keep_those_in_range(const cs_strain_options *options, cs_detector_files *files,
+                               int count) {
+    int kept = 0;
+    for (int d = 0; d < count; d++) {
+        const cs_intervals held = files[d].held;
+        bool reaches = false;
+        for (const cs_interval *at = held.items; at < held.items + held.count; at++)
+            reaches |= (!options->gps_start_time || at->end > (double)options->gps_start_time) &&
+                       (!options->gps_end_time || at->start < (double)options->gps_end_time);
+        if (reaches)
+            files[kept++] = files[d];
+        else
+            cs_warn("%s has no strain between --gps-start-time and --gps-end-time",
+                    files[d].detector);
+    }
+    return kept > 0 ? kept : count;
+}
+
 static cs_status list_detectors(cs_analysis *self) {
     cs_detector_files *files = NULL;
     int count = 0;
     CS_TRY(cs_strain_files_by_detector(&self->job.pool, &self->given->search.strain,
                                        self->given->channel_names, &files, &count));
+    count = keep_those_in_range(&self->given->search.strain, files, count);
     if (count > CS_NETWORK_SIZE)
         return cs_fail(
             CS_BAD_INPUT,

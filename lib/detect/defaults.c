@@ -6,7 +6,12 @@
 #include "lib/detector.h"
 #include "lib/waveform/binary.h"
 
-enum { USUAL_RATE = 2048, LONGEST_TEMPLATE = 512, LONGEST_SEGMENT = 2048 };
+enum {
+    USUAL_RATE = 2048,
+    LONGEST_TEMPLATE = 512,
+    LONGEST_SEGMENT = 2048,
+    LEAST_FOR_ANY_SETTINGS = 64
+};
 
 /* PyCBC's production settings. */
 static const char chisq_bins[] =
@@ -15,7 +20,7 @@ static const char tiles[] = "mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-10
 
 typedef struct {
     double seconds; /* the most that a detector has */
-    double stretch; /* every detector has an unbroken stretch this long */
+    double stretch; /* the longest unbroken one, unless some detector has only very short ones */
     int32_t rate;   /* divides every detector's */
     double light_time;
 } strain_summary;
@@ -55,7 +60,8 @@ static cs_status summarise_strain(const cs_options *options, const cs_detect_inp
     const double first = (double)strain->gps_start_time,
                  last = strain->gps_end_time ? (double)strain->gps_end_time : INFINITY;
     const cs_detector *sites[CS_NETWORK_SIZE] = {0};
-    *summary = (strain_summary){.seconds = 1, .stretch = INFINITY};
+    double shortest = INFINITY;
+    *summary = (strain_summary){.seconds = 1};
     for (int d = 0; d < count; d++) {
         double seconds = 0, longest = 0;
         for (int64_t i = 0; i < inputs[d].held.count; i++) {
@@ -65,13 +71,16 @@ static cs_status summarise_strain(const cs_options *options, const cs_detect_inp
             longest = fmax(longest, length);
         }
         summary->seconds = fmax(summary->seconds, seconds);
-        summary->stretch = fmin(summary->stretch, longest);
+        summary->stretch = fmax(summary->stretch, longest);
+        shortest = fmin(shortest, longest);
         summary->rate = common_divisor(summary->rate, inputs[d].rate);
         CS_TRY(cs_detector_find(inputs[d].detector, &sites[d]));
         for (int other = 0; other < d; other++)
             summary->light_time =
                 fmax(summary->light_time, cs_light_travel_time(sites[d], sites[other]));
     }
+    if (shortest < LEAST_FOR_ANY_SETTINGS)
+        summary->stretch = shortest;
     return CS_OK;
 }
 

@@ -146,6 +146,15 @@ def test_one_or_three_detectors_in_32_seconds(network, detectors):
     assert all(np.isfinite(candidates[f"{name}/snr"][0]) for name in detectors)
 
 
+def test_a_gap_in_one_detector_leaves_the_other_alone(network):
+    segments = network.folder / "segments.txt"
+    segments.write_text(f"{START} {START + 40}\n{START + 60} {START + 100}\n")
+    options = ["--segment-file", f"L1:{segments}", "--gps-end-time", START + 98, *CHEAP]
+    candidates = read(network.detect("gap.hdf", *options)[0])
+    rows = [rows_near(candidates, time)[0] for time in SIGNALS[:3]]
+    np.testing.assert_array_equal(candidates["single_detector"][rows], [0, 1, 0])
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
