@@ -23,15 +23,16 @@ __device__ __forceinline__ void cs_wait_for_last() {
 template <typename... Parameters, typename... Arguments>
 cs_status cs_launch_early(cs_device *device, void (*kernel)(Parameters...), dim3 grid, dim3 block,
                           size_t shared_bytes, Arguments... arguments) {
-    constexpr int compiled_for[] = {__CUDA_ARCH_LIST__};
+    const cudaStream_t stream = cs_cuda_stream(device);
+    static const bool waits = [&] {
+        cudaFuncAttributes compiled;
+        return cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
+    }();
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaDeviceProp &gpu = cs_cuda_properties(device);
-    const int newest = compiled_for[CS_COUNT_OF(compiled_for) - 1];
-    const bool waits = gpu.major >= 9 && newest >= 900 && newest / 100 <= gpu.major;
-    const cudaLaunchConfig_t launch = {grid,   block, shared_bytes, cs_cuda_stream(device),
-                                       &early, waits};
+    const unsigned attributes = waits && cs_cuda_properties(device).major >= 9;
+    const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, &early, attributes};
     if (grid.x > 0)
         CS_CUDA_TRY(cudaLaunchKernelEx(&launch, kernel, arguments...));
     return CS_OK;
