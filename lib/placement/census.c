@@ -1,5 +1,7 @@
 #include "lib/placement/census.h"
 
+#include <string.h>
+
 #include "lib/placement/chart.h"
 #include "lib/placement/parallel.h"
 
@@ -14,16 +16,19 @@ typedef struct {
     cs_census *census;
 } counting;
 
-/* The size that the bank would have if it were everywhere as it is at this point. */
-static cs_status size_at(const counting *job, const cs_cell_grid *grid, cs_space_point point,
-                         double *size) {
+/* Adds the sizes that the bank and its section would have, if they were everywhere as they are at
+ * this point. */
+static cs_status add_sizes(const counting *job, const cs_cell_grid *grid, cs_space_point point,
+                           double *size, double *section) {
     cs_template templ;
     cs_match_sketch sketch;
     cs_chart chart;
     CS_TRY(cs_family_member(job->family, &point, &templ));
     CS_TRY(cs_match_sketch_make(grid, &templ, &sketch));
     CS_TRY(cs_chart_make(job->family, grid, point, &sketch, &chart));
-    *size = cs_chart_volume(&chart, job->spacing);
+    *size += cs_chart_volume(&chart, job->spacing);
+    memset(chart.slopes[CS_AXIS_CHIRP_MASS], 0, sizeof *chart.slopes);
+    *section += cs_chart_volume(&chart, job->spacing);
     return CS_OK;
 }
 
@@ -34,15 +39,14 @@ static cs_status count_bin(void *context, int64_t bin) {
     cs_cell_grid grid;
     CS_TRY(cs_cell_grid_of_slab(job->family, slab, &grid));
     cs_random random = cs_random_stream(0, (uint64_t)bin);
-    double sum = 0;
+    double size = 0, section = 0;
     for (int i = 0; i < points; i++) {
         cs_space_point point = cs_space_draw(slab, &random);
         point.along[CS_AXIS_MASS_RATIO] = (i + point.along[CS_AXIS_MASS_RATIO]) / points;
-        double size = 0;
-        CS_TRY(size_at(job, &grid, point, &size));
-        sum += size;
+        CS_TRY(add_sizes(job, &grid, point, &size, &section));
     }
-    job->census->counts[bin] = sum / (points * CS_CENSUS_BINS);
+    job->census->counts[bin] = size / (points * CS_CENSUS_BINS);
+    job->census->sections[bin] = section / points;
     return CS_OK;
 }
 
@@ -54,14 +58,4 @@ cs_status cs_census_take(const cs_family *family, double min_match, int threads,
     for (int bin = 0; bin < CS_CENSUS_BINS; bin++)
         census->total += census->counts[bin];
     return CS_OK;
-}
-
-double cs_census_quantile(const cs_census *census, double share) {
-    double left = share * census->total;
-    for (int bin = 0; bin < CS_CENSUS_BINS && share < 1; bin++) {
-        if (left < census->counts[bin])
-            return (bin + left / census->counts[bin]) / CS_CENSUS_BINS;
-        left -= census->counts[bin];
-    }
-    return 1;
 }

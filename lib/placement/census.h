@@ -9,11 +9,9 @@ enum { CS_CENSUS_BINS = 48 };
 typedef struct {
     double counts[CS_CENSUS_BINS]; /* in equal parts of CS_AXIS_CHIRP_MASS */
     double total;
+    double sections[CS_CENSUS_BINS]; /* the size of a bank for one chirp mass in each */
 } cs_census;
 
 cs_status cs_census_take(const cs_family *family, double min_match, int threads, cs_census *census);
-
-/* The place on that axis below which lies this share of the templates. */
-double cs_census_quantile(const cs_census *census, double share);
 
 #endif

@@ -8,8 +8,9 @@
 #include "lib/placement/columns.h"
 #include "lib/placement/slab.h"
 
-/* Wider slabs waste less at their seams, but take more memory and keep fewer threads busy. */
-static const double SLAB_TEMPLATES = 16000;
+/* Wider slabs waste less at their seams, but take more memory and keep fewer threads busy. A slab
+ * holds several sections, since a thinner one would only repeat its neighbours' templates. */
+static const double SLAB_TEMPLATES = 16000, SLAB_SECTIONS = 4, MOST_SLAB_TEMPLATES = 500000;
 
 typedef struct placement placement;
 
@@ -111,6 +112,19 @@ static cs_status place_every_other(placement *job, int first) {
     return status;
 }
 
+/* `sums` rise from 0, over the edges of the census's bins. */
+static double place_of(const double *sums, double sum) {
+    int bin = 0;
+    while (bin < CS_CENSUS_BINS - 1 && sums[bin + 1] < sum)
+        bin++;
+    return fmin((bin + (sum - sums[bin]) / (sums[bin + 1] - sums[bin])) / CS_CENSUS_BINS, 1);
+}
+
+static double sum_at(const double *sums, double place) {
+    const int bin = CS_MIN((int)(place * CS_CENSUS_BINS), CS_CENSUS_BINS - 1);
+    return sums[bin] + (place * CS_CENSUS_BINS - bin) * (sums[bin + 1] - sums[bin]);
+}
+
 static cs_status cut_slabs(placement *job) {
     const cs_census *census = &job->census;
     const int64_t limit = job->request->options->max_templates;
@@ -120,14 +134,22 @@ static cs_status cut_slabs(placement *job) {
                        "narrow the ranges, lower --min-match or --max-template-length, or raise "
                        "that limit (at most %d)",
                        census->total, (long long)limit, CS_MAX_TEMPLATES);
-    const bool is_flat = job->family.space.chirp_mass.most == job->family.space.chirp_mass.least;
-    const int count = is_flat ? 1 : (int)ceil(census->total / SLAB_TEMPLATES);
+    double slabs[CS_CENSUS_BINS + 1] = {0}, templates[CS_CENSUS_BINS + 1] = {0};
+    for (int bin = 0; bin < CS_CENSUS_BINS; bin++) {
+        const double size = fmax(SLAB_TEMPLATES, SLAB_SECTIONS * census->sections[bin]);
+        slabs[bin + 1] = slabs[bin] + census->counts[bin] / fmin(size, MOST_SLAB_TEMPLATES);
+        templates[bin + 1] = templates[bin] + census->counts[bin];
+    }
+    const int count = (int)ceil(slabs[CS_CENSUS_BINS]);
+    const double step = slabs[CS_CENSUS_BINS] / count;
     CS_TRY(CS_HOST_ARRAY(&job->pool, job->slabs, count));
     job->slab_count = count;
     for (int number = 0; number < count; number++) {
-        job->slabs[number].estimate = census->total / count;
-        job->slabs[number].extent = (cs_extent){cs_census_quantile(census, (double)number / count),
-                                                cs_census_quantile(census, (number + 1.0) / count)};
+        cs_slab *slab = &job->slabs[number];
+        slab->extent =
+            (cs_extent){place_of(slabs, number * step), place_of(slabs, (number + 1) * step)};
+        slab->estimate =
+            sum_at(templates, slab->extent.most) - sum_at(templates, slab->extent.least);
     }
     return CS_OK;
 }

@@ -18,7 +18,7 @@ static bool is_reached(const cs_space *space, double mass1, double mass2) {
     const cs_extent chirp = space->chirp_mass;
     cs_space_point point = {
         {log(cs_chirp_mass_of(mass1, mass2) / chirp.least) / log(chirp.most / chirp.least)}};
-    cs_template binary;
+    cs_template binary = {0};
     for (double least = 0, most = 1; most - least > 1e-9;) {
         point.along[CS_AXIS_MASS_RATIO] = (least + most) / 2;
         cs_space_binary(space, &point, &binary);
