@@ -139,7 +139,7 @@ def test_injections_are_found_in_their_order_and_leave_the_rest_alone(network, u
 @pytest.mark.parametrize("detectors", [("H1",), ("V1", "H1", "L1")])
 def test_one_or_three_detectors_in_32_seconds(network, detectors):
     span = ["--gps-start-time", START + 10, "--gps-end-time", START + 40]
-    output, _ = network.detect("short.hdf", *CHEAP, *span, detectors=detectors)
+    output, _ = network.detect("short.hdf", *CHEAP, *span, "--slides", 9, detectors=detectors)
     candidates = read(output)
     assert list(rows_near(candidates, SIGNALS[0])) == [0]
     assert candidates["single_detector"][0] == (len(detectors) == 1)
