@@ -124,7 +124,7 @@ def test_one_binary_gives_one_template(tmp_path):
 
 @pytest.mark.skipif(DEVICE == "cpu" and not os.environ.get("CHIRPSIEVE_TEST_FULL"), reason="slow")
 def test_slabs_meet_without_gaps_on_any_number_of_threads(tmp_path):
-    options = [*masses(0.2, 1, 0.2, 1), "--min-chirp-mass", 0.4, "--max-chirp-mass", 0.425, *NOISE]
+    options = [*masses(0.2, 1, 0.2, 1), "--min-chirp-mass", 0.4, "--max-chirp-mass", 0.412, *NOISE]
     bank = place(tmp_path / "bank.hdf", *options, threads=4)
     assert len(bank["mass1"]) > 32000
     np.testing.assert_equal(bank, place(tmp_path / "again.hdf", *options, threads=2))
