@@ -196,7 +196,7 @@ static cs_engine *open_engine(const experiment *e, double budget) {
 
 static int measure_snr(experiment *e) {
     e->unscreened = open_engine(e, 0);
-    for (int i = 0; i < e->budget_count; i++) {
+    for (int i = 0; i < CS_MIN(e->budget_count, BUDGETS); i++) {
         for (int plan = 0; plan < e->plan_count; plan++)
             e->engines[plan][i] = open_engine(e, budgets[i]);
         const cs_cascade *cascade = cs_engine_cascade(e->engines[MIXED][i]);
