@@ -23,6 +23,7 @@ CASES = {
     "simulated/H1-bbh.hdf": (24, 1e-3),
 }
 MIXED = "simulated/H1-mixed.hdf"
+ROUNDING = "--pycbc-rounding"
 FULL = DEVICE == "gpu" or bool(os.environ.get("CHIRPSIEVE_TEST_FULL"))
 
 
@@ -89,7 +90,7 @@ def phase_error(ours, theirs):
 
 @pytest.mark.parametrize("case", CASES)
 def test_direct_mode_gives_pycbcs_triggers(search, case):
-    all_ours, all_theirs = search(case, "--mode", "direct", "--pycbc-rounding")
+    all_ours, all_theirs = search(case, ROUNDING, "--mode", "direct")
     assert all_ours.keys() == all_theirs.keys()
     assert all(all_ours[name].dtype == all_theirs[name].dtype for name in all_ours)
     ours, theirs = pair(all_ours, all_theirs)
@@ -109,7 +110,7 @@ def test_direct_mode_gives_pycbcs_triggers(search, case):
 
 @pytest.mark.parametrize("case", [*CASES, MIXED])
 def test_exact_sums_stay_close_to_pycbcs(search, case):
-    all_ours, all_theirs = search(case, "--mode", "direct")
+    all_ours, all_theirs = search(case, "--false-dismissal", "0")
     ours, theirs = pair(all_ours, all_theirs)
     computed = (theirs["chisq"] > 0) & (ours["chisq"] > 0)
     snr, chisq = (
@@ -148,8 +149,8 @@ def threshold_of(reference, case):
 
 @pytest.mark.parametrize("case", [*CASES, MIXED])
 def test_without_a_gate_hierarchical_mode_equals_direct_mode(search, reference, case):
-    direct, _ = search(case, "--mode", "direct")
-    ungated, _ = search(case, "--false-dismissal", "0")
+    direct, _ = search(case, ROUNDING, "--mode", "direct")
+    ungated, _ = search(case, ROUNDING, "--false-dismissal", "0")
     assert_same_numbers(ungated, direct)
     assert_only_ties(unpaired(ungated, direct), direct, threshold_of(reference, case))
     assert_only_ties(unpaired(direct, ungated), ungated, threshold_of(reference, case))
@@ -157,8 +158,8 @@ def test_without_a_gate_hierarchical_mode_equals_direct_mode(search, reference, 
 
 @pytest.mark.parametrize("case", [*CASES, MIXED])
 def test_the_gate_keeps_every_loud_signal(search, reference, case):
-    direct, _ = search(case, "--mode", "direct")
-    gated, _ = search(case)
+    direct, _ = search(case, ROUNDING, "--mode", "direct")
+    gated, _ = search(case, ROUNDING)
     assert_same_numbers(gated, direct)
     lost = unpaired(direct, gated)
     loud = (lost["snr"] >= 6.5) & (lost["chisq"] / (2 * lost["chisq_dof"] - 2) < 2)
@@ -167,7 +168,7 @@ def test_the_gate_keeps_every_loud_signal(search, reference, case):
 
 @pytest.mark.parametrize("options", [("--mode", "direct"), ()])
 def test_a_production_command_line_gives_pycbcs_triggers_and_vetoes(search, options):
-    all_ours, all_theirs = search(MIXED, "--pycbc-rounding", *options)
+    all_ours, all_theirs = search(MIXED, ROUNDING, *options)
     assert all_ours.keys() == all_theirs.keys()
     ours, theirs = pair(all_ours, all_theirs)
     agreeing = np.sum(error(ours, theirs, "snr") <= 3e-3)

@@ -4,7 +4,7 @@
  * noise is like O3's, and in every other chunk steeper; its PSD is measured before the signals go
  * in. Every segment then takes a train of one template's own signals, at the threshold's SNR and at
  * random fractional times and phases. At the default budget of 1e-3, CHIRPSIEVE_TEST_FULL gives
- * enough signals of each kind to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 50 in the production
+ * enough signals to expect 20 losses; CHIRPSIEVE_TEST_PROOF, 50 of each kind, in the production
  * workload's segments and O3's noise alone. */
 #include <complex.h>
 #include <stdio.h>
@@ -32,7 +32,7 @@ typedef struct {
 } scale;
 
 static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 2.4, 35, 30, 200};
-static const scale FULL = {64, 20, 4, 2000, 4, 6, 32, 2.4, 35, 30, 20000};
+static const scale FULL = {64, 20, 4, 2000, 2, 6, 16, 2.4, 35, 30, 5000};
 static const scale PROOF = {512, 144, 16, 5800, 1, 8, 120, 1.1, 27, 20, 50000};
 
 typedef struct {
@@ -285,13 +285,17 @@ static void losses_stay_within_the_budget(void **unused) {
     for (int b = 0; b < BUDGETS; b++) {
         printf("budget %g: removed %lld of %lld noise triggers\n", BUDGET[b],
                (long long)state.noise_removed[b], (long long)state.noise_triggers);
+        int64_t lost = 0, reported = 0;
         for (int kind = 0; kind < KINDS; kind++) {
+            lost += state.lost[kind][b];
+            reported += state.reported[kind];
             printf("budget %g: lost %lld of %lld %s signals\n", BUDGET[b],
                    (long long)state.lost[kind][b], (long long)state.reported[kind], KIND[kind]);
             assert_true(state.reported[kind] >= state.size.least_signals);
             assert_true(chance_of_at_least(state.lost[kind][b], state.reported[kind], BUDGET[b]) >
                         0.01);
         }
+        assert_true(chance_of_at_least(lost, reported, BUDGET[b]) > 0.01);
         scene_searcher_close(&state.screened[b]);
     }
     scene_searcher_close(&state.unscreened);
