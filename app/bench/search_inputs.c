@@ -48,12 +48,14 @@ static cs_status place(cs_case_inputs *inputs, const cs_search_case *chosen, cs_
     CS_TRY(cs_set_all(options, chosen->ranges));
     CS_TRY(set_noise(options, source));
     CS_TRY(cs_options_resolve(options));
-    const cs_bank_command_options *settings = cs_options_settings(options);
+    cs_bank_command_options settings =
+        *(const cs_bank_command_options *)cs_options_settings(options);
+    settings.placement.max_templates = CS_MAX_TEMPLATES;
     cs_noise_curve noise;
     CS_TRY(cs_noise_curve_load(&inputs->placed.pool, &source, &noise));
     cs_note("placing a bank for %s", chosen->name);
     const cs_placement_request request = {
-        .options = &settings->placement, .noise = &noise, .device = inputs->call->device};
+        .options = &settings.placement, .noise = &noise, .device = inputs->call->device};
     return cs_bank_place(&request, &inputs->placed);
 }
 
