@@ -13,7 +13,7 @@ typedef struct {
     const cs_search_job *job;
     cs_stage_clock *clock;
     cs_stage_times *times;
-    cs_complex *series; /* scratch for long transforms: cs_series_capacity, on the device */
+    cs_complex *series; /* scratch for long transforms, on the device */
     int64_t series_capacity;
 
     const cs_loaded_slice *slice;
