@@ -36,7 +36,7 @@ static void *hold(void *memory) {
     return memory;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's names
 void *__real_calloc(size_t count, size_t size);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 void __real_free(void *memory);
@@ -59,7 +59,7 @@ void __wrap_free(void *memory) {
     pthread_mutex_unlock(&heap.lock);
     __real_free(memory);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 /* Releases all that it takes. `digest` starts as 0, and is a sum over the results. */
 typedef cs_status job(const void *input, double *digest);
