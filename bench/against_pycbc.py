@@ -2,7 +2,8 @@
 """Runs pycbc_inspiral and chirpsieve on one core, on the same simulated strain.
 
 Both search the same random templates of a bank, and their triggers are compared. chirpsieve
-then searches the whole bank, since its groups need a bank's real density. Needs PyCBC:
+then searches the whole bank, since its groups need a bank's real density. Times are the core's own,
+so other jobs on it do not count. Needs PyCBC:
 
     pip install -r tests/oracle/requirements.txt
     python bench/against_pycbc.py --bank-file bns_wide.hdf
@@ -122,15 +123,21 @@ def partners(
     return in_first, in_second, len(rows[0]), len(rows[1])
 
 
+def children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def time_search(name: str, command: list[str], bank: Path, output: Path) -> Timing:
     print(f"running {name}", file=sys.stderr)
-    begun = time.perf_counter()
+    begun, used = time.perf_counter(), children_cpu_seconds()
     subprocess.run(
         [*command, "--bank-file", bank, "--output", output],
         check=True,
         env=os.environ | {"OMP_NUM_THREADS": "1"},
     )
-    process = time.perf_counter() - begun
+    process = children_cpu_seconds() - used
+    share_of_core = process / (time.perf_counter() - begun)
     with h5py.File(output) as file, h5py.File(bank) as templates:
         count = len(templates["mass1"])
         search = file["L1/search"]
@@ -140,6 +147,7 @@ def time_search(name: str, command: list[str], bank: Path, output: Path) -> Timi
             filtering = sum(ms for stage, ms in rows if stage in SEARCH_STAGES) / 1000
         else:
             filtering = search["run_time"][0] * (1 - search["setup_time_fraction"][0])
+    filtering *= share_of_core
     return Timing(name, count, float(filtering), process, work / filtering, work / process)
 
 
