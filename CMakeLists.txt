@@ -41,11 +41,12 @@ if(CHIRPSIEVE_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-# Each layer links only the one below it: app -> io -> lib -> kernels -> base.
+# Each layer links only the one below it: app or api -> io -> lib -> kernels -> base.
 add_subdirectory(base)
 add_subdirectory(kernels)
 add_subdirectory(lib)
 add_subdirectory(io)
+add_subdirectory(api)
 add_subdirectory(app)
 add_subdirectory(packaging)
 

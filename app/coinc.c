@@ -2,9 +2,9 @@
 #include <omp.h>
 
 #include "app/command.h"
-#include "app/provenance.h"
 #include "base/log.h"
 #include "io/candidate_file.h"
+#include "io/provenance.h"
 #include "io/triggers/input.h"
 #include "io/veto_file.h"
 #include "lib/coinc/fitted.h"

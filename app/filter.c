@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "app/command.h"
-#include "app/provenance.h"
 #include "app/ranks/hardware.h"
 #include "app/ranks/messages.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/filter_file.h"
+#include "io/provenance.h"
 
 typedef struct {
     const char *input, *output, *csv, *timing_csv;

@@ -3,10 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "base/text.h"
-#include "io/config.h"
-#include "lib/options/words.h"
+#include "io/config_options.h"
 
 typedef struct {
     cs_options *options;
@@ -14,7 +12,6 @@ typedef struct {
     bool config_argument;
     const cs_option *config_option;
     const char *config_path;
-    const cs_config_entry *entries[CS_MAX_OPTION_ROWS]; /* that set each row */
 } parser;
 
 static cs_status give(parser *self, const cs_option *option, const char *const *words, int count) {
@@ -68,42 +65,11 @@ static cs_status take_arguments(parser *self, const char *const *next, const cha
     return CS_OK;
 }
 
-static cs_status take_entry(parser *self, const cs_config_entry *entry) {
-    const char *name = NULL;
-    const cs_option *option = NULL;
-    CS_TRY(cs_option_name_tidy(&self->pool, entry->key, &name));
-    CS_TRY(cs_options_find(self->options, name, "", &option));
-    if (option == self->config_option)
-        return cs_fail(CS_BAD_INPUT, "to read another file, write @include \"FILE\"");
-    const cs_config_entry **earlier =
-        &self->entries[option - cs_options_rows(self->options, &(int){0})];
-    if (*earlier && (*earlier)->file == entry->file)
-        return cs_fail(CS_BAD_INPUT, "%s is already set at %s", name, (*earlier)->place);
-    if (!*earlier && cs_option_given(self->options, name))
-        return CS_OK;
-    *earlier = entry;
-    return cs_options_give(self->options, option, (cs_texts){entry->values, entry->value_count},
-                           entry->place);
-}
-
-static cs_status take_config(parser *self) {
-    cs_config config = {0};
-    CS_TRY(cs_config_read(self->config_path, &self->pool, &config));
-    if (config.count == 0)
-        cs_warn("%s sets no option", self->config_path);
-    for (int index = 0; index < config.count; index++) {
-        const cs_status status = take_entry(self, &config.entries[index]);
-        if (status != CS_OK)
-            return cs_fail(status, "%s: %s", config.entries[index].place, cs_error_message());
-    }
-    return CS_OK;
-}
-
 static cs_status parse(parser *self, const char *const *arguments, int count) {
     CS_TRY(cs_options_find(self->options, "config", "--", &self->config_option));
     CS_TRY(take_arguments(self, arguments, arguments + count));
     if (self->config_path)
-        CS_TRY(take_config(self));
+        CS_TRY(cs_config_apply(self->config_path, self->options));
     return cs_options_resolve(self->options);
 }
 

@@ -4,7 +4,7 @@
 
 #include "io/hdf.h"
 #include "io/text/csv_writer.h"
-#include "lib/api/filter_plan.h"
+#include "lib/filter/filter_plan.h"
 
 enum { CS_FILTER_FORMAT_VERSION = 1 };
 

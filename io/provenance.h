@@ -3,6 +3,7 @@
 #define CS_IO_PROVENANCE_H
 
 #include "io/hdf.h"
+#include "lib/options/options.h"
 
 typedef struct {
     const char *name, *value;
@@ -42,6 +43,9 @@ cs_status cs_hash_inputs(cs_input_file *inputs, int count, int threads);
 /* Attributes of /provenance, one of /provenance/options for each option, and the columns
  * /provenance/inputs/{path,bytes,xxh3}. */
 cs_status cs_provenance_write(cs_hdf *file, const cs_provenance *provenance);
+
+/* The same, with the options as they took effect. The caller fills in the rest. */
+cs_status cs_record_provenance(cs_hdf *file, const cs_options *options, cs_provenance provenance);
 
 /* Refuses a file of another format, or of a version after `newest`. A file without /provenance,
  * such as PyCBC's, passes. */

@@ -32,13 +32,3 @@ target_include_directories(chirpsieve_lib SYSTEM PRIVATE ${ERFA_INCLUDE_DIR} ${B
                            ${XXHASH_INCLUDE_DIR})
 target_link_libraries(chirpsieve_lib PUBLIC
   chirpsieve_kernels ${ERFA_LIBRARY} ${BLAKE2_LIBRARY} ${CMAKE_DL_LIBS})
-
-# The public library: the linker takes what the interface needs, and exports nothing else.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-file(GLOB interface CONFIGURE_DEPENDS api/*.c)
-add_library(chirpsieve_shared SHARED ${interface})
-target_link_libraries(chirpsieve_shared PRIVATE chirpsieve_lib)
-target_link_options(chirpsieve_shared PRIVATE LINKER:--version-script=${exports})
-target_include_directories(chirpsieve_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(chirpsieve_shared PROPERTIES OUTPUT_NAME chirpsieve LINK_DEPENDS ${exports}
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -22,7 +22,7 @@ function(register_test name label)
 endfunction()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(chirpsieve_test_support STATIC ${support_sources})
+add_library(chirpsieve_test_support STATIC ${support_sources} $<TARGET_OBJECTS:chirpsieve_api>)
 target_include_directories(chirpsieve_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(chirpsieve_test_support PUBLIC chirpsieve_app ${CMOCKA_LIBRARY})
 
@@ -57,7 +57,7 @@ target_include_directories(first_client_released BEFORE PRIVATE released)
 
 # No two headers may give one name two meanings. The CPU kernels' own are private to their folders.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ../app/*.h ../base/*.h ../include/*.h ../io/*.h ../kernels/*.h ../lib/*.h)
+     ../api/*.h ../app/*.h ../base/*.h ../include/*.h ../io/*.h ../kernels/*.h ../lib/*.h)
 list(FILTER headers EXCLUDE REGEX "^kernels/cpu/.*/")
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" includes ${headers})

@@ -1,8 +1,8 @@
 /* chirpsieve bank place */
-#include "app/bank/inputs.h"
 #include "app/bank/progress.h"
-#include "app/bank/save.h"
 #include "app/command.h"
+#include "io/bank/inputs.h"
+#include "io/bank/save.h"
 
 typedef struct {
     const cs_invocation *call;

@@ -1,13 +1,13 @@
 /* chirpsieve bank verify */
 #include "lib/placement/verify.h"
 
-#include "app/bank/inputs.h"
 #include "app/command.h"
-#include "app/provenance.h"
 #include "io/bank.h"
+#include "io/bank/inputs.h"
 #include "io/bank/placed.h"
 #include "io/coverage_file.h"
 #include "io/injection/file.h"
+#include "io/provenance.h"
 #include "io/report.h"
 #include "lib/waveform/evaluate.h"
 

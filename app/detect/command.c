@@ -1,69 +1,17 @@
 /* chirpsieve detect */
-#include "app/bank/save.h"
 #include "app/detect/analysis.h"
 #include "app/ranks/messages.h"
 #include "base/log.h"
-#include "io/injection/file.h"
-#include "io/parameter_file.h"
-#include "io/strain.h"
-#include "io/veto_file.h"
+#include "io/bank/save.h"
+#include "io/detect_files.h"
 #include "lib/detect/defaults.h"
-#include "lib/detect/population.h"
-
-static cs_status apply_vetoes(cs_analysis *self) {
-    cs_singles times[CS_NETWORK_SIZE] = {0};
-    for (int d = 0; d < self->input_count; d++) {
-        snprintf(times[d].detector, sizeof times[d].detector, "%s", self->inputs[d].detector);
-        times[d].searched = self->inputs[d].held;
-    }
-    const cs_texts files = self->given->veto_files;
-    for (int i = 0; i < files.count; i++)
-        CS_TRY(cs_vetoes_apply(&self->job.pool, files.items[i],
-                               self->given->search.strain.segment_names, times, self->input_count));
-    for (int d = 0; d < self->input_count; d++)
-        self->inputs[d].allowed = times[d].searched;
-    return CS_OK;
-}
-
-/* Drops the detectors that have nothing between --gps-start-time and --gps-end-time, if others do.
- */
-static int keep_those_in_range(const cs_strain_options *options, cs_detector_files *files,
-                               int count) {
-    int kept = 0;
-    for (int d = 0; d < count; d++) {
-        const cs_intervals held = files[d].held;
-        bool reaches = false;
-        for (const cs_interval *at = held.items; at < held.items + held.count; at++)
-            reaches |= (!options->gps_start_time || at->end > (double)options->gps_start_time) &&
-                       (!options->gps_end_time || at->start < (double)options->gps_end_time);
-        if (reaches)
-            files[kept++] = files[d];
-        else
-            cs_warn("%s has no strain between --gps-start-time and --gps-end-time",
-                    files[d].detector);
-    }
-    return kept > 0 ? kept : count;
-}
 
 static cs_status list_detectors(cs_analysis *self) {
     cs_detector_files *files = NULL;
-    int count = 0;
     CS_TRY(cs_strain_files_by_detector(&self->job.pool, &self->given->search.strain,
-                                       self->given->channel_names, &files, &count));
-    count = keep_those_in_range(&self->given->search.strain, files, count);
-    if (count > CS_NETWORK_SIZE)
-        return cs_fail(
-            CS_BAD_INPUT,
-            "the strain is of %d detectors, among them %s, %s, %s and %s; give the files "
-            "of at most three",
-            count, files[0].detector, files[1].detector, files[2].detector, files[3].detector);
-    for (int d = 0; d < count; d++)
-        self->inputs[d] = (cs_detect_input){.detector = files[d].detector,
-                                            .rate = files[d].rate,
-                                            .held = files[d].held,
-                                            .source = cs_strain_of_detector(&files[d])};
-    self->input_count = count;
-    return apply_vetoes(self);
+                                       self->given->channel_names, &files, &self->input_count));
+    return cs_detect_inputs_make(&self->job.pool, self->given, files, self->inputs,
+                                 &self->input_count);
 }
 
 static cs_status check_outputs(cs_analysis *self) {
@@ -120,18 +68,6 @@ static cs_status open_store(void *context, int run, cs_store_kind kind, int64_t 
     return cs_job_open_further_journal(&self->job, &basis, folders[run][kind], unit_count, journal);
 }
 
-static cs_status read_sources(cs_analysis *self, cs_detect_request *request) {
-    const char *injections = self->given->search.injections.injection_file;
-    if (self->given->population) {
-        cs_parameter_table table = {0};
-        CS_TRY(cs_parameter_file_read(&self->job.pool, self->given->population, CS_FOR_TEMPLATES,
-                                      CS_MOST_POPULATION_ROWS, &table));
-        CS_TRY(cs_population_of(&self->job.pool, &table, &request->population));
-    }
-    return injections ? cs_injections_read(&self->job.pool, injections, &request->injections)
-                      : CS_OK;
-}
-
 static cs_status prepare(cs_analysis *self) {
     cs_job *job = &self->job;
     CS_TRY(list_detectors(self));
@@ -150,7 +86,7 @@ static cs_status prepare(cs_analysis *self) {
         .open_store = open_store,
         .context = self,
         .started = job->ranks->started};
-    CS_TRY(read_sources(self, &request));
+    CS_TRY(cs_detect_sources_read(&job->pool, self->given, &request));
     CS_TRY(cs_detect_prepare(&request, &self->detect));
     job->options = &self->detect.options.search;
     CS_TRY(cs_analysis_note_defaults(self));

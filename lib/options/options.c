@@ -138,6 +138,15 @@ cs_status cs_options_suggest(cs_options *options, const char *name, const char *
     return cs_text_format(&options->pool, &row->preset, "%s", text);
 }
 
+void cs_options_waive(cs_options *options, const char *name) {
+    const cs_option *found = row_named(options, name);
+    if (!found)
+        return;
+    cs_option *row = &options->rows[found - options->rows];
+    row->flags &= ~CS_REQUIRED;
+    row->needed_unless = NULL;
+}
+
 cs_status cs_options_inherit(cs_options *options, const cs_options *from) {
     for (int index = 0; index < from->count; index++) {
         const cs_option *option = row_named(options, from->rows[index].name);
@@ -262,6 +271,16 @@ bool cs_option_given(const cs_options *options, const char *name) {
     const cs_option *found = row_named(options, name);
     assert(found && "the name must be in the table");
     return found && options->slots[found - options->rows].given;
+}
+
+bool cs_option_withheld(const cs_options *options, const char *name) {
+    const cs_option *found = row_named(options, name);
+    return found && (found->flags & options->withheld);
+}
+
+cs_texts cs_option_words(const cs_options *options, const char *name) {
+    const cs_option *found = row_named(options, name);
+    return found ? options->slots[found - options->rows].words : (cs_texts){0};
 }
 
 bool cs_option_in_force(const cs_options *options, const char *name) {

@@ -32,6 +32,9 @@ cs_status cs_options_set(cs_options *options, const char *name, const char *text
 /* Replaces the option's default, and meets its requirement; a value that is set still wins. */
 cs_status cs_options_suggest(cs_options *options, const char *name, const char *text);
 
+/* The option is not required after all, if the table has it. */
+void cs_options_waive(cs_options *options, const char *name);
+
 /* Sets each option that was given in `from`, if this table has it too. */
 cs_status cs_options_inherit(cs_options *options, const cs_options *from);
 
@@ -47,6 +50,11 @@ cs_device_request cs_options_device(const cs_options *options);
 
 /* Whether the user set the option, under its name or its alias. */
 bool cs_option_given(const cs_options *options, const char *name);
+
+bool cs_option_withheld(const cs_options *options, const char *name);
+
+/* What the user set it to, unchecked. None if the table lacks it. */
+cs_texts cs_option_words(const cs_options *options, const char *name);
 
 /* Whether it was given, or has a default. */
 bool cs_option_in_force(const cs_options *options, const char *name);

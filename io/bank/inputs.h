@@ -1,6 +1,6 @@
 /* The noise and the input files of `bank place` and `bank verify`. */
-#ifndef CS_APP_BANK_INPUTS_H
-#define CS_APP_BANK_INPUTS_H
+#ifndef CS_IO_BANK_INPUTS_H
+#define CS_IO_BANK_INPUTS_H
 
 #include "io/provenance.h"
 #include "lib/condition/noise_curve.h"

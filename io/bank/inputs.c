@@ -1,4 +1,4 @@
-#include "app/bank/inputs.h"
+#include "io/bank/inputs.h"
 
 #include "io/psd_file.h"
 #include "io/strain.h"

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/job.h"
+#include "api/table.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "lib/api/job.h"
-#include "lib/api/table.h"
 #include "lib/detect/defaults.h"
 #include "lib/detect/population.h"
 

@@ -1,9 +1,9 @@
-#include "lib/api/job.h"
+#include "api/job.h"
 
 #include <stdlib.h>
 
+#include "api/table.h"
 #include "base/text.h"
-#include "lib/api/table.h"
 
 _Static_assert((int)CHIRPSIEVE_STOPPED == CS_STOPPED, "statuses are converted by casts");
 

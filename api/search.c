@@ -1,9 +1,9 @@
 /* chirpsieve_search */
 #include "lib/pipeline/search.h"
 
+#include "api/job.h"
+#include "api/table.h"
 #include "base/clock.h"
-#include "lib/api/job.h"
-#include "lib/api/table.h"
 #include "lib/pipeline/trigger_row.h"
 
 typedef struct {

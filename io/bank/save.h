@@ -1,5 +1,5 @@
-#ifndef CS_APP_BANK_SAVE_H
-#define CS_APP_BANK_SAVE_H
+#ifndef CS_IO_BANK_SAVE_H
+#define CS_IO_BANK_SAVE_H
 
 #include "io/provenance.h"
 #include "lib/placement/place.h"

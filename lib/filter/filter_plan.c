@@ -1,11 +1,11 @@
-#include "lib/api/filter_plan.h"
+#include "lib/filter/filter_plan.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/api/row_batch.h"
 #include "lib/filter/peak_reader.h"
+#include "lib/filter/row_batch.h"
 
 /* Each of the templates, the data and the results takes at most this much of the device, or an
  * eighth of its memory. The screen is planned for each batch of templates, so where memory is not

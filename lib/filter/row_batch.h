@@ -1,8 +1,8 @@
 /* Rows of spectra on their way to the engine: fetched, scaled and checked on the device. */
-#ifndef CS_LIB_API_ROW_BATCH_H
-#define CS_LIB_API_ROW_BATCH_H
+#ifndef CS_LIB_FILTER_ROW_BATCH_H
+#define CS_LIB_FILTER_ROW_BATCH_H
 
-#include "lib/api/filter_plan.h"
+#include "lib/filter/filter_plan.h"
 
 /* The caller sets the first five members, and zeroes the rest. */
 typedef struct {

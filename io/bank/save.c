@@ -1,6 +1,5 @@
-#include "app/bank/save.h"
+#include "io/bank/save.h"
 
-#include "app/provenance.h"
 #include "io/bank/placed.h"
 
 static cs_status fill(cs_hdf *file, const cs_placed_bank *bank, const cs_options *options,

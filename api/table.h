@@ -1,6 +1,6 @@
 /* The public library's tables, from inside. */
-#ifndef CS_LIB_API_TABLE_H
-#define CS_LIB_API_TABLE_H
+#ifndef CS_API_TABLE_H
+#define CS_API_TABLE_H
 
 #include "include/chirpsieve.h"
 #include "lib/bank/source.h"

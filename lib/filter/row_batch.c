@@ -1,4 +1,4 @@
-#include "lib/api/row_batch.h"
+#include "lib/filter/row_batch.h"
 
 #include <inttypes.h>
 #include <math.h>

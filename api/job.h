@@ -1,6 +1,6 @@
 /* The public library's jobs, and what every run of one needs. */
-#ifndef CS_LIB_API_JOB_H
-#define CS_LIB_API_JOB_H
+#ifndef CS_API_JOB_H
+#define CS_API_JOB_H
 
 #include <pthread.h>
 #include <stdatomic.h>

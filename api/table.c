@@ -1,4 +1,4 @@
-#include "lib/api/table.h"
+#include "api/table.h"
 
 #include <stdlib.h>
 #include <string.h>

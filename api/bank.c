@@ -1,6 +1,6 @@
 /* chirpsieve_bank_place and chirpsieve_bank_verify */
-#include "lib/api/job.h"
-#include "lib/api/table.h"
+#include "api/job.h"
+#include "api/table.h"
 #include "lib/placement/place.h"
 #include "lib/placement/strain_noise.h"
 #include "lib/placement/verify.h"

@@ -1,7 +1,7 @@
 /* The engine for jobs of any size, with checked inputs: what the public library and the `filter`
  * command share. include/chirpsieve.h has the conventions. */
-#ifndef CS_LIB_API_FILTER_PLAN_H
-#define CS_LIB_API_FILTER_PLAN_H
+#ifndef CS_LIB_FILTER_FILTER_PLAN_H
+#define CS_LIB_FILTER_FILTER_PLAN_H
 
 #include "base/stage_clock.h"
 #include "include/chirpsieve.h"

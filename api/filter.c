@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/backend.h"
-#include "lib/api/filter_plan.h"
+#include "lib/filter/filter_plan.h"
 
 _Static_assert((int)CHIRPSIEVE_FAILED == CS_FAILED && (int)CHIRPSIEVE_BAD_INPUT == CS_BAD_INPUT &&
                    (int)CHIRPSIEVE_DEVICE_CPU == CS_DEVICE_CPU &&
