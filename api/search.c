@@ -48,10 +48,9 @@ static cs_status collect(void *context, const cs_trigger *trigger) {
     collector *self = context;
     const cs_planned_bank *templates = &self->search.templates;
     CS_TRY(CS_GROW_HOST_ARRAY(&self->run->pool, self->rows, self->count + 1));
+    const cs_template templ = cs_bank_template(&templates->bank, trigger->templ);
     self->rows[self->count++] =
-        (row){cs_trigger_row_of(trigger, &templates->bank.templates[trigger->templ],
-                                templates->settings.sample_rate),
-              trigger->templ};
+        (row){cs_trigger_row_of(trigger, &templ, templates->settings.sample_rate), trigger->templ};
     return CS_OK;
 }
 

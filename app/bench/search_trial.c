@@ -129,7 +129,7 @@ static cs_status keep_trigger(void *context, const cs_trigger *trigger) {
     CS_TRY(CS_GROW_HOST_ARRAY(&result->pool, result->triggers, result->trigger_count + 1));
     cs_trigger *kept = &result->triggers[result->trigger_count++];
     *kept = *trigger;
-    kept->templ = (int32_t)run->search.templates.bank.templates[trigger->templ].hash;
+    kept->templ = (int32_t)cs_bank_template(&run->search.templates.bank, trigger->templ).hash;
     return CS_OK;
 }
 

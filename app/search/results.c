@@ -109,7 +109,7 @@ cs_status cs_search_write(cs_job *job, const cs_search *search, cs_search_findin
                    .search = search,
                    .findings = findings,
                    .output = {.detector = search->data.plan->detector,
-                              .templates = search->templates.bank.templates,
+                              .bank = &search->templates.bank,
                               .sample_rate = condition->sample_rate,
                               .has_psd_variation = condition->psdvar_segment > 0}};
     const cs_status status = write_files(&self);

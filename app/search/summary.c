@@ -18,7 +18,9 @@ void cs_search_print_plan(const cs_job *job, const cs_search *search) {
     for (int32_t i = 0; i < layout->chunk_count; i++)
         segments += layout->chunks[i].segment_count;
     const size_t searcher = cs_search_memory(search);
-    const size_t bank = search->templates.bank.count * (sizeof(cs_template) + sizeof(cs_member));
+    const size_t usual_columns = 6 * sizeof(double);
+    const size_t bank =
+        plan->member_count * (usual_columns + sizeof(cs_row_outcome) + sizeof(cs_member));
     printf("Strain     %s, GPS %" PRId64 " to %" PRId64 "\n", layout->channel, layout->span.start,
            layout->span.end);
     printf("Analysed   %" PRId64 " s in %d span%s, %d chunk%s and %" PRId64 " segment%s\n",
@@ -44,12 +46,12 @@ static void print_loudest(const cs_search *search, const cs_search_findings *fin
            "SNR", "newSNR", "chisq/dof", "mass1", "mass2", "spin1z", "spin2z", "template_hash");
     for (int i = 0; i < findings->loudest_count; i++) {
         const cs_trigger *trigger = &findings->loudest[i];
-        const cs_template *templ = &search->templates.bank.templates[trigger->templ];
+        const cs_template templ = cs_bank_template(&search->templates.bank, trigger->templ);
         printf("  %16.5f %7.3f %7.3f %9.3f %7.3f %7.3f %6.2f %6.2f %20" PRId64 "\n",
                (double)trigger->sample / search->templates.settings.sample_rate, trigger->snr,
                cs_rank(CS_RANK_NEWSNR, cs_trigger_terms(trigger)),
-               cs_reduced_chisq(trigger->chisq, trigger->chisq_bins), templ->mass1, templ->mass2,
-               templ->spin1z, templ->spin2z, templ->hash);
+               cs_reduced_chisq(trigger->chisq, trigger->chisq_bins), templ.mass1, templ.mass2,
+               templ.spin1z, templ.spin2z, templ.hash);
     }
 }
 

@@ -251,7 +251,7 @@ cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file) {
 static cs_status add_bank_file(cs_trigger_input *input, const char *path, cs_pool *scratch) {
     cs_parameter_table bank;
     CS_TRY(cs_parameter_file_read(scratch, path, CS_FOR_TEMPLATES, CS_MAX_TEMPLATES, &bank));
-    CS_TRY(cs_bank_columns_check(scratch, &bank));
+    CS_TRY(cs_bank_columns_check(scratch, 1, &bank));
     CS_TRY(CS_HOST_ARRAY(&input->pool, input->row_hashes, bank.count));
     memcpy(input->row_hashes, bank.hashes, bank.count * sizeof *bank.hashes);
     input->row_count = bank.count;

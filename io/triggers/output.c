@@ -81,12 +81,12 @@ static cs_status write_waiting_rows(cs_trigger_output *output) {
 }
 
 cs_status cs_trigger_output_add(cs_trigger_output *output, const cs_trigger *trigger) {
-    const cs_template *templ = &output->templates[trigger->templ];
+    const cs_template templ = cs_bank_template(output->bank, trigger->templ);
     row *values = &output->rows[output->waiting++];
-    *values = cs_trigger_row_of(trigger, templ, output->sample_rate);
+    *values = cs_trigger_row_of(trigger, &templ, output->sample_rate);
     output->count++;
     if (output->has_csv)
-        write_csv_row(output, values, templ);
+        write_csv_row(output, values, &templ);
     return output->waiting == ROWS_AT_ONCE ? write_waiting_rows(output) : CS_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/hdf.h"
 #include "io/text/csv_writer.h"
+#include "lib/bank/templates.h"
 #include "lib/pipeline/trigger_row.h"
 
 enum { CS_TRIGGER_FORMAT_VERSION = 1 };
@@ -11,7 +12,7 @@ enum { CS_TRIGGER_FORMAT_VERSION = 1 };
 /* The caller fills in the first group and leaves the rest zero. */
 typedef struct {
     const char *detector;
-    const cs_template *templates;
+    const cs_bank *bank;
     int32_t sample_rate;
     bool has_psd_variation;
 

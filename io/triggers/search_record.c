@@ -47,14 +47,28 @@ static cs_status write_gates(cs_hdf *file, const char *detector, const char *nam
     return write_column(&rows, "pad", CS_HDF_DOUBLE, &first->taper);
 }
 
-static cs_status write_bank(cs_hdf *file, const cs_bank *bank) {
-    const cs_template *first = bank->templates;
-    const table rows = table_in(file, "bank", "", bank->count, sizeof *first);
+static cs_status write_templates(cs_hdf *file, const cs_template *first, int32_t count) {
+    const table rows = table_in(file, "bank", "", count, sizeof *first);
     CS_TRY(write_column(&rows, "template_hash", CS_HDF_INT64, &first->hash));
     CS_TRY(write_column(&rows, "mass1", CS_HDF_DOUBLE, &first->mass1));
     CS_TRY(write_column(&rows, "mass2", CS_HDF_DOUBLE, &first->mass2));
     CS_TRY(write_column(&rows, "spin1z", CS_HDF_DOUBLE, &first->spin1z));
     return write_column(&rows, "spin2z", CS_HDF_DOUBLE, &first->spin2z);
+}
+
+static cs_status write_bank(cs_hdf *file, const cs_bank *bank) {
+    enum { ROWS_AT_ONCE = 1 << 16 };
+    cs_pool pool = {0};
+    cs_template *templates = NULL;
+    cs_status status = CS_HOST_ARRAY(&pool, templates, ROWS_AT_ONCE);
+    for (int32_t first = 0; status == CS_OK && first < bank->count; first += ROWS_AT_ONCE) {
+        const int32_t count = CS_MIN(bank->count - first, ROWS_AT_ONCE);
+        for (int32_t i = 0; i < count; i++)
+            templates[i] = cs_bank_template(bank, first + i);
+        status = write_templates(file, templates, count);
+    }
+    cs_pool_release(&pool);
+    return status;
 }
 
 static cs_status write_skipped(cs_hdf *file, const char *group, const cs_strain_plan *strain) {

@@ -3,8 +3,8 @@
 #define CS_LIB_BANK_BANK_H
 
 #include "lib/bank/source.h"
+#include "lib/bank/templates.h"
 #include "lib/options/table.h"
-#include "lib/search/settings.h"
 
 enum { CS_MAX_CHISQ_BINS = 100000 };
 
@@ -24,17 +24,19 @@ typedef struct {
     double segment_start_pad, psd_inverse_length; /* s; every template must fit in the pad */
 } cs_bank_options;
 
-typedef struct {
-    cs_pool pool;
-    cs_template *templates; /* in the source's order; they point into the pool */
-    int32_t count;
-    float *lengths; /* s: how long each template lasts from where it is filtered */
-    cs_tile_set *tile_sets;
-    int32_t tile_set_count;
-} cs_bank;
-
 /* Reads, resolves and checks every template. The caller releases bank->pool, even on failure. */
 cs_status cs_bank_read(const cs_bank_options *options, cs_bank_source source, int threads,
                        cs_bank *bank);
+
+typedef struct {
+    int rank, count;
+    int threads;
+} cs_bank_share;
+
+/* The same in two steps, between which the ranks exchange bank->outcomes: share.count equal shares,
+ * of which the first step fills in this rank's. */
+cs_status cs_bank_read_share(const cs_bank_options *options, cs_bank_source source,
+                             cs_bank_share share, cs_bank *bank);
+cs_status cs_bank_finish(const cs_bank_options *options, cs_bank *bank);
 
 #endif

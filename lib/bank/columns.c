@@ -76,10 +76,11 @@ cs_status cs_bank_row_check(const cs_parameter_table *columns, int32_t row,
     return refuse_other_orders(columns, row, templ);
 }
 
-static cs_status derive_hashes(cs_pool *pool, cs_parameter_table *columns) {
+static cs_status derive_hashes(cs_pool *pool, int threads, cs_parameter_table *columns) {
     int64_t *hashes;
     CS_TRY(CS_HOST_ARRAY(pool, hashes, columns->count));
     columns->hashes = hashes;
+#pragma omp parallel for num_threads(threads)
     for (int32_t row = 0; row < columns->count; row++) {
         double values[CS_MAX_HASHED_VALUES];
         int count = 0;
@@ -91,14 +92,17 @@ static cs_status derive_hashes(cs_pool *pool, cs_parameter_table *columns) {
     return CS_OK;
 }
 
-/* Triggers name their template by its hash alone. */
-static cs_status refuse_repeats(cs_pool *pool, const cs_parameter_table *columns) {
-    const uint64_t size = 2 * (uint64_t)columns->count;
-    int32_t *slots; /* an open hash table of rows, counted from 1 */
-    CS_TRY(CS_HOST_ARRAY(pool, slots, size));
+static uint64_t slot_of(const cs_parameter_table *columns, int64_t row, uint64_t size) {
+    cs_random scrambler = {(uint64_t)columns->hashes[CS_MIN(row, columns->count - 1)]};
+    return (cs_random_bits(&scrambler) >> 32) * size >> 32;
+}
+
+/* Triggers name their template by its hash alone. `slots` becomes an open hash table of rows,
+ * counted from 1. */
+static cs_status refuse_repeats(const cs_parameter_table *columns, int32_t *slots, uint64_t size) {
     for (int32_t row = 0; row < columns->count; row++) {
-        cs_random scrambler = {(uint64_t)columns->hashes[row]};
-        uint64_t slot = cs_random_bits(&scrambler) % size;
+        __builtin_prefetch(&slots[slot_of(columns, row + 16, size)]);
+        uint64_t slot = slot_of(columns, row, size);
         while (slots[slot] && columns->hashes[slots[slot] - 1] != columns->hashes[row])
             slot = (slot + 1) % size;
         if (slots[slot]) {
@@ -115,15 +119,34 @@ static cs_status refuse_repeats(cs_pool *pool, const cs_parameter_table *columns
     return CS_OK;
 }
 
-cs_status cs_bank_columns_check(cs_pool *pool, cs_parameter_table *columns) {
+cs_status cs_bank_columns_check(cs_pool *pool, int threads, cs_parameter_table *columns) {
     if (columns->count == 0)
         return cs_fail(CS_BAD_INPUT, "%s holds no templates", columns->name);
     const bool has_hashes = columns->hashes != NULL;
     if (!has_hashes)
-        CS_TRY(derive_hashes(pool, columns));
-    const cs_status status = refuse_repeats(pool, columns);
-    if (status != CS_BAD_INPUT || !has_hashes)
+        CS_TRY(derive_hashes(pool, threads, columns));
+    int32_t *slots = NULL;
+    CS_TRY(CS_HOST_ARRAY(pool, slots, 2 * columns->count));
+    const cs_status status = refuse_repeats(columns, slots, 2 * columns->count);
+    cs_pool_drop(pool, slots);
+    if (status == CS_OK || !has_hashes)
         return status;
     cs_warn("%s", cs_error_message()); /* PyCBC runs such a bank */
     return CS_OK;
+}
+
+void cs_bank_columns_trim(cs_pool *pool, cs_parameter_table *columns) {
+    static const cs_parameter used[] = {CS_MASS1,   CS_MASS2,   CS_SPIN1Z,       CS_SPIN2Z,
+                                        CS_LAMBDA1, CS_LAMBDA2, CS_ECCENTRICITY, CS_F_LOWER};
+    for (cs_parameter column = 0; column < CS_NUMBER_PARAMETERS; column++) {
+        bool is_used = false;
+        for (int i = 0; i < CS_COUNT_OF(used); i++)
+            is_used |= columns->numbers[used[i]] == columns->numbers[column];
+        if (!is_used) {
+            cs_pool_drop(pool, columns->numbers[column]);
+            columns->numbers[column] = NULL;
+        }
+    }
+    cs_pool_drop(pool, columns->approximants);
+    columns->approximants = NULL;
 }

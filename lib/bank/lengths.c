@@ -11,7 +11,7 @@ cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum,
     int32_t longest = 0, too_long = 0;
     float most = 0;
     for (int32_t row = 0; row < bank->count; row++) {
-        const float length = bank->lengths[row];
+        const float length = cs_bank_length(bank, row);
         too_long += length > start_pad;
         longest = length > most ? row : longest;
         most = CS_MAX(most, length);
@@ -20,12 +20,12 @@ cs_status cs_bank_check_lengths(const cs_bank *bank, cs_spectrum_shape spectrum,
     if (bank->count == 0 || needed <= start_pad)
         return CS_OK;
 
-    const cs_template *templ = &bank->templates[longest];
+    const cs_template templ = cs_bank_template(bank, longest);
     char subject[256];
     snprintf(subject, sizeof subject,
              "template %d (%.40s, masses %g and %g, hash %lld) lasts %.4g s from %.4g Hz", longest,
-             cs_template_model_name(templ), templ->mass1, templ->mass2, (long long)templ->hash,
-             most, cs_waveform_band(templ, spectrum).first_bin * spectrum.delta_f);
+             cs_template_model_name(&templ), templ.mass1, templ.mass2, (long long)templ.hash, most,
+             cs_waveform_band(&templ, spectrum).first_bin * spectrum.delta_f);
     if (too_long > 0)
         return cs_fail(CS_BAD_INPUT,
                        "%s, longer than --segment-start-pad %g (%d of %d templates are); raise the "

@@ -3,8 +3,7 @@
 #ifndef CS_LIB_BANK_PLAN_H
 #define CS_LIB_BANK_PLAN_H
 
-#include "base/pool.h"
-#include "lib/search/settings.h"
+#include "lib/bank/templates.h"
 
 enum {
     CS_DELAY_PROBES = 16,
@@ -40,7 +39,7 @@ typedef struct {
 } cs_bank_plan;
 
 /* The part of planning that evaluates waveforms; ranks can each do a share of the bank. */
-cs_status cs_plan_measure(const cs_search_settings *settings, const cs_template *templates,
+cs_status cs_plan_measure(const cs_search_settings *settings, const cs_bank *bank, int64_t first,
                           int64_t count, int threads, cs_delay_curve *curves);
 
 /* Aims at slices of about slice_size templates. The caller releases plan->pool, even on failure. */

@@ -7,99 +7,106 @@
 #include "lib/bank/columns.h"
 #include "lib/bank/lengths.h"
 #include "lib/bank/rules.h"
+#include "lib/parallel.h"
 #include "lib/waveform/table_error.h"
+
+/* An outcome's chisq_bins, until its row has been completed. */
+enum { INCOMPLETE = -1 };
 
 typedef struct {
     const cs_bank_options *options;
-    cs_bank_source source;
-    int threads;
     cs_bank *bank;
-    cs_pool scratch;
-    cs_parameter_table columns;
     cs_bank_rules rules;
-    bool uses_stored;
-    const char *last_name; /* neighbouring rows mostly share a model */
+    const char *names[CS_MAX_BANK_MODELS]; /* of the bank's models */
+    int name_count;
 } bank_reader;
 
-static double number(const bank_reader *reader, cs_parameter column, int32_t row, double absent) {
-    return cs_parameter_or(&reader->columns, row, column, absent);
+static cs_status blaming_row(const cs_bank *bank, int64_t row, cs_status status) {
+    if (status != CS_OK)
+        cs_bank_blame(&bank->columns, (int32_t)row);
+    return status;
 }
 
-static cs_template template_of_row(const bank_reader *reader, int32_t row) {
-    const cs_bank_options *options = reader->options;
-    const double cutoff = options->low_frequency_cutoff;
-    const double start =
-        options->enable_bank_start_frequency ? number(reader, CS_F_LOWER, row, 0) : cutoff;
-    return (cs_template){.mass1 = number(reader, CS_MASS1, row, NAN),
-                         .mass2 = number(reader, CS_MASS2, row, NAN),
-                         .spin1z = number(reader, CS_SPIN1Z, row, 0),
-                         .spin2z = number(reader, CS_SPIN2Z, row, 0),
-                         .lambda1 = number(reader, CS_LAMBDA1, row, 0),
-                         .lambda2 = number(reader, CS_LAMBDA2, row, 0),
-                         .eccentricity = number(reader, CS_ECCENTRICITY, row, 0),
-                         .f_lower = CS_MAX(start, cutoff),
-                         .f_reference = start,
-                         .f_final = number(reader, CS_F_FINAL, row, 0),
-                         .duration = number(reader, CS_TEMPLATE_DURATION, row, NAN),
-                         .hash = reader->columns.hashes[row],
-                         .order = options->order};
-}
-
-static cs_status name_model(bank_reader *reader, int32_t row, const cs_template *templ,
-                            const char **name) {
-    if (reader->options->approximants.count > 0) {
-        cs_template as_in_bank = *templ;
-        as_in_bank.f_reference = number(reader, CS_F_LOWER, row, templ->f_reference);
-        return cs_bank_rules_approximant(&reader->rules, &as_in_bank, name);
-    }
-    *name = reader->columns.approximants ? reader->columns.approximants[row] : "";
-    if (**name == '\0')
+/* The names stay in the bank's pool, where stored waveforms can point to them. */
+static cs_status find_name(bank_reader *reader, const char *name, int *index) {
+    for (*index = 0; *index < reader->name_count; ++*index)
+        if (strcmp(name, reader->names[*index]) == 0)
+            return CS_OK;
+    if (*name == '\0')
         return cs_fail(CS_BAD_INPUT, "the bank names no approximant for it; add --approximant, "
                                      "such as SPAtmplt or IMRPhenomD");
-    return CS_OK;
-}
-
-/* Keeps the name in the bank's pool, where stored waveforms can point to it. */
-static cs_status remember_name(bank_reader *reader, const char *name) {
-    if (reader->last_name && strcmp(name, reader->last_name) == 0)
-        return CS_OK;
+    if (reader->name_count == CS_MAX_BANK_MODELS)
+        return cs_fail(CS_BAD_INPUT, "it makes more than %d approximants in one bank; split that",
+                       CS_MAX_BANK_MODELS);
     char *copy;
     CS_TRY(CS_HOST_ARRAY(&reader->bank->pool, copy, strlen(name) + 1));
-    reader->last_name = memcpy(copy, name, strlen(name) + 1);
+    reader->names[reader->name_count++] = memcpy(copy, name, strlen(name) + 1);
     return CS_OK;
 }
 
-static cs_status choose_model(bank_reader *reader, int32_t row, cs_template *templ) {
-    *templ = template_of_row(reader, row);
-    if (isnan(templ->mass1 + templ->mass2))
+/* The options' models are all named beforehand, so that this can run on many threads. */
+static cs_status check_parameters(bank_reader *reader, int32_t row) {
+    cs_bank *bank = reader->bank;
+    cs_template templ = cs_bank_parameters(bank, row);
+    bank->outcomes[row].chisq_bins = INCOMPLETE;
+    if (isnan(templ.mass1 + templ.mass2))
         return cs_fail(CS_BAD_INPUT, "a mass is missing; fill it in or remove the row");
-    CS_TRY(cs_template_check_parameters(templ));
+    CS_TRY(cs_template_check_parameters(&templ));
+    if (reader->options->approximants.count == 0)
+        return CS_OK;
     const char *name = NULL;
-    CS_TRY(name_model(reader, row, templ, &name));
-    if (!reader->uses_stored)
-        return cs_model_find(name, &templ->model);
-    CS_TRY(remember_name(reader, name));
-    cs_stored_waveform *stored = NULL;
-    CS_TRY(reader->source.read_stored(reader->source.context, templ->hash,
-                                      reader->options->waveform_decompression_method,
-                                      &reader->bank->pool, &stored));
-    if (!stored)
-        return cs_model_find(name, &templ->model);
-    stored->model_name = reader->last_name;
-    templ->stored = stored;
-    templ->model = &cs_stored_model;
+    int index = 0;
+    templ.f_reference = cs_parameter_or(&bank->columns, row, CS_F_LOWER, templ.f_reference);
+    CS_TRY(cs_bank_rules_approximant(&reader->rules, &templ, &name));
+    CS_TRY(find_name(reader, name, &index));
+    bank->outcomes[row].model = index;
     return CS_OK;
+}
+
+static cs_status check_row(void *context, int64_t row) {
+    bank_reader *reader = context;
+    return blaming_row(reader->bank, row, check_parameters(reader, (int32_t)row));
+}
+
+/* A model is looked for only if some template needs it. */
+static cs_status choose_model(bank_reader *reader, cs_bank_source source, int32_t row) {
+    cs_bank *bank = reader->bank;
+    int index = bank->outcomes[row].model;
+    if (reader->options->approximants.count == 0) {
+        const char *const *names = bank->columns.approximants;
+        CS_TRY(find_name(reader, names ? names[row] : "", &index));
+        bank->outcomes[row].model = index;
+    }
+    cs_stored_waveform *stored = NULL;
+    if (bank->stored)
+        CS_TRY(source.read_stored(source.context, bank->columns.hashes[row],
+                                  reader->options->waveform_decompression_method, &bank->pool,
+                                  &stored));
+    if (!stored)
+        return bank->models[index] ? CS_OK
+                                   : cs_model_find(reader->names[index], &bank->models[index]);
+    stored->model_name = reader->names[index];
+    bank->stored[row] = stored;
+    return CS_OK;
+}
+
+static cs_template with_model(const cs_bank *bank, int32_t row) {
+    cs_template templ = cs_bank_parameters(bank, row);
+    templ.stored = bank->stored ? bank->stored[row] : NULL;
+    templ.model = templ.stored ? &cs_stored_model : bank->models[bank->outcomes[row].model];
+    return templ;
 }
 
 /* PyCBC raises the start in steps of 1 Hz until the reported duration is short enough. */
-static cs_status shorten(const cs_bank_options *options, cs_template *templ) {
+static cs_status shorten(const cs_bank_options *options, cs_template *templ, uint16_t *raised) {
     if (isnan(templ->duration))
         return cs_fail(CS_BAD_INPUT,
                        "PyCBC gives %s no duration for --max-template-length to "
                        "limit; use --enable-bank-start-frequency",
                        templ->model->name);
-    while (templ->duration > options->max_template_length &&
-           templ->f_lower < cs_nyquist(options->spectrum)) {
+    for (; templ->duration > options->max_template_length &&
+           templ->f_lower < cs_nyquist(options->spectrum) && *raised < UINT16_MAX;
+         ++*raised) {
         templ->f_reference = templ->f_lower += 1;
         templ->duration = NAN;
         CS_TRY(templ->model->prepare(templ, options->spectrum));
@@ -107,108 +114,142 @@ static cs_status shorten(const cs_bank_options *options, cs_template *templ) {
     return CS_OK;
 }
 
-static cs_status complete(const bank_reader *reader, cs_template *templ, float *length) {
+static cs_status complete(const bank_reader *reader, int32_t row) {
     const cs_bank_options *options = reader->options;
-    CS_TRY(templ->model->prepare(templ, options->spectrum));
+    cs_bank *bank = reader->bank;
+    cs_template templ = with_model(bank, row);
+    uint16_t raised = 0;
+    float length = 0;
+    CS_TRY(cs_bank_row_check(&bank->columns, row, &templ));
+    CS_TRY(templ.model->prepare(&templ, options->spectrum));
     if (options->max_template_length > 0 && !options->enable_bank_start_frequency)
-        CS_TRY(shorten(options, templ));
-    CS_TRY(cs_template_check_band(templ, options->spectrum));
-    CS_TRY(cs_template_refine(templ, options->spectrum));
-    CS_TRY(cs_waveform_length(templ, options->spectrum, length));
-    return cs_bank_rules_vetoes(&reader->rules, templ);
-}
-
-static cs_status blaming_row(const bank_reader *reader, int32_t row, cs_status status) {
-    if (status != CS_OK)
-        cs_bank_blame(&reader->columns, row);
-    return status;
-}
-
-static cs_status complete_all(const bank_reader *reader) {
-    const cs_bank *bank = reader->bank;
-    int32_t failed = bank->count;
-#pragma omp parallel for num_threads(CS_MAX(reader->threads, 1)) schedule(guided)                  \
-    reduction(min                                                                                  \
-              : failed)
-    for (int32_t row = 0; row < bank->count; row++) {
-        cs_template templ = bank->templates[row];
-        if (row > failed || complete(reader, &templ, &bank->lengths[row]) != CS_OK)
-            failed = CS_MIN(failed, row);
-        else
-            bank->templates[row] = templ;
-    }
-    /* The first failure's message is in another thread, so fail again in this one. */
-    for (int32_t row = failed; row < bank->count; row++)
-        CS_TRY(
-            blaming_row(reader, row, complete(reader, &bank->templates[row], &bank->lengths[row])));
+        CS_TRY(shorten(options, &templ, &raised));
+    CS_TRY(cs_template_check_band(&templ, options->spectrum));
+    CS_TRY(cs_template_refine(&templ, options->spectrum));
+    CS_TRY(cs_waveform_length(&templ, options->spectrum, &length));
+    CS_TRY(cs_bank_rules_vetoes(&reader->rules, &templ));
+    bank->outcomes[row] = (cs_row_outcome){.f_final = templ.f_final,
+                                           .duration = (float)templ.duration,
+                                           .length = length,
+                                           .chisq_bins = templ.chisq_bins,
+                                           .resolution = templ.resolution,
+                                           .rounds_start_up = templ.rounds_start_up,
+                                           .model = bank->outcomes[row].model,
+                                           .tile_set = (int16_t)templ.tile_set,
+                                           .raised_hertz = raised};
     return CS_OK;
 }
 
-static void report_exceptions(const bank_reader *reader) {
-    const cs_bank *bank = reader->bank;
-    int32_t generated = 0, tideless = 0, moved = 0, rough = 0;
-    for (int32_t row = 0; row < bank->count; row++) {
-        const cs_template *templ = &bank->templates[row];
-        generated += !templ->stored;
-        moved +=
-            !templ->stored && templ->eccentricity > 0 &&
-            fabs(number(reader, CS_F_LOWER, row, templ->f_reference) - templ->f_reference) > 1e-4;
-        rough += templ->resolution > CS_MAX_RESOLUTION;
-        tideless += templ->model == &cs_spa_template && templ->lambda1 + templ->lambda2 > 0;
-    }
-    if (reader->options->use_compressed_waveforms && generated > 0)
-        cs_warn("%s has no compressed waveform for %d of its %d templates; their models are used",
-                reader->columns.name, generated, bank->count);
-    if (rough > 0)
-        cs_note("%s: %d templates are too rough to share the work of a group, and are filtered "
-                "singly, which is slower",
-                reader->columns.name, rough);
-    if (moved > 0)
-        cs_warn("%s: %d eccentric templates do not start at their f_lower, and as in PyCBC the "
-                "eccentricity holds where they do start; add --enable-bank-start-frequency",
-                reader->columns.name, moved);
-    if (tideless > 0)
-        cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
-                "TaylorF2 has them",
-                reader->columns.name, tideless);
+typedef struct {
+    const bank_reader *reader;
+    int64_t first;
+} row_range;
+
+static cs_status complete_row(void *context, int64_t index) {
+    const row_range *range = context;
+    return complete(range->reader, (int32_t)(range->first + index));
 }
 
-static cs_status read_bank(bank_reader *reader) {
+static cs_status read_columns(bank_reader *reader, cs_bank_source source, int threads) {
     const cs_bank_options *options = reader->options;
     cs_bank *bank = reader->bank;
     if (options->max_template_length > 0 && options->enable_bank_start_frequency)
         cs_warn("as in PyCBC, --max-template-length has no effect with "
                 "--enable-bank-start-frequency");
     CS_TRY(cs_bank_rules_parse(options, bank, &reader->rules));
-    CS_TRY(reader->source.read(reader->source.context, &reader->scratch, &reader->columns));
-    CS_TRY(cs_bank_columns_check(&reader->scratch, &reader->columns));
-    if (options->enable_bank_start_frequency && !reader->columns.numbers[CS_F_LOWER])
+    for (int i = 0; i < options->approximants.count; i++)
+        CS_TRY(find_name(reader, reader->rules.approximants[i].model_name, &(int){0}));
+    CS_TRY(source.read(source.context, &bank->pool, &bank->columns));
+    CS_TRY(cs_bank_columns_check(&bank->pool, threads, &bank->columns));
+    if (options->enable_bank_start_frequency && !bank->columns.numbers[CS_F_LOWER])
         return cs_fail(CS_BAD_INPUT,
                        "%s has no f_lower; add that column, or leave out "
                        "--enable-bank-start-frequency to start at --low-frequency-cutoff",
-                       reader->columns.name);
-    reader->uses_stored = options->use_compressed_waveforms && reader->source.read_stored;
-    bank->count = (int32_t)reader->columns.count;
-    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->templates, bank->count));
-    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->lengths, bank->count));
+                       bank->columns.name);
+    bank->count = (int32_t)bank->columns.count;
+    return CS_OK;
+}
+
+static cs_status read_rows(bank_reader *reader, cs_bank_source source, cs_bank_share share) {
+    cs_bank *bank = reader->bank;
+    CS_TRY(read_columns(reader, source, share.threads));
+    const int64_t size = cs_divide_up(bank->count, share.count);
+    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->outcomes, size * share.count));
+    CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->models, CS_MAX_BANK_MODELS));
+    if (reader->options->use_compressed_waveforms && source.read_stored)
+        CS_TRY(CS_HOST_ARRAY(&bank->pool, bank->stored, bank->count));
+    CS_TRY(cs_for_each(bank->count, share.threads, check_row, reader));
+    for (int32_t row = 0; row < bank->count; row++)
+        CS_TRY(blaming_row(bank, row, choose_model(reader, source, row)));
+    /* A row that fails stays incomplete, so that every rank comes to report the bank's first. */
+    row_range range = {reader, CS_MIN(size * share.rank, bank->count)};
+    (void)cs_for_each(CS_MIN(size, bank->count - range.first), share.threads, complete_row, &range);
+    return CS_OK;
+}
+
+cs_status cs_bank_read_share(const cs_bank_options *options, cs_bank_source source,
+                             cs_bank_share share, cs_bank *bank) {
+    *bank = (cs_bank){.cutoff = options->low_frequency_cutoff,
+                      .has_own_starts = options->enable_bank_start_frequency,
+                      .order = options->order};
+    const cs_status status =
+        read_rows(&(bank_reader){.options = options, .bank = bank}, source, share);
+    if (source.close)
+        source.close(source.context);
+    return status;
+}
+
+static cs_status fail_again(const cs_bank_options *options, cs_bank *bank, int32_t row) {
+    bank_reader reader = {.options = options, .bank = bank};
+    CS_TRY(cs_bank_rules_parse(options, bank, &reader.rules));
+    CS_TRY(blaming_row(bank, row, complete(&reader, row)));
+    return cs_fail(CS_FAILED, "a waveform could not be made; memory may be short");
+}
+
+static void report_exceptions(const cs_bank_options *options, const cs_bank *bank) {
+    const cs_parameter_table *columns = &bank->columns;
+    const bool has_more = columns->numbers[CS_ECCENTRICITY] || columns->numbers[CS_LAMBDA1] ||
+                          columns->numbers[CS_LAMBDA2];
+    int32_t generated = 0, tideless = 0, moved = 0, rough = 0;
     for (int32_t row = 0; row < bank->count; row++) {
-        cs_template *templ = &bank->templates[row];
-        CS_TRY(blaming_row(reader, row, choose_model(reader, row, templ)));
-        CS_TRY(blaming_row(reader, row, cs_bank_row_check(&reader->columns, row, templ)));
+        generated += !bank->stored || !bank->stored[row];
+        rough += bank->outcomes[row].resolution > CS_MAX_RESOLUTION;
+        if (!has_more)
+            continue;
+        const cs_template templ = cs_bank_template(bank, row);
+        const double start = cs_parameter_or(columns, row, CS_F_LOWER, templ.f_reference);
+        moved += !templ.stored && templ.eccentricity > 0 && fabs(start - templ.f_reference) > 1e-4;
+        tideless += templ.model == &cs_spa_template && templ.lambda1 + templ.lambda2 > 0;
     }
-    CS_TRY(complete_all(reader));
-    report_exceptions(reader);
+    if (options->use_compressed_waveforms && generated > 0)
+        cs_warn("%s has no compressed waveform for %d of its %d templates; their models are used",
+                columns->name, generated, bank->count);
+    if (rough > 0)
+        cs_note("%s: %d templates are too rough to share the work of a group, and are filtered "
+                "singly, which is slower",
+                columns->name, rough);
+    if (moved > 0)
+        cs_warn("%s: %d eccentric templates do not start at their f_lower, and as in PyCBC the "
+                "eccentricity holds where they do start; add --enable-bank-start-frequency",
+                columns->name, moved);
+    if (tideless > 0)
+        cs_warn("%s: SPAtmplt has no tides, so lambda1 and lambda2 of %d templates are not used; "
+                "TaylorF2 has them",
+                columns->name, tideless);
+}
+
+cs_status cs_bank_finish(const cs_bank_options *options, cs_bank *bank) {
+    for (int32_t row = 0; row < bank->count; row++)
+        if (bank->outcomes[row].chisq_bins == INCOMPLETE)
+            return fail_again(options, bank, row);
+    report_exceptions(options, bank);
+    cs_bank_columns_trim(&bank->pool, &bank->columns);
     return cs_bank_check_lengths(bank, options->spectrum, options->segment_start_pad,
                                  options->psd_inverse_length);
 }
 
 cs_status cs_bank_read(const cs_bank_options *options, cs_bank_source source, int threads,
                        cs_bank *bank) {
-    *bank = (cs_bank){0};
-    bank_reader reader = {.options = options, .source = source, .threads = threads, .bank = bank};
-    const cs_status status = read_bank(&reader);
-    if (source.close)
-        source.close(source.context);
-    cs_pool_release(&reader.scratch);
-    return status;
+    CS_TRY(cs_bank_read_share(options, source, (cs_bank_share){0, 1, CS_MAX(threads, 1)}, bank));
+    return cs_bank_finish(options, bank);
 }

@@ -101,6 +101,9 @@ cs_status cs_bank_rules_parse(const cs_bank_options *options, cs_bank *bank, cs_
                        cs_expression_parse(pool, options->chisq_bins, &rules->chisq_bins)));
 
     bank->tile_set_count = options->sgchisq_locations.count;
+    if (bank->tile_set_count > CS_MAX_TILE_SETS)
+        return cs_fail(CS_BAD_INPUT, "--sgchisq-locations has more than %d regions",
+                       CS_MAX_TILE_SETS);
     if (bank->tile_set_count > 0 && !rules->chisq_bins)
         return cs_fail(CS_BAD_INPUT, "--sgchisq-locations places its tiles by the bins of the "
                                      "power chi-squared; add --chisq-bins");

@@ -18,7 +18,7 @@ typedef struct {
     void (*close)(void *context); /* may be NULL; called after a failure too */
 } cs_bank_source;
 
-/* A bank in memory. The table is only read, and is not needed after cs_bank_read. */
+/* A bank in memory. The table is only read, and its arrays must outlive the bank. */
 cs_bank_source cs_bank_in_memory(const cs_named_columns *table);
 
 #endif

@@ -20,8 +20,8 @@ static cs_status bin_members(cs_early_cuts *cuts) {
     CS_TRY(CS_GROW_HOST_ARRAY(&cuts->pool, cuts->chirp_bins, members));
     int64_t least = INT64_MAX, most = INT64_MIN;
     for (int32_t i = 0; i < members; i++) {
-        cuts->chirp_bins[i] =
-            cs_contest_chirp_bin(rules, &cuts->unit->job->templates[slice->members[i].templ]);
+        const cs_template templ = cs_bank_template(cuts->unit->job->bank, slice->members[i].templ);
+        cuts->chirp_bins[i] = cs_contest_chirp_bin(rules, &templ);
         least = CS_MIN(least, cuts->chirp_bins[i]);
         most = CS_MAX(most, cuts->chirp_bins[i]);
     }

@@ -19,10 +19,11 @@ static void trim_contenders(cs_thinning *thinning) {
 
 static cs_status contend(cs_thinning *thinning, const cs_trigger *trigger) {
     const cs_trigger_rules *rules = thinning->contest.rules = &thinning->rules;
-    const contender entry = {{cs_contest_interval(rules, trigger->sample),
-                              cs_contest_chirp_bin(rules, &thinning->templates[trigger->templ])},
-                             cs_rank(rules->cuts.keep_loudest_stat, cs_trigger_terms(trigger)),
-                             *trigger};
+    const cs_template templ = cs_bank_template(thinning->bank, trigger->templ);
+    const contender entry = {
+        {cs_contest_interval(rules, trigger->sample), cs_contest_chirp_bin(rules, &templ)},
+        cs_rank(rules->cuts.keep_loudest_stat, cs_trigger_terms(trigger)),
+        *trigger};
     if (!(entry.statistic > cs_contest_floor(&thinning->contest, entry.key)))
         return CS_OK;
     CS_TRY(cs_contest_enter(&thinning->contest, entry.key, entry.statistic));

@@ -3,6 +3,7 @@
 #ifndef CS_LIB_CLUSTER_THINNING_H
 #define CS_LIB_CLUSTER_THINNING_H
 
+#include "lib/bank/templates.h"
 #include "lib/cluster/contest.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 typedef struct {
     cs_trigger_rules rules;
     int32_t cluster_samples;
-    const cs_template *templates;
+    const cs_bank *bank;
     cs_trigger_sink sink;
 
     cs_pool pool;

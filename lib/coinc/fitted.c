@@ -11,7 +11,7 @@ typedef struct {
     cs_pool pool;
     const cs_template_summary *bank;
     int32_t count;
-    cs_template *templates;
+    cs_bank templates;
     float *log_priors;
 } scoring;
 
@@ -50,8 +50,7 @@ static cs_status score_detector(scoring *s, cs_singles *singles) {
     /* A few loud triggers say nothing of the search's threshold. */
     const double highest_threshold = 6;
     cs_noise_fit fit;
-    CS_TRY(cs_noise_fit_start(&s->pool, s->templates, s->count, fmin(threshold, highest_threshold),
-                              &fit));
+    CS_TRY(cs_noise_fit_start(&s->pool, &s->templates, fmin(threshold, highest_threshold), &fit));
     for (int64_t i = 0; i < singles->count; i++)
         if (!cs_loud_moments_hold(&loudest, all[i].single.time))
             cs_noise_fit_add(&fit, rows[i], terms_of(&all[i]));
@@ -70,15 +69,29 @@ static cs_status score_detector(scoring *s, cs_singles *singles) {
     return CS_OK;
 }
 
-static cs_status score_all(scoring *s, cs_singles *detectors, int detector_count, int threads) {
-    CS_TRY(CS_HOST_ARRAY(&s->pool, s->templates, s->count));
-    CS_TRY(CS_HOST_ARRAY(&s->pool, s->log_priors, s->count));
+static cs_status list_templates(scoring *s) {
+    double *mass1 = NULL, *mass2 = NULL, *spin1z = NULL, *spin2z = NULL;
+    CS_TRY(CS_HOST_ARRAY(&s->pool, mass1, s->count));
+    CS_TRY(CS_HOST_ARRAY(&s->pool, mass2, s->count));
+    CS_TRY(CS_HOST_ARRAY(&s->pool, spin1z, s->count));
+    CS_TRY(CS_HOST_ARRAY(&s->pool, spin2z, s->count));
     for (int32_t i = 0; i < s->count; i++) {
-        const cs_template_summary *in = &s->bank[i];
-        s->templates[i] = (cs_template){
-            .mass1 = in->mass1, .mass2 = in->mass2, .spin1z = in->spin1z, .spin2z = in->spin2z};
+        mass1[i] = s->bank[i].mass1;
+        mass2[i] = s->bank[i].mass2;
+        spin1z[i] = s->bank[i].spin1z;
+        spin2z[i] = s->bank[i].spin2z;
     }
-    CS_TRY(cs_template_prior(s->templates, s->count, (cs_injections){0}, threads, s->log_priors));
+    s->templates = (cs_bank){
+        .count = s->count,
+        .columns.numbers = {
+            [CS_MASS1] = mass1, [CS_MASS2] = mass2, [CS_SPIN1Z] = spin1z, [CS_SPIN2Z] = spin2z}};
+    return CS_OK;
+}
+
+static cs_status score_all(scoring *s, cs_singles *detectors, int detector_count, int threads) {
+    CS_TRY(list_templates(s));
+    CS_TRY(CS_HOST_ARRAY(&s->pool, s->log_priors, s->count));
+    CS_TRY(cs_template_prior(&s->templates, (cs_injections){0}, threads, s->log_priors));
     for (int d = 0; d < detector_count; d++)
         CS_TRY(score_detector(s, &detectors[d]));
     return CS_OK;

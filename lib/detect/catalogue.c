@@ -149,10 +149,10 @@ static void match_to_coincidences(const cs_noise_tally *tally, float *stat, doub
 }
 
 static cs_candidate candidate_of(const cataloguer *self, const cs_event *event, bool counted) {
-    const cs_template *templ = &self->request->templates[event->templ];
+    const cs_template templ = cs_bank_template(self->request->bank, event->templ);
     cs_candidate candidate = {
         .time = time_of(event),
-        .templ = {templ->hash, templ->mass1, templ->mass2, templ->spin1z, templ->spin2z},
+        .templ = {templ.hash, templ.mass1, templ.mass2, templ.spin1z, templ.spin2z},
         .stat = event->stat,
         .removed = counted && is_removed(self, event),
         .single_detector = event->slide == CS_ALONE,
@@ -160,7 +160,7 @@ static cs_candidate candidate_of(const cataloguer *self, const cs_event *event, 
         .log_prior = event->log_prior};
     for (int d = 0; d < CS_NETWORK_SIZE; d++)
         candidate.singles[d] =
-            (cs_single){event->times[d], templ->hash, event->snrs[d], event->reduced_chisqs[d]};
+            (cs_single){event->times[d], templ.hash, event->snrs[d], event->reduced_chisqs[d]};
     bool is_bound = false;
     const double inclusive = cs_tally_ifar(self->inclusive, event, counted, &is_bound);
     double ifar = cs_tally_ifar(self->cleaned, event, counted, &is_bound);

@@ -13,7 +13,7 @@
 typedef struct {
     const cs_detect_options *options;
     const cs_observing *observing;
-    const cs_template *templates;
+    const cs_bank *bank;
     const cs_unit_store *events;
     const cs_unit_store *injected_events; /* NULL: there were no injections */
     cs_injections injections;

@@ -242,7 +242,7 @@ static cs_status fit_noise(chooser *self) {
     cs_choice *choice = self->choice;
     const cs_observing *observing = choice->observing;
     for (int d = 0; d < observing->count; d++)
-        CS_TRY(cs_noise_fit_start(&choice->pool, choice->bank->templates, choice->bank->count,
+        CS_TRY(cs_noise_fit_start(&choice->pool, choice->bank,
                                   choice->options->search.search.snr_threshold, &choice->fits[d]));
     CS_TRY(for_each_chunk(self, find_loudest));
     CS_TRY(for_each_chunk(self, tally_chunk));

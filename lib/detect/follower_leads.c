@@ -29,7 +29,7 @@ static cs_status list_leads(cs_follower *self) {
     for (int64_t i = 0; i < count; i++) {
         const cs_trigger *trigger = &chosen[i].trigger;
         if (i == 0 || trigger->templ != chosen[i - 1].trigger.templ)
-            self->templates[members++] = self->job.bank->templates[trigger->templ];
+            self->templates[members++] = cs_bank_template(self->job.bank, trigger->templ);
         const int32_t tick = (trigger->sample - self->segment.first_sample) * CS_TICK_RATE / rate;
         const int32_t ring = ring_holding(&self->rings, chosen[i].detector, tick);
         if (ring >= 0)
@@ -122,7 +122,7 @@ static void complete(const cs_follower *self, cs_prepared_lead *prepared) {
         lead->ring.slides = 0;
     lead->detector = cs_place_in_set(ring->set, chosen->detector);
     prepared->window = cs_window_for(self->windows.settings, ring->ring,
-                                     self->job.bank->lengths[chosen->trigger.templ]);
+                                     cs_bank_length(self->job.bank, chosen->trigger.templ));
     lead->series_start = prepared->window.start * CS_TICK_RATE;
     const float own = self->sites[chosen->detector].sigmasq[prepared->member];
     double sensitivity = 0;

@@ -56,8 +56,7 @@ static cs_status open_store(cs_detect *detect, int run, cs_store_kind kind) {
 
 static cs_status weigh_templates(void *context) {
     const cs_detect *detect = context;
-    const cs_bank *bank = &detect->templates.bank;
-    return cs_template_prior(bank->templates, bank->count, detect->request.population,
+    return cs_template_prior(&detect->templates.bank, detect->request.population,
                              detect->own.request.threads, detect->log_priors);
 }
 
@@ -135,7 +134,7 @@ cs_status cs_detect_catalogue(const cs_detect *detect, cs_candidates *result) {
     const cs_catalogue_request request = {
         .options = &detect->options,
         .observing = &detect->observing,
-        .templates = detect->templates.bank.templates,
+        .bank = &detect->templates.bank,
         .events = &detect->stores[CS_RUN_PLAIN][CS_STORE_EVENTS],
         .injected_events =
             injections.items ? &detect->stores[CS_RUN_INJECTED][CS_STORE_EVENTS] : NULL,

@@ -24,8 +24,8 @@ cs_status cs_planned_bank_measure(cs_planned_bank *planned, const cs_work_queue 
     const int64_t first = CS_MIN(share * queue->rank, bank->count);
     const double started = cs_now();
     CS_TRY(CS_HOST_ARRAY(&bank->pool, planned->curves, share * queue->count));
-    CS_TRY(cs_plan_measure(&planned->settings, bank->templates + first,
-                           CS_MIN(share, bank->count - first), threads, planned->curves + first));
+    CS_TRY(cs_plan_measure(&planned->settings, bank, first, CS_MIN(share, bank->count - first),
+                           threads, planned->curves + first));
     planned->seconds += cs_now() - started;
     return CS_OK;
 }
@@ -52,7 +52,7 @@ cs_status cs_planned_bank_group(cs_planned_bank *planned, const cs_work_queue *q
 cs_search_job cs_planned_bank_job(const cs_planned_bank *planned, const cs_work_queue *queue,
                                   int32_t chunk_count) {
     return (cs_search_job){.settings = &planned->settings,
-                           .templates = planned->bank.templates,
+                           .bank = &planned->bank,
                            .plan = &planned->plan,
                            .keep_slices = chunk_count > 1,
                            .should_stop = queue->stopping,

@@ -82,8 +82,7 @@ static cs_status measure_bank(cs_search *search, cs_task *strain) {
     CS_TRY(cs_planned_bank_read(&search->templates, request->options, request->bank, threads));
     if (request->options->injections.chirp_time_window > 0) {
         CS_TRY(cs_task_result(strain));
-        cs_bank *bank = &search->templates.bank;
-        bank->count = cs_campaign_thin_bank(&search->data.campaign, bank->templates, bank->count);
+        CS_TRY(cs_campaign_thin_bank(&search->data.campaign, &search->templates.bank));
     }
     CS_TRY(cs_planned_bank_measure(&search->templates, &request->queue, threads));
     return cs_task_result(strain);

@@ -86,7 +86,7 @@ cs_status cs_search_merge(const cs_search *search, const cs_unit_store *store,
     last_cut cut = {.search = search, .sink = sink};
     cs_thinning thinning = {.rules = rules_of(search),
                             .cluster_samples = settings->cluster_samples,
-                            .templates = search->templates.bank.templates,
+                            .bank = &search->templates.bank,
                             .sink = {pass_if_kept, &cut}};
     const cs_status status = cs_trigger_merge(store, &search->templates.plan, &thinning);
     cs_thinning_release(&thinning);

@@ -74,7 +74,7 @@ cs_status cs_slice_worker_run(cs_slice_worker *worker, int32_t slice, cs_unit_ou
     CS_TRY(cs_searcher_run(worker->searcher, slice, &result));
     if (worker->campaign)
         result.trigger_count = cs_campaign_cut_by_chirp_time(
-            worker->campaign, chunk, worker->job.templates, result.triggers, result.trigger_count);
+            worker->campaign, chunk, worker->job.bank, result.triggers, result.trigger_count);
     output->items[CS_PART_TRIGGERS] = worker->triggers = result.triggers;
     output->counts[CS_PART_TRIGGERS] = result.trigger_count;
     output->segments_filtered =

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "lib/parallel.h"
 #include "lib/placement/chart.h"
-#include "lib/placement/parallel.h"
 
 enum { POINTS = 16, COSTLY_POINTS = 3 };
 

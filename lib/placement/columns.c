@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/placement/parallel.h"
+#include "lib/parallel.h"
 #include "lib/waveform/template_hash.h"
 
 /* Up to the eccentricity, the order in which they are hashed. */

@@ -1,7 +1,7 @@
 #include "lib/placement/draft.h"
 
+#include "lib/parallel.h"
 #include "lib/placement/greedy.h"
-#include "lib/placement/parallel.h"
 
 /* In units of the allowed mismatch. Beyond the reach, a signal has no nearest template. */
 static const float DEEP = 1.5f, REACH = 2;

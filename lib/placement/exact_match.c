@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "kernels/shared/fast_math.h"
-#include "lib/placement/parallel.h"
+#include "lib/parallel.h"
 #include "lib/waveform/model.h"
 
 enum { BATCH = 64 };

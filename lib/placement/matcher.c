@@ -1,6 +1,6 @@
 #include "lib/placement/matcher.h"
 
-#include "lib/placement/parallel.h"
+#include "lib/parallel.h"
 
 cs_status cs_matcher_start(cs_matcher *matcher, const cs_cell_grid *grid) {
     cs_pool *pool = &matcher->pool;

@@ -1,7 +1,7 @@
 #include "lib/placement/verify.h"
 
+#include "lib/parallel.h"
 #include "lib/placement/family.h"
-#include "lib/placement/parallel.h"
 #include "lib/waveform/model.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ static cs_status draw_signal(void *context, int64_t index) {
 }
 
 static cs_status read_table(verifier *self, cs_bank_source source, cs_texts approximants,
-                            bool own_starts, cs_bank *bank) {
+                            bool own_starts, cs_bank *bank, cs_template **templates) {
     const cs_placement_options *given = &self->request->options->bank.placement;
     const cs_bank_options options = {.approximants = approximants,
                                      .order = -1,
@@ -34,7 +34,11 @@ static cs_status read_table(verifier *self, cs_bank_source source, cs_texts appr
                                          own_starts ? 0 : given->max_template_length,
                                      .spectrum = self->noise.spectrum,
                                      .segment_start_pad = INFINITY};
-    return cs_bank_read(&options, source, self->device->threads, bank);
+    CS_TRY(cs_bank_read(&options, source, self->device->threads, bank));
+    CS_TRY(CS_HOST_ARRAY(&self->scratch, *templates, bank->count));
+    for (int32_t row = 0; row < bank->count; row++)
+        (*templates)[row] = cs_bank_template(bank, row);
+    return CS_OK;
 }
 
 static cs_status choose_signals(verifier *self, cs_waveforms *signals) {
@@ -48,10 +52,10 @@ static cs_status choose_signals(verifier *self, cs_waveforms *signals) {
     if (request->signal_table.read) {
         cs_bank *table = &self->given_signals;
         CS_TRY(read_table(self, request->signal_table, cs_placement_approximants(&options), false,
-                          table));
+                          table, &self->signals));
         for (int32_t i = 0; i < table->count; i++)
-            cs_template_end_as_signal(&table->templates[i]);
-        *signals = (cs_waveforms){table->templates, table->count};
+            cs_template_end_as_signal(&self->signals[i]);
+        *signals = (cs_waveforms){self->signals, table->count};
         return CS_OK;
     }
     CS_TRY(cs_family_make(&options, &self->noise, &self->family));
@@ -67,14 +71,15 @@ static cs_status verify(verifier *self, cs_pool *pool, cs_coverage *coverage) {
                                &self->noise));
 
     cs_waveforms signals;
+    cs_template *templates = NULL;
     cs_fit *fits;
     CS_TRY(choose_signals(self, &signals));
     CS_TRY(read_table(self, self->request->bank, options->approximants,
-                      self->request->options->enable_bank_start_frequency, &self->bank));
+                      self->request->options->enable_bank_start_frequency, &self->bank,
+                      &templates));
     CS_TRY(CS_HOST_ARRAY(&self->scratch, fits, signals.count));
     CS_TRY(cs_fitting_factors(self->device, &self->noise,
-                              (cs_waveforms){self->bank.templates, self->bank.count}, signals,
-                              fits));
+                              (cs_waveforms){templates, self->bank.count}, signals, fits));
     *coverage = (cs_coverage){NULL, signals.count, self->bank.count, options->min_match};
     CS_TRY(CS_HOST_ARRAY(pool, coverage->signals, signals.count));
     for (int32_t i = 0; i < signals.count; i++) {
@@ -88,7 +93,7 @@ static cs_status verify(verifier *self, cs_pool *pool, cs_coverage *coverage) {
             .chirp_mass = cs_chirp_mass_of(signal->mass1, signal->mass2),
             .fitting_factor = fits[i].match,
             .template_id = fits[i].templ,
-            .template_hash = fits[i].templ < 0 ? 0 : self->bank.templates[fits[i].templ].hash};
+            .template_hash = fits[i].templ < 0 ? 0 : templates[fits[i].templ].hash};
     }
     return CS_OK;
 }

@@ -35,32 +35,33 @@ static int step_of(double value, double least, double width, int steps) {
     return (int)fmax(0, fmin((value - least) / width, steps - 1));
 }
 
-static int32_t locate(const cs_template *templ, double place[AXES]) {
-    const double mass = cs_total_mass(templ);
+static int32_t locate(const cs_bank *bank, int32_t row, double place[AXES]) {
+    const cs_template templ = cs_bank_template(bank, row);
+    const double mass = cs_total_mass(&templ);
     place[0] = log(mass);
-    place[1] = (templ->mass1 * templ->spin1z + templ->mass2 * templ->spin2z) / mass;
-    place[2] = cs_symmetric_ratio(templ);
+    place[1] = (templ.mass1 * templ.spin1z + templ.mass2 * templ.spin2z) / mass;
+    place[2] = cs_symmetric_ratio(&templ);
     return (step_of(place[0], -3, 0.1, MASS_CELLS) * SPIN_CELLS +
             step_of(place[1], -1, 2.0 / SPIN_CELLS, SPIN_CELLS)) *
                RATIO_CELLS +
            step_of(place[2], 0, 0.25 / RATIO_CELLS, RATIO_CELLS);
 }
 
-cs_status cs_noise_fit_start(cs_pool *pool, const cs_template *bank, int64_t count,
-                             double snr_threshold, cs_noise_fit *fit) {
+cs_status cs_noise_fit_start(cs_pool *pool, const cs_bank *bank, double snr_threshold,
+                             cs_noise_fit *fit) {
     *fit = (cs_noise_fit){.least_rank = fmax(snr_threshold, lowest_rank)};
     int32_t numbers[MASS_CELLS * SPIN_CELLS * RATIO_CELLS] = {0}; /* from 1 */
     double place[AXES];
-    CS_TRY(CS_HOST_ARRAY(pool, fit->cell_of, count));
-    for (int64_t i = 0; i < count; i++) {
-        int32_t *number = &numbers[locate(&bank[i], place)];
+    CS_TRY(CS_HOST_ARRAY(pool, fit->cell_of, bank->count));
+    for (int32_t i = 0; i < bank->count; i++) {
+        int32_t *number = &numbers[locate(bank, i, place)];
         *number = *number ? *number : ++fit->cell_count;
         fit->cell_of[i] = *number - 1;
     }
     CS_TRY(CS_HOST_ARRAY(pool, fit->cells, fit->cell_count));
-    for (int64_t i = 0; i < count; i++) {
+    for (int32_t i = 0; i < bank->count; i++) {
         cell *home = &fit->cells[fit->cell_of[i]];
-        locate(&bank[i], place);
+        locate(bank, i, place);
         home->templates++;
         for (int axis = 0; axis < AXES; axis++)
             home->place[axis] += (place[axis] - home->place[axis]) / home->templates;

@@ -2,16 +2,15 @@
  * glitches that is exponential in reweighted SNR. Both are fitted to tallies, smoothed over
  * neighbouring templates, and tend to typical values where there is little to fit.
  *
- *     CS_TRY(cs_noise_fit_start(pool, bank, count, snr_threshold, &fit));
+ *     CS_TRY(cs_noise_fit_start(pool, bank, snr_threshold, &fit));
  *     cs_noise_fit_add(&fit, row, terms);          // each trigger, except near loud moments
  *     cs_noise_fit_finish(&fit, seconds);
  *     rank += cs_noise_correction(&fit, row, terms, chisq_bins); */
 #ifndef CS_LIB_RANK_NOISE_FIT_H
 #define CS_LIB_RANK_NOISE_FIT_H
 
-#include "base/pool.h"
+#include "lib/bank/templates.h"
 #include "lib/rank/ranking.h"
-#include "lib/waveform/template.h"
 
 /* For one template. Rates are of triggers a second, ranked above least_rank. */
 typedef struct {
@@ -29,8 +28,8 @@ typedef struct {
 } cs_noise_fit;
 
 /* Only the templates' masses and spins are read. */
-cs_status cs_noise_fit_start(cs_pool *pool, const cs_template *bank, int64_t count,
-                             double snr_threshold, cs_noise_fit *fit);
+cs_status cs_noise_fit_start(cs_pool *pool, const cs_bank *bank, double snr_threshold,
+                             cs_noise_fit *fit);
 
 /* The tallies are whole numbers, so the order of the triggers changes nothing. */
 void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms);

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     cs_pool pool;
-    const cs_template *templates;
+    const cs_bank *bank;
     int32_t count;
     int threads;
     int32_t *cells; /* by template */
@@ -57,8 +57,10 @@ static bool is_crowded(const work *w, int row) {
 static cs_status sort_bank(work *w) {
     CS_TRY(CS_HOST_ARRAY(&w->pool, w->cells, w->count));
 #pragma omp parallel for num_threads(w->threads)
-    for (int32_t t = 0; t < w->count; t++)
-        w->cells[t] = cell_of(&w->templates[t]);
+    for (int32_t t = 0; t < w->count; t++) {
+        const cs_template templ = cs_bank_template(w->bank, t);
+        w->cells[t] = cell_of(&templ);
+    }
     for (int32_t t = 0; t < w->count; t++)
         w->row_sizes[row_of(w->cells[t])]++;
     int32_t next[ROWS];
@@ -72,8 +74,10 @@ static cs_status sort_bank(work *w) {
         if (!is_crowded(w, row_of(w->cells[t])))
             w->members[next[row_of(w->cells[t])]++] = t;
 #pragma omp parallel for schedule(dynamic, 64) num_threads(w->threads)
-    for (int32_t i = 0; i < w->row_starts[ROWS]; i++)
-        w->sketches[i] = cs_sketch_of(&w->templates[w->members[i]]);
+    for (int32_t i = 0; i < w->row_starts[ROWS]; i++) {
+        const cs_template templ = cs_bank_template(w->bank, w->members[i]);
+        w->sketches[i] = cs_sketch_of(&templ);
+    }
     return CS_OK;
 }
 
@@ -275,9 +279,9 @@ static cs_status estimate(work *w, cs_injections population, float *log_prior) {
     return weigh(w, log_prior);
 }
 
-cs_status cs_template_prior(const cs_template *templates, int32_t count, cs_injections population,
-                            int threads, float *log_prior) {
-    work w = {.templates = templates, .count = count, .threads = threads};
+cs_status cs_template_prior(const cs_bank *bank, cs_injections population, int threads,
+                            float *log_prior) {
+    work w = {.bank = bank, .count = bank->count, .threads = threads};
     const cs_status status = estimate(&w, population, log_prior);
     cs_pool_release(&w.pool);
     return status;

@@ -17,6 +17,7 @@ struct cs_probe {
     cs_search_settings settings;
     cs_stage_times times;
 
+    cs_bank bank;
     cs_group group;
     cs_slice slice;
     cs_bank_plan plan;
@@ -49,7 +50,8 @@ cs_status cs_probe_create(cs_device *device, const cs_search_settings *settings,
     made->settings = *settings;
     made->settings.mode = CS_MODE_DIRECT;
     made->settings.chisq_snr_threshold = 0;
-    made->job = (cs_search_job){.settings = &made->settings, .plan = &made->plan};
+    made->job =
+        (cs_search_job){.settings = &made->settings, .bank = &made->bank, .plan = &made->plan};
     CS_TRY(CS_DEVICE_ARRAY(&made->pool, made->scratch, scratch_size(settings)));
     for (probed_site *site = made->sites; site < made->sites + CS_PROBE_SITES; site++) {
         site->batch.pool = site->batch.psds.pool = site->vetoes.pool = empty;
@@ -92,7 +94,7 @@ cs_status cs_probe_load_templates(cs_probe *probe, const cs_template *templates,
                                  .members = members,
                                  .groups = &probe->group,
                                  .slices = &probe->slice};
-    probe->job.templates = templates;
+    probe->bank = cs_bank_of(templates, count);
     CS_TRY(cs_slice_store_open(&probe->store, probe->pool.device, &probe->job, 0));
     CS_TRY(cs_slice_store_get(&probe->store, 0, &probe->loaded, &(int64_t){0}));
     *table = &probe->loaded->table;

@@ -48,7 +48,7 @@ size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk) 
     for (const cs_slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++) {
         int64_t bins = 0;
         for (int32_t i = slice->first_member; i < slice->first_member + slice->member_count; i++)
-            bins += job->templates[plan->members[i].templ].chisq_bins;
+            bins += cs_bank_chisq_bins(job->bank, plan->members[i].templ);
         size_t bytes = cs_slice_bytes(job, slice) + cs_unit_bytes(slice->member_count, segments) +
                        cs_vetoes_bytes(bins, slice->member_count, segments);
         if (settings->mode == CS_MODE_HIERARCHICAL)
@@ -62,10 +62,7 @@ size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk) 
 
 static int32_t lowest_bin(const cs_search_job *job) {
     const cs_spectrum_shape spectrum = cs_search_spectrum(job->settings);
-    double lowest = spectrum.nyquist_bin * spectrum.delta_f;
-    for (int32_t row = 0; row < job->plan->member_count; row++)
-        lowest = fmin(lowest, job->templates[row].f_lower);
-    return (int32_t)cs_whole(lowest / spectrum.delta_f);
+    return (int32_t)cs_whole(cs_bank_lowest_start(job->bank) / spectrum.delta_f);
 }
 
 /* Spare memory goes first to the lists of candidates, up to half of it, and then to kept slices. */

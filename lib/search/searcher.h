@@ -12,7 +12,7 @@
 /* All of it outlives the searcher. */
 typedef struct {
     const cs_search_settings *settings;
-    const cs_template *templates;
+    const cs_bank *bank;
     const cs_bank_plan *plan;
     /* The cuts that the triggers will meet, if any. Those that are certain to fail them, given the
      * chunk's earlier units, are left out. */

@@ -9,10 +9,6 @@ static cs_piece_grid whole_grid(const cs_search_settings *settings, int32_t reso
     return cs_grid_covering(resolution, cs_first_bin(settings), settings->segment_samples / 2);
 }
 
-static const cs_template *member_template(const cs_search_job *job, int32_t member) {
-    return &job->templates[job->plan->members[member].templ];
-}
-
 static int32_t count_roots(const cs_bank_plan *plan, const cs_slice *slice) {
     return plan->groups[slice->first_group].root < 0 ? 0 : slice->group_count;
 }
@@ -20,7 +16,8 @@ static int32_t count_roots(const cs_bank_plan *plan, const cs_slice *slice) {
 size_t cs_slice_table_bytes(const cs_search_job *job, const cs_slice *slice) {
     int32_t finest = CS_MAX_RESOLUTION;
     for (int32_t i = 0; i < slice->member_count; i++)
-        finest = CS_MAX(finest, member_template(job, slice->first_member + i)->resolution);
+        finest = CS_MAX(finest, cs_bank_resolution(
+                                    job->bank, job->plan->members[slice->first_member + i].templ));
     return (size_t)(slice->member_count + count_roots(job->plan, slice)) *
            (whole_grid(job->settings, finest).count * sizeof(cs_piece) + sizeof(cs_recipe));
 }
@@ -39,38 +36,41 @@ static cs_status set_up(cs_table_maker *maker) {
     return CS_HOST_ARRAY(&maker->pool, maker->resolutions, maker->job->plan->member_count);
 }
 
+/* A member's, or after those a root's. */
+static cs_template entry_template(const cs_table_maker *maker, int32_t index) {
+    const cs_bank_plan *plan = maker->job->plan;
+    const cs_slice *slice = maker->slice;
+    return cs_bank_template(
+        maker->job->bank,
+        index < slice->member_count
+            ? plan->members[slice->first_member + index].templ
+            : plan->groups[slice->first_group + index - slice->member_count].root);
+}
+
 static void describe_member(cs_table_maker *maker, int32_t index) {
     const cs_search_settings *settings = maker->job->settings;
     const cs_spectrum_shape spectrum = cs_search_spectrum(settings);
     const int32_t member = maker->slice->first_member + index;
-    const cs_template *templ = member_template(maker->job, member);
-    const cs_band band = cs_waveform_band(templ, spectrum);
-    const bool tiled = settings->tile_set_count > 0 && templ->tile_set >= 0;
+    const cs_template templ = entry_template(maker, index);
+    const cs_band band = cs_waveform_band(&templ, spectrum);
+    const bool tiled = settings->tile_set_count > 0 && templ.tile_set >= 0;
     int8_t *resolution = &maker->resolutions[member];
     if (*resolution == 0)
-        *resolution = (int8_t)cs_waveform_resolution(templ, spectrum);
+        *resolution = (int8_t)cs_waveform_resolution(&templ, spectrum);
     maker->entries[index] = (cs_table_entry){
         .band = band,
         .grid = cs_grid_covering(*resolution, band.first_bin, band.end_bin),
         .shift = maker->job->plan->members[member].shift,
-        .chisq_bins = templ->chisq_bins,
-        .first_tile = tiled ? cs_first_tile(settings, templ->tile_set) : 0,
-        .tile_count = tiled ? settings->tile_sets[templ->tile_set].count : 0,
+        .chisq_bins = templ.chisq_bins,
+        .first_tile = tiled ? cs_first_tile(settings, templ.tile_set) : 0,
+        .tile_count = tiled ? settings->tile_sets[templ.tile_set].count : 0,
     };
     cs_recipe *recipe = &maker->recipes[index];
     recipe->kind = CS_RECIPE_NONE;
-    if (templ->model->recipe && *resolution <= CS_MAX_RESOLUTION)
-        *recipe = templ->model->recipe(templ);
+    if (templ.model->recipe && *resolution <= CS_MAX_RESOLUTION)
+        *recipe = templ.model->recipe(&templ);
     if (recipe->kind == CS_RECIPE_NEXT_BIN && settings->pycbc_rounding)
         recipe->log_amplitude += log(CS_SPA_GAIN);
-}
-
-static const cs_template *entry_template(const cs_table_maker *maker, int32_t index) {
-    const cs_slice *slice = maker->slice;
-    const cs_group *groups = maker->job->plan->groups + slice->first_group;
-    return index < slice->member_count
-               ? member_template(maker->job, slice->first_member + index)
-               : &maker->job->templates[groups[index - slice->member_count].root];
 }
 
 static void describe_root(cs_table_maker *maker, int32_t group) {
@@ -78,8 +78,8 @@ static void describe_root(cs_table_maker *maker, int32_t group) {
     const cs_slice *slice = maker->slice;
     const cs_group *members = &maker->job->plan->groups[slice->first_group + group];
     const int32_t root = slice->member_count + group;
-    const int32_t resolution =
-        cs_waveform_resolution(entry_template(maker, root), cs_search_spectrum(settings));
+    const cs_template templ = entry_template(maker, root);
+    const int32_t resolution = cs_waveform_resolution(&templ, cs_search_spectrum(settings));
     cs_band band = {INT32_MAX, settings->segment_samples / 2, false};
     cs_table_entry *entries = maker->entries + members->first_member - slice->first_member;
     for (int32_t i = 0; i < members->member_count; i++) {
@@ -130,10 +130,10 @@ static cs_status fit_entry(const cs_table_maker *maker, int32_t index) {
     const cs_spectrum_shape spectrum = cs_search_spectrum(maker->job->settings);
     const cs_table_entry *entry = &maker->entries[index];
     cs_piece *pieces = maker->fitted + entry->first_piece;
+    const cs_template templ = entry_template(maker, index);
     return index < maker->slice->member_count
-               ? cs_waveform_tabulate(entry_template(maker, index), spectrum, entry->grid, pieces)
-               : cs_root_tabulate(entry_template(maker, index), spectrum, entry->grid,
-                                  entry->band.first_bin, pieces);
+               ? cs_waveform_tabulate(&templ, spectrum, entry->grid, pieces)
+               : cs_root_tabulate(&templ, spectrum, entry->grid, entry->band.first_bin, pieces);
 }
 
 static cs_status fit_on_host(cs_table_maker *maker) {

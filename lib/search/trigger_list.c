@@ -19,7 +19,7 @@ static cs_trigger trigger_of(const cs_unit *unit, const cs_point *point) {
                         .snr = point->snr,
                         .phase = point->phase,
                         .chisq = point->chisq,
-                        .chisq_bins = has_chisq ? unit->job->templates[row].chisq_bins : 0,
+                        .chisq_bins = has_chisq ? cs_bank_chisq_bins(unit->job->bank, row) : 0,
                         .sigmasq = point->sigmasq,
                         .sg_chisq = point->sg_chisq,
                         .psd_variation =

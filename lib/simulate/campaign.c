@@ -87,22 +87,28 @@ static bool could_find(const cs_campaign *campaign, const cs_template *templ, cs
     return false;
 }
 
-int64_t cs_campaign_thin_bank(const cs_campaign *campaign, cs_template *templates, int64_t count) {
+typedef struct {
+    const cs_campaign *campaign;
+    cs_injections near;
+} thinning_rule;
+
+static bool could_find_any(const void *context, const cs_template *templ) {
+    const thinning_rule *rule = context;
+    return could_find(rule->campaign, templ, rule->near);
+}
+
+cs_status cs_campaign_thin_bank(const cs_campaign *campaign, cs_bank *bank) {
     if (campaign->options.chirp_time_window <= 0)
-        return count;
+        return CS_OK;
     const double reach = campaign->segment_length + campaign->options.seg_buffer;
-    const cs_injections near = between(campaign, (double)campaign->analysed.start - reach,
-                                       (double)campaign->analysed.end + reach);
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (could_find(campaign, &templates[i], near))
-            templates[kept++] = templates[i];
-    return CS_MAX(kept, 1);
+    const thinning_rule rule = {campaign,
+                                between(campaign, (double)campaign->analysed.start - reach,
+                                        (double)campaign->analysed.end + reach)};
+    return cs_bank_thin(bank, could_find_any, &rule);
 }
 
 int64_t cs_campaign_cut_by_chirp_time(const cs_campaign *campaign, const cs_chunk *chunk,
-                                      const cs_template *templates, cs_trigger *triggers,
-                                      int64_t count) {
+                                      const cs_bank *bank, cs_trigger *triggers, int64_t count) {
     if (campaign->options.chirp_time_window <= 0)
         return count;
     int64_t kept = 0;
@@ -112,7 +118,8 @@ int64_t cs_campaign_cut_by_chirp_time(const cs_campaign *campaign, const cs_chun
                triggers[i].sample >= segment->first_sample + segment->analyse_end)
             segment++;
         const double start = (double)segment->first_sample / chunk->sample_rate;
-        if (could_find(campaign, &templates[triggers[i].templ], near_segment(campaign, start)))
+        const cs_template templ = cs_bank_template(bank, triggers[i].templ);
+        if (could_find(campaign, &templ, near_segment(campaign, start)))
             triggers[kept++] = triggers[i];
     }
     return kept;

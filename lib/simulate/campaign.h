@@ -2,6 +2,7 @@
 #ifndef CS_LIB_SIMULATE_CAMPAIGN_H
 #define CS_LIB_SIMULATE_CAMPAIGN_H
 
+#include "lib/bank/templates.h"
 #include "lib/condition/chunk.h"
 #include "lib/search/trigger.h"
 #include "lib/simulate/injection.h"
@@ -37,14 +38,13 @@ void cs_campaign_start(cs_campaign *campaign);
 cs_chunk_hooks cs_campaign_hooks(cs_campaign *campaign);
 
 /* Before the bank is planned: removes the templates whose chirp time is far from every injection's,
- * but leaves at least one. Returns the new count. */
-int64_t cs_campaign_thin_bank(const cs_campaign *campaign, cs_template *templates, int64_t count);
+ * but leaves at least one. */
+cs_status cs_campaign_thin_bank(const cs_campaign *campaign, cs_bank *bank);
 
 /* On a unit's triggers, before clustering across segments: removes those whose template is far in
  * chirp time from every injection of their segment. Returns the new count. */
 int64_t cs_campaign_cut_by_chirp_time(const cs_campaign *campaign, const cs_chunk *chunk,
-                                      const cs_template *templates, cs_trigger *triggers,
-                                      int64_t count);
+                                      const cs_bank *bank, cs_trigger *triggers, int64_t count);
 
 /* --injection-window, the very last cut: whether a trigger at this GPS time is kept. */
 bool cs_campaign_keeps_time(const cs_campaign *campaign, double time);

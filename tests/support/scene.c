@@ -111,13 +111,14 @@ void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
                          scene_searcher *opened) {
     cs_delay_curve *curves = NULL;
     opened->settings = world->settings;
+    opened->bank = cs_bank_of(world->templates, world->template_count);
     assert_ok(CS_HOST_ARRAY(&world->pool, curves, world->template_count));
     assert_ok(
-        cs_plan_measure(&opened->settings, world->templates, world->template_count, 1, curves));
+        cs_plan_measure(&opened->settings, &opened->bank, 0, world->template_count, 1, curves));
     assert_ok(
         cs_plan_build(&opened->settings, curves, world->template_count, slice_size, &opened->plan));
     opened->job = (cs_search_job){.settings = &opened->settings,
-                                  .templates = world->templates,
+                                  .bank = &opened->bank,
                                   .plan = &opened->plan,
                                   .rules = world->rules,
                                   .keep_slices = true};

@@ -36,6 +36,7 @@ void scene_add_sine_gaussian(scene *world, int32_t segment, double sample, doubl
 /* A searcher for the scene's bank, with a copy of its settings as they are now. It may not move. */
 typedef struct {
     cs_search_settings settings;
+    cs_bank bank;
     cs_bank_plan plan;
     cs_search_job job;
     cs_searcher *searcher;

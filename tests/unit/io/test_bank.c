@@ -36,8 +36,10 @@ static cs_status read_bank(const char *text) {
 
 static void assert_models(const char *const names[3]) {
     assert_int_equal(bank.count, 3);
-    for (int row = 0; row < 3; row++)
-        assert_string_equal(cs_template_model_name(&bank.templates[row]), names[row]);
+    for (int row = 0; row < 3; row++) {
+        const cs_template templ = cs_bank_template(&bank, row);
+        assert_string_equal(cs_template_model_name(&templ), names[row]);
+    }
 }
 
 static void the_first_matching_approximant_overrides_the_banks(void **state) {
@@ -60,17 +62,17 @@ static void the_first_matching_approximant_overrides_the_banks(void **state) {
 static void templates_start_where_the_options_say(void **state) {
     (void)state;
     assert_ok(read_bank(MIXED));
-    assert_close(bank.templates[0].f_lower, 20, 0);
+    assert_close(cs_bank_template(&bank, 0).f_lower, 20, 0);
     options.max_template_length = 60;
     assert_ok(read_bank(MIXED));
-    assert_close(bank.templates[0].f_lower, 30, 0);
-    assert_close(bank.templates[2].f_lower, 20, 0);
+    assert_close(cs_bank_template(&bank, 0).f_lower, 30, 0);
+    assert_close(cs_bank_template(&bank, 2).f_lower, 20, 0);
     options.max_template_length = 0;
     options.enable_bank_start_frequency = true;
     assert_ok(read_bank(MIXED));
-    assert_close(bank.templates[0].f_lower, 31.5, 0);
-    assert_close(bank.templates[1].f_lower, 20, 0);
-    assert_close(bank.templates[1].f_reference, 18, 0);
+    assert_close(cs_bank_template(&bank, 0).f_lower, 31.5, 0);
+    assert_close(cs_bank_template(&bank, 1).f_lower, 20, 0);
+    assert_close(cs_bank_template(&bank, 1).f_reference, 18, 0);
     assert_refused(read_bank("mass1,mass2\n1,2\n"), "has no f_lower");
     assert_refused(read_bank("mass1,mass2,f_lower\n1,2,0\n"), "f_lower is 0");
 }
@@ -82,10 +84,10 @@ static void veto_options_are_resolved_for_each_template(void **state) {
     options.sgchisq_locations.items = LIST("mtotal>10:20-15", "mtotal>30:20-30, 8.5-45");
     options.sgchisq_locations.count = 2;
     assert_ok(read_bank(MIXED));
-    assert_int_equal(bank.templates[1].chisq_bins, 35);
-    assert_int_equal(bank.templates[0].tile_set, -1);
-    assert_int_equal(bank.templates[1].tile_set, 1);
-    assert_int_equal(bank.templates[2].tile_set, 0);
+    assert_int_equal(cs_bank_template(&bank, 1).chisq_bins, 35);
+    assert_int_equal(cs_bank_template(&bank, 0).tile_set, -1);
+    assert_int_equal(cs_bank_template(&bank, 1).tile_set, 1);
+    assert_int_equal(cs_bank_template(&bank, 2).tile_set, 0);
     assert_int_equal(bank.tile_sets[1].count, 2);
     assert_close(bank.tile_sets[1].tiles[1].q, 8.5, 0);
     assert_close(bank.tile_sets[1].tiles[1].offset, 45, 0);
@@ -98,18 +100,18 @@ static void veto_options_are_resolved_for_each_template(void **state) {
     assert_refused(read_bank(MIXED), "add --chisq-bins");
     options.sgchisq_locations.count = 0;
     assert_ok(read_bank(MIXED));
-    assert_int_equal(bank.templates[1].chisq_bins, 0);
+    assert_int_equal(cs_bank_template(&bank, 1).chisq_bins, 0);
 }
 
 /* The numbers are PyCBC 2.10's. */
 static void hashes_are_derived_from_the_columns_present(void **state) {
     (void)state;
     assert_ok(read_bank(MIXED));
-    assert_true(bank.templates[1].hash == 5126355605860097681);
+    assert_true(cs_bank_template(&bank, 1).hash == 5126355605860097681);
     assert_ok(read_bank("mass2,mass1,approximant\n30,10,TaylorF2\n"));
-    assert_true(bank.templates[0].hash == -996811230505278922);
+    assert_true(cs_bank_template(&bank, 0).hash == -996811230505278922);
     assert_ok(read_bank("m1,m2,approximant,template_hash\n3,1,TaylorF2,-9223372036854775807\n"));
-    assert_true(bank.templates[0].hash == -9223372036854775807);
+    assert_true(cs_bank_template(&bank, 0).hash == -9223372036854775807);
     assert_refused(read_bank("m1,m2\n3,1\n4,1\n3,1\n"), "line 4 (masses 3 and 1): it has the same");
 }
 
@@ -133,7 +135,7 @@ static void lengths_are_checked_from_each_templates_own_start(void **state) {
     assert_refused(cs_bank_check_lengths(&bank, options.spectrum, 112, 16), "template 0 (TaylorF2");
     options.enable_bank_start_frequency = true;
     assert_ok(read_bank(MIXED));
-    assert_close(bank.lengths[0], bank.templates[0].duration, 0.01);
+    assert_close(cs_bank_length(&bank, 0), cs_bank_template(&bank, 0).duration, 0.01);
     assert_ok(cs_bank_check_lengths(&bank, options.spectrum, 52, 16));
     assert_refused(cs_bank_check_lengths(&bank, options.spectrum, 50, 16), "raise the pad to 60");
 }
@@ -141,7 +143,8 @@ static void lengths_are_checked_from_each_templates_own_start(void **state) {
 static void spins_count_towards_the_length(void **state) {
     (void)state;
     assert_ok(read_bank("m1,m2,s1z,approximant\n10,1.4,0.98,SPAtmplt\n"));
-    const double pad = 1.02 * bank.templates[0].duration; /* PyCBC's figure leaves spins out */
+    const double pad =
+        1.02 * cs_bank_template(&bank, 0).duration; /* PyCBC's figure leaves spins out */
     assert_refused(cs_bank_check_lengths(&bank, options.spectrum, pad, 0), "longer than");
 }
 
@@ -154,7 +157,7 @@ static cs_status read_table(const cs_named_column *columns, int count) {
 static void columns_in_memory_give_the_templates_of_a_file(void **state) {
     (void)state;
     assert_ok(read_bank("m1,m2,s1z,approximant\n10,30,0.5,IMRPhenomD\n6,5,0,SPAtmplt\n"));
-    const cs_template expected[] = {bank.templates[0], bank.templates[1]};
+    const cs_template expected[] = {cs_bank_template(&bank, 0), cs_bank_template(&bank, 1)};
     const cs_named_column columns[] = {{"Mass_1", .numbers = (double[]){10, 6}},
                                        {"approximant", .words = LIST("IMRPhenomD", "SPAtmplt")},
                                        {"spin1z", .numbers = (double[]){0.5, 0}},
@@ -162,9 +165,9 @@ static void columns_in_memory_give_the_templates_of_a_file(void **state) {
                                        {"m2", .numbers = (double[]){30, 6}}};
     assert_ok(read_table(columns, 4));
     for (int row = 0; row < 2; row++) {
-        assert_true(bank.templates[row].hash == expected[row].hash);
-        assert_ptr_equal(bank.templates[row].model, expected[row].model);
-        assert_close(bank.templates[row].duration, expected[row].duration, 0);
+        assert_true(cs_bank_template(&bank, row).hash == expected[row].hash);
+        assert_ptr_equal(cs_bank_template(&bank, row).model, expected[row].model);
+        assert_close(cs_bank_template(&bank, row).duration, expected[row].duration, 0);
     }
     assert_refused(read_table(columns, 3), "mass2");
     assert_refused(read_table(columns, 5), "the same quantity");

@@ -59,7 +59,8 @@ static void merge(cs_thinning thinning) {
         append_unit(&store, i * 7 % (SLICES * CHUNKS));
     merged.count = 0;
     thinning.rules.sample_rate = 100;
-    thinning.templates = templates;
+    const cs_bank bank = cs_bank_of(templates, TEMPLATES);
+    thinning.bank = &bank;
     thinning.sink = (cs_trigger_sink){collect, &merged};
     assert_ok(cs_trigger_merge(&store, &plan, &thinning));
     cs_thinning_release(&thinning);

@@ -17,7 +17,8 @@ static cs_noise_fit fit_noise(cs_pool *pool, double seconds, double glitch_rate,
     for (int i = 0; i < TEMPLATES; i++)
         bank[i] = (cs_template){.mass1 = (i < TEMPLATES / 2 ? 5 : 60) * (1 + i * 1e-3), .mass2 = 5};
     cs_noise_fit fit;
-    assert_ok(cs_noise_fit_start(pool, bank, TEMPLATES, THRESHOLD, &fit));
+    const cs_bank view = cs_bank_of(bank, TEMPLATES);
+    assert_ok(cs_noise_fit_start(pool, &view, THRESHOLD, &fit));
     cs_random random = cs_random_stream(1, 0);
     for (int i = 0; i < TEMPLATES; i++) {
         for (int n = 0; n < lround(GAUSSIAN_RATE * seconds); n++)

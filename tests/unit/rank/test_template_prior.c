@@ -16,7 +16,8 @@ static void weigh(cs_injections population, int threads) {
         const double mass = 10 * pow(6, place), spin = 0.3 * (i % 5 - 2);
         bank[i] = (cs_template){.mass1 = mass, .mass2 = mass, .spin1z = spin, .spin2z = spin};
     }
-    assert_ok(cs_template_prior(bank, COUNT, population, threads, log_prior));
+    const cs_bank view = cs_bank_of(bank, COUNT);
+    assert_ok(cs_template_prior(&view, population, threads, log_prior));
 }
 
 static double share_between(double least_mass, double most_mass) {

@@ -19,9 +19,10 @@ static cs_status collect(void *context, const cs_trigger *trigger) {
 
 static trigger_list thin(scene *world, cs_trigger_rules rules, trigger_list found) {
     collection kept = {&world->pool, {0}};
+    const cs_bank bank = cs_bank_of(world->templates, world->template_count);
     cs_thinning thinning = {.rules = rules,
                             .cluster_samples = world->settings.cluster_samples,
-                            .templates = world->templates,
+                            .bank = &bank,
                             .sink = {collect, &kept}};
     for (int64_t i = 0; i < found.count; i++)
         assert_ok(cs_thinning_add(&thinning, &found.triggers[i]));

@@ -1,5 +1,5 @@
-#ifndef CS_LIB_PLACEMENT_PARALLEL_H
-#define CS_LIB_PLACEMENT_PARALLEL_H
+#ifndef CS_LIB_PARALLEL_H
+#define CS_LIB_PARALLEL_H
 
 #include <stdint.h>
 
