@@ -28,6 +28,11 @@ static inline cs_block_geometry cs_block_geometry_of(const cs_search_settings *s
         length, spread, half_width, spread / 4 * 3, length - 2 * half_width, first_step};
 }
 
+static inline bool cs_can_group(const cs_search_settings *settings) {
+    return settings->mode == CS_MODE_HIERARCHICAL &&
+           settings->segment_samples >= 2 * cs_block_geometry_of(settings).length;
+}
+
 /* The first bin of the data. */
 static inline int32_t cs_first_bin(const cs_search_settings *settings) {
     const double bin = settings->low_frequency_cutoff / cs_search_spectrum(settings).delta_f;

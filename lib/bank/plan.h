@@ -3,17 +3,9 @@
 #ifndef CS_LIB_BANK_PLAN_H
 #define CS_LIB_BANK_PLAN_H
 
-#include "lib/bank/templates.h"
+#include "lib/bank/delays.h"
 
-enum {
-    CS_DELAY_PROBES = 16,
-    CS_SMALLEST_GROUP = 3 /* below this, a root costs more than it saves */
-};
-
-/* A template's group delay at fixed frequencies, in seconds. */
-typedef struct {
-    float at[CS_DELAY_PROBES];
-} cs_delay_curve;
+enum { CS_SMALLEST_GROUP = 3 }; /* below this, a root costs more than it saves */
 
 typedef struct {
     int32_t templ; /* row of the bank */
@@ -38,13 +30,12 @@ typedef struct {
     cs_slice *slices;
 } cs_bank_plan;
 
-/* The part of planning that evaluates waveforms; ranks can each do a share of the bank. */
-cs_status cs_plan_measure(const cs_search_settings *settings, const cs_bank *bank, int64_t first,
-                          int64_t count, int threads, cs_delay_curve *curves);
+/* The first step: members and groups, of any size. The caller releases plan->pool, even on failure.
+ */
+cs_status cs_plan_group(const cs_bank_delays *delays, cs_bank_plan *plan);
 
-/* Aims at slices of about slice_size templates. The caller releases plan->pool, even on failure. */
-cs_status cs_plan_build(const cs_search_settings *settings, const cs_delay_curve *curves,
-                        int32_t count, int32_t slice_size, cs_bank_plan *plan);
+/* The second: splits large groups, and aims at slices of about slice_size templates. */
+cs_status cs_plan_cut(cs_bank_plan *plan, int32_t slice_size);
 
 /* A slice size that keeps a GPU busy, yet gives a small job enough units to share out. */
 int32_t cs_plan_slice_size(int32_t template_count, int64_t chunk_count);

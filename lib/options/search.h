@@ -3,6 +3,7 @@
 #define CS_LIB_OPTIONS_SEARCH_H
 
 #include "lib/bank/bank.h"
+#include "lib/bank/plan_bytes.h"
 #include "lib/cluster/thinning.h"
 #include "lib/options/options.h"
 #include "lib/simulate/campaign.h"
@@ -20,6 +21,7 @@ typedef struct {
     cs_campaign_options injections;
     double cluster_window;
     int slice_size;
+    cs_plan_bytes stored_plan; /* a checkpoint's, the same on every rank; it outlives the search */
     const char *invpsd_fill;
 
     /* For the program only. */

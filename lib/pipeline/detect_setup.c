@@ -1,61 +1,28 @@
 /* From a request to a plan, for a network search. */
-#include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "lib/detect/defaults.h"
 #include "lib/pipeline/detect.h"
+#include "lib/pipeline/input_setup.h"
 
-enum { MOST_OMISSIONS_LOGGED = 10 };
-
-/* What the strain's thread is given. It has the observers and the feeds to itself. */
-typedef struct {
-    cs_detect *detect;
-    double started;
-    atomic_bool abandoned;
-} strain_opening;
-
-static void log_omissions(const cs_strain_plan *plan) {
-    for (int32_t i = 0; i < CS_MIN(plan->omission_count, MOST_OMISSIONS_LOGGED); i++) {
-        const cs_omission *omission = &plan->omissions[i];
-        cs_note("%s: left out GPS %lld to %lld (%lld s): %s", plan->detector,
-                (long long)omission->span.start, (long long)omission->span.end,
-                (long long)cs_span_length(omission->span), omission->reason);
-    }
-    if (plan->omission_count > MOST_OMISSIONS_LOGGED)
-        cs_note("%s: left out %d more spans, which the output lists in /skipped", plan->detector,
-                plan->omission_count - MOST_OMISSIONS_LOGGED);
-}
-
-static bool should_end_survey(void *context) {
-    const strain_opening *opening = context;
-    const cs_work_queue *queue = &opening->detect->request.queue;
-    /* A short one runs on, so that the ranks meet after it and none has to be killed. */
-    return (opening->abandoned || queue->stopping(queue->context)) &&
-           cs_now() > opening->started + 1;
-}
-
-static cs_status open_detector(strain_opening *opening, int index) {
-    cs_detect *detect = opening->detect;
+static cs_status open_detector(cs_detect *detect, int index, cs_strain_request wanted) {
     const cs_detect_input *input = &detect->request.inputs[index];
-    const cs_work_queue *queue = &detect->request.queue;
     cs_observer *observer = &detect->observing.detectors[index];
     observer->allowed = input->allowed;
     CS_TRY(cs_detector_find(input->detector, &observer->site));
     CS_TRY(cs_detect_strain_options(&detect->options, input->detector, &observer->options));
-    const cs_strain_request wanted = {
-        .options = &observer->options,
-        .threads = detect->own.request.threads,
-        .team = {queue->rank, queue->count, queue->combine, queue->context},
-        .should_stop = should_end_survey,
-        .context = opening};
+    wanted.options = &observer->options;
     const cs_status status = cs_strain_open(input->source, &wanted, &observer->strain);
     if (status != CS_OK) {
         cs_error_prefix("%s", input->detector);
         return status;
     }
     observer->plan = cs_strain_plan_of(observer->strain);
-    log_omissions(observer->plan);
+    char prefix[16];
+    snprintf(prefix, sizeof prefix, "%s: ", observer->plan->detector);
+    cs_log_omissions(observer->plan, prefix);
     return CS_OK;
 }
 
@@ -79,41 +46,22 @@ static cs_status list_chunks(cs_detect *detect) {
     return CS_OK;
 }
 
-static cs_status open_strain(void *context) {
-    strain_opening *opening = context;
-    cs_detect *detect = opening->detect;
+/* Its thread has the observers and the feeds to itself. */
+static cs_status open_strain(void *context, cs_strain_request wanted) {
+    cs_detect *detect = context;
     const cs_detect_request *request = &detect->request;
     cs_observing *observing = &detect->observing;
-    cs_log_mute(request->queue.rank != 0);
+    const double started = cs_now();
     observing->slides = detect->options.slides;
     observing->slide_step = detect->options.slide_step;
     while (observing->count < request->input_count)
-        CS_TRY(open_detector(opening, observing->count++));
+        CS_TRY(open_detector(detect, observing->count++, wanted));
     CS_TRY(cs_observing_lay_out(observing));
     CS_TRY(list_chunks(detect));
-    detect->survey_seconds = cs_now() - opening->started;
+    detect->survey_seconds = cs_now() - started;
     if (request->strain_opened)
         CS_TRY(request->strain_opened(request->context, observing, detect->own.request.threads));
     return cs_detect_start_feeds(detect, CS_RUN_PLAIN);
-}
-
-static cs_status measure_bank(cs_detect *detect, cs_task *strain) {
-    const cs_detect_request *request = &detect->request;
-    const int threads = detect->own.request.threads;
-    CS_TRY(
-        cs_planned_bank_read(&detect->templates, &detect->options.search, request->bank, threads));
-    CS_TRY(cs_planned_bank_measure(&detect->templates, &request->queue, threads));
-    return cs_task_result(strain);
-}
-
-static cs_status read_inputs(cs_detect *detect) {
-    strain_opening opening = {.detect = detect, .started = cs_now()};
-    cs_task strain;
-    CS_TRY(cs_task_start(&strain, open_strain, &opening));
-    const cs_status status = measure_bank(detect, &strain);
-    opening.abandoned = true;
-    cs_task_join(&strain);
-    return status;
 }
 
 static cs_status settle_options(cs_detect *detect) {
@@ -187,8 +135,8 @@ static cs_status prepare_campaigns(cs_detect *detect) {
 
 static cs_status budget_memory(cs_detect *detect) {
     const cs_observing *observing = &detect->observing;
-    const cs_search_job job = cs_planned_bank_job(&detect->templates, &detect->request.queue,
-                                                  detect->search_grid.chunk_count);
+    const cs_search_job job =
+        cs_planned_bank_job(&detect->templates, detect->search_grid.chunk_count);
     size_t feeding = 0;
     for (int d = 0; d < observing->count; d++)
         feeding += cs_feed_memory(observing->detectors[d].plan);
@@ -201,12 +149,13 @@ cs_status cs_detect_prepare(const cs_detect_request *request, cs_detect *detect)
     detect->request = *request;
     CS_TRY(cs_rank_device_start(&detect->own, request->device));
     CS_TRY(settle_options(detect));
-    CS_TRY(read_inputs(detect));
+    const cs_input_setup inputs = {detect->request.bank, open_strain, detect, NULL};
+    detect->templates = (cs_planned_bank){
+        .options = &detect->options.search, .queue = &detect->request.queue, .own = &detect->own};
+    CS_TRY(cs_set_up_inputs(&inputs, &detect->templates));
     if (request->injections.items)
         CS_TRY(prepare_campaigns(detect));
-    CS_TRY(cs_planned_bank_group(&detect->templates, &request->queue, &detect->own,
-                                 detect->options.search.slice_size,
-                                 detect->search_grid.chunk_count));
+    CS_TRY(cs_planned_bank_cut(&detect->templates, detect->search_grid.chunk_count));
     CS_TRY(cs_rank_device_await(&detect->own, &request->queue));
     return budget_memory(detect);
 }

@@ -55,7 +55,7 @@ cs_status cs_detect_search(cs_detect *detect, int run) {
                                .listener = detect->request.listener,
                                .device = detect->own.device,
                                .started = run == CS_RUN_PLAIN ? detect->request.started : cs_now()};
-    cs_search_job job = cs_planned_bank_job(&detect->templates, loop.queue, loop.grid->chunk_count);
+    cs_search_job job = cs_planned_bank_job(&detect->templates, loop.grid->chunk_count);
     job.rules = (cs_trigger_rules){detect->options.search.cuts, job.settings->sample_rate, 0};
     job.rules.cuts.keep_loudest_interval = 0;
     searching self = {.detect = detect, .run = run, .index = CS_NO_CHUNK};

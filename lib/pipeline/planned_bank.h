@@ -1,4 +1,5 @@
-/* The bank, made ready to search in three steps: read, measure, group. */
+/* The bank, made ready to search. Every rank takes these steps, in order. The ranks divide the work
+ * on single templates, rank 0 alone groups them, and the others receive its plan. */
 #ifndef CS_LIB_PIPELINE_PLANNED_BANK_H
 #define CS_LIB_PIPELINE_PLANNED_BANK_H
 
@@ -6,28 +7,30 @@
 #include "lib/pipeline/rank_device.h"
 #include "lib/search/searcher.h"
 
-/* Starts as {0}. */
+/* The caller fills in the first group, and leaves the rest zero. */
 typedef struct {
+    const cs_search_options *options;
+    const cs_work_queue *queue;
+    cs_rank_device *own;
+
     cs_bank bank;
     cs_search_settings settings; /* the options', with the bank's tile sets */
     cs_bank_plan plan;
-    cs_delay_curve *curves; /* between measuring and grouping */
-    double seconds;         /* that the steps took */
+    double seconds; /* that the steps took */
 } cs_planned_bank;
 
-cs_status cs_planned_bank_read(cs_planned_bank *planned, const cs_search_options *options,
-                               cs_bank_source source, int threads);
+/* The only step that never communicates. */
+cs_status cs_planned_bank_read(cs_planned_bank *planned, cs_bank_source source);
 
-/* This rank's share of the templates. It does not communicate. */
-cs_status cs_planned_bank_measure(cs_planned_bank *planned, const cs_work_queue *queue,
-                                  int threads);
+/* After this, the bank has its templates, and may be thinned. */
+cs_status cs_planned_bank_complete(cs_planned_bank *planned);
 
-/* Every rank calls it. A slice_size of 0 is chosen to suit so many chunks. */
-cs_status cs_planned_bank_group(cs_planned_bank *planned, const cs_work_queue *queue,
-                                cs_rank_device *own, int32_t slice_size, int32_t chunk_count);
+/* Takes the options' stored plan instead, if that suits the bank. */
+cs_status cs_planned_bank_group(cs_planned_bank *planned);
 
-cs_search_job cs_planned_bank_job(const cs_planned_bank *planned, const cs_work_queue *queue,
-                                  int32_t chunk_count);
+cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count);
+
+cs_search_job cs_planned_bank_job(const cs_planned_bank *planned, int32_t chunk_count);
 
 void cs_planned_bank_release(cs_planned_bank *planned);
 

@@ -45,8 +45,7 @@ cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
                                .listener = listener,
                                .device = search->own.device,
                                .started = search->request.started};
-    cs_search_job job =
-        cs_planned_bank_job(&search->templates, loop.queue, search->grid.chunk_count);
+    cs_search_job job = cs_planned_bank_job(&search->templates, search->grid.chunk_count);
     job.rules = rules_of(search);
     /* The cut by chirp time comes first, and may take the triggers that set a floor. */
     if (search->request.options->injections.chirp_time_window > 0)

@@ -109,14 +109,14 @@ void scene_add_sine_gaussian(scene *world, int32_t segment, double sample, doubl
 
 void scene_searcher_open(scene *world, cs_device *device, int32_t slice_size,
                          scene_searcher *opened) {
-    cs_delay_curve *curves = NULL;
+    cs_bank_delays delays;
     opened->settings = world->settings;
     opened->bank = cs_bank_of(world->templates, world->template_count);
-    assert_ok(CS_HOST_ARRAY(&world->pool, curves, world->template_count));
     assert_ok(
-        cs_plan_measure(&opened->settings, &opened->bank, 0, world->template_count, 1, curves));
-    assert_ok(
-        cs_plan_build(&opened->settings, curves, world->template_count, slice_size, &opened->plan));
+        cs_delays_measure(&opened->settings, &opened->bank, (cs_bank_share){0, 1, 1}, &delays));
+    assert_ok(cs_plan_group(&delays, &opened->plan));
+    assert_ok(cs_plan_cut(&opened->plan, slice_size));
+    cs_pool_release(&delays.pool);
     opened->job = (cs_search_job){.settings = &opened->settings,
                                   .bank = &opened->bank,
                                   .plan = &opened->plan,
