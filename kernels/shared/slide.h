@@ -61,6 +61,12 @@ CS_INLINE cs_complex cs_window_value(cs_slid_window window, int32_t from_centre)
     return cs_scale(sum, window.gain);
 }
 
+/* From the sum of the other detectors' greatest SNR^2 alone. */
+CS_INLINE float cs_loose_slide_bound(const cs_lead *lead, float others) {
+    const float spread = 0.5f;
+    return lead->base + others / 2 - spread;
+}
+
 /* The incoherent rank: the lead's own, and for each other detector the mean of exp(|z|^2 / 2) over
  * the light travel time; less what the spread of sources costs even the most coherent. It may give
  * -INFINITY for one that is below `floor`. */
@@ -78,8 +84,7 @@ CS_INLINE float cs_slide_bound(const cs_follow_job *job, const cs_lead *lead, in
         loudest[i] = most;
         others += most * windows[i].gain * windows[i].gain;
     }
-    const float spread = 0.5f;
-    float bound = lead->base + others / 2 - spread;
+    float bound = cs_loose_slide_bound(lead, others);
     if (bound < floor)
         return -INFINITY;
     for (int32_t i = 0; i < count; i++) {

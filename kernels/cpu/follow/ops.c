@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "kernels/cpu/filter/vectors.h"
 #include "kernels/cpu/search/steps.h"
 #include "kernels/shared/coherent.h"
 #include "kernels/shared/wave.h"
@@ -31,11 +32,37 @@ static cs_status make_series(cs_device *device, const cs_template_table *table,
     return CS_STEP(long_inverse_fft)(device, job->length, job->count, job->series);
 }
 
+/* Whether the loudest values of its windows could lift a slide to its floor. Nearly none can, and
+ * whole vectors, which take in a few earlier samples too, show that soonest. */
+static bool may_reach_floor(const cs_follow_job *job, const cs_lead *lead, int32_t slide) {
+    float power = 0;
+    for (int32_t i = 0; i < job->sky.detector_count - 1; i++) {
+        const cs_slid_window window =
+            cs_slid_window_of(job, lead, slide, i + (i >= lead->detector));
+        const int32_t reach = cs_peak_reach(lead, window) / 2;
+        cs_floats most = {0};
+        for (int32_t end = reach + 2; end > -reach; end -= CS_FLOAT_LANES) {
+            const cs_floats low = cs_load_floats(window.series + end - CS_FLOAT_LANES),
+                            high = cs_load_floats(window.series + end - CS_FLOAT_LANES / 2);
+            most = cs_max_floats(most, cs_unzip(low * low, high * high, 0) +
+                                           cs_unzip(low * low, high * high, 1));
+        }
+        for (int lanes = CS_FLOAT_LANES; lanes > 1; lanes /= 2)
+            most = lanes > 4 ? cs_max_floats(cs_unzip_blocks(most, most, 0),
+                                             cs_unzip_blocks(most, most, 1))
+                             : cs_max_floats(cs_unzip(most, most, 0), cs_unzip(most, most, 1));
+        power += most[0] * window.gain * window.gain;
+    }
+    const float rounding = 1e-5f;
+    return cs_loose_slide_bound(lead, (1 + rounding) * power) >= job->floors[slide];
+}
+
 static cs_status scan(cs_device *device, const cs_follow_job *job) {
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic)
     for (int32_t index = 0; index < job->lead_count; index++)
         for (int32_t slide = 0; slide <= job->leads[index].ring.slides; slide++)
-            cs_scan_slide(job, index, slide);
+            if (may_reach_floor(job, &job->leads[index], slide))
+                cs_scan_slide(job, index, slide);
     return CS_OK;
 }
 

@@ -24,23 +24,23 @@ static double complex plain_series(const scene *world, const double complex *h, 
     return 4 * spectrum.delta_f * sum / sqrt(sigmasq);
 }
 
-static void check_series(int32_t rate, cs_device *device) {
-    enum { SECONDS = 32, RING_START = 19, RING_SECONDS = 8 };
+static void check_series(int32_t rate, int32_t seconds, cs_device *device) {
+    enum { RING_START = 19, RING_SECONDS = 8 };
     scene world = {.settings = {.sample_rate = rate,
-                                .segment_samples = rate * SECONDS,
+                                .segment_samples = rate * seconds,
                                 .low_frequency_cutoff = 30},
                    .random = cs_random_stream(5, 0)};
     scene_add_templates(&world, "IMRPhenomD", 15, 12, 0.01, 1);
     scene_make_noise(&world, 1, 1);
     scene_add_signal(&world, 0, 0, (RING_START + 0.01) * rate, 10);
     const cs_condition_settings condition = {.sample_rate = rate,
-                                             .segment_length = SECONDS,
+                                             .segment_length = seconds,
                                              .segment_start_pad = 8,
                                              .segment_end_pad = 4};
     const cs_ring ring = {.start = RING_START * CS_TICK_RATE,
                           .length = RING_SECONDS * CS_TICK_RATE};
     const cs_data_window window = cs_window_for(&condition, ring, 2);
-    assert_int_equal(window.length, SECONDS / 2);
+    assert_int_equal(window.length, seconds / 2);
 
     cs_probe *probe = NULL;
     const cs_template_table *table = NULL;
@@ -85,7 +85,8 @@ static void check_series(int32_t rate, cs_device *device) {
 static void a_window_gives_the_whole_segments_series(void **state) {
     (void)state;
     for (int index = 0; test_device(index); index++)
-        check_series(1024 << index % 3, test_device(index));
+        for (int32_t seconds = 32; seconds <= 48; seconds += 8) /* with odd factors too */
+            check_series(1024 << (index + seconds / 8) % 3, seconds, test_device(index));
 }
 
 /* Made-up series: in each detector one peak, as a template of some 50 Hz of bandwidth gives. */
@@ -112,8 +113,9 @@ static const cs_detector *site_of(int detector) {
     return site;
 }
 
-/* Every slide's hit, by slide. */
-static void follow(cs_device *device, const peaks *made, cs_hit hits[SLIDES + 1], double *volume) {
+/* By slide, the hits that reach the floor; returns their number. */
+static uint32_t follow_above(cs_device *device, const peaks *made, float floor,
+                             cs_hit hits[SLIDES + 1], double *volume) {
     cs_pool pool = {.device = device};
     const cs_detector *sites[] = {site_of(0), site_of(1), site_of(2)};
     cs_lead lead = {.peak_step = 1,
@@ -135,7 +137,7 @@ static void follow(cs_device *device, const peaks *made, cs_hit hits[SLIDES + 1]
     const float gains[SERIES_SECONDS] = {1, 1, 1, 1};
     float floors[SLIDES + 1];
     for (int slide = 0; slide <= SLIDES; slide++)
-        floors[slide] = -INFINITY;
+        floors[slide] = floor;
     cs_follow_job job = {.lead_count = 1, .most_slides = SLIDES, .series_length = SERIES_LENGTH};
     assert_ok(cs_sky_draw(&pool, sites, made->count, &job.sky, volume));
     assert_ok(CS_UPLOAD_ARRAY(&pool, job.leads, &lead, 1));
@@ -149,12 +151,16 @@ static void follow(cs_device *device, const peaks *made, cs_hit hits[SLIDES + 1]
     assert_ok(CS_UPLOAD_ARRAY(&pool, job.hit_count, &count, 1));
     assert_ok(device->follow->scan(device, &job));
     assert_ok(cs_download(device, &count, job.hit_count, sizeof count));
-    assert_int_equal(count, SLIDES + 1);
-    assert_ok(device->follow->score(device, &job, SLIDES + 1));
+    assert_ok(device->follow->score(device, &job, count));
     assert_ok(cs_download(device, found, job.hits, sizeof found));
-    for (int i = 0; i <= SLIDES; i++)
+    for (uint32_t i = 0; i < count; i++)
         hits[found[i].slide] = found[i];
     cs_pool_release(&pool);
+    return count;
+}
+
+static void follow(cs_device *device, const peaks *made, cs_hit hits[SLIDES + 1], double *volume) {
+    assert_int_equal(follow_above(device, made, -INFINITY, hits, volume), SLIDES + 1);
 }
 
 /* ln Z less half the summed powers, from random sources with their exact delays. */
@@ -248,9 +254,27 @@ static void a_slide_is_scored_exactly_as_real_time(void **state) {
     }
 }
 
+/* Wherever in its window the other detector's peak lies. */
+static void the_scan_keeps_just_what_reaches_the_floor(void **state) {
+    (void)state;
+    for (int index = 0; test_device(index); index++)
+        for (int delay = -22; delay <= 22; delay += 22) {
+            const peaks made = {2, 0, {6, 5}, {LEAD_TICK, LEAD_TICK + delay}, {1, 1}};
+            cs_hit hits[SLIDES + 1];
+            double volume = 0;
+            follow(test_device(index), &made, hits, &volume);
+            const float bound = hits[0].bound;
+            assert_int_equal(follow_above(test_device(index), &made, bound, hits, &volume), 1);
+            assert_int_equal(follow_above(test_device(index), &made, bound + 0.01f, hits, &volume),
+                             0);
+        }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_window_gives_the_whole_segments_series),
-                                       cmocka_unit_test(the_score_is_the_average_over_sources),
-                                       cmocka_unit_test(a_slide_is_scored_exactly_as_real_time)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_window_gives_the_whole_segments_series),
+        cmocka_unit_test(the_score_is_the_average_over_sources),
+        cmocka_unit_test(a_slide_is_scored_exactly_as_real_time),
+        cmocka_unit_test(the_scan_keeps_just_what_reaches_the_floor)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
