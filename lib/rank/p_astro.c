@@ -4,6 +4,7 @@ enum { COUNTS = 48, SHAPES = 15, MODELS = COUNTS * SHAPES };
 
 static const double listed_per_year = CS_SECONDS_PER_YEAR / 300;
 static const double least_noise_fitted = 30; /* candidates */
+static const double tail_events = 10;
 /* Candidates of which noise gives fewer than this are only counted. Where glitches are likely, loud
  * signals' ranks are pressed together, and their spread says nothing of the quiet ones'. */
 static const double few_false_alarms = 0.03;
@@ -22,7 +23,9 @@ typedef struct {
 typedef struct {
     const cs_candidates *result;
     double threshold, years;
-    double loud; /* noise seldom reaches this rank */
+    double loud;        /* noise seldom reaches this rank */
+    int64_t tail, last; /* the curve's points from which few events are left, and one */
+    double tail_slope;
     signal_model models[MODELS];
 } mixture;
 
@@ -48,22 +51,44 @@ static int64_t first_as_rare(const cs_candidates *result, double per_year) {
     return low;
 }
 
-/* Noise events a unit of rank: the curve's rate, times its slope while it halves either way. */
+/* The gap between the loudest two events is mere chance, so the background's end is one
+ * exponential, fitted to several: its slope is 1 / their mean excess. With nothing to measure, a
+ * likelihood ratio's background falls by e for each unit, which counts as one event more. */
+static void fit_tail(mixture *mix) {
+    const cs_rate_point *curve = mix->result->curve;
+    mix->last = first_as_rare(mix->result, 0) - 1;
+    if (mix->last < 0)
+        return;
+    const double one_event = curve[mix->last].per_year;
+    mix->tail = first_as_rare(mix->result, tail_events * one_event);
+    double excess = one_event;
+    for (int64_t i = mix->tail; i < mix->last; i++)
+        excess += curve[i].per_year * (curve[i + 1].stat - curve[i].stat);
+    mix->tail_slope = (curve[mix->tail].per_year + one_event) / excess;
+}
+
+/* Before the tail: while the rate halves either way. */
+static double slope_at(const mixture *mix, int64_t at) {
+    const cs_rate_point *curve = mix->result->curve;
+    if (at >= mix->tail)
+        return mix->tail_slope;
+    const int64_t before = CS_MAX(first_as_rare(mix->result, curve[at].per_year * 2) - 1, 0);
+    const int64_t after = CS_MIN(first_as_rare(mix->result, curve[at].per_year / 2), mix->last);
+    return log(curve[before].per_year / curve[after].per_year) /
+           (curve[after].stat - curve[before].stat);
+}
+
+/* Noise events a unit of rank. */
 static double noise_density(const mixture *mix, double stat) {
     const cs_rate_point *curve = mix->result->curve;
-    const int64_t last = first_as_rare(mix->result, 0) - 1;
-    if (last < 0)
+    if (mix->last < 0)
         return mix->years * CS_SECONDS_PER_YEAR / fmax(mix->result->background_seconds, 1) *
                exp(mix->threshold - stat);
     int64_t at = 0;
     for (int64_t step = (int64_t)1 << 30; step > 0; step /= 2)
-        if (at + step <= last && curve[at + step].stat <= stat)
+        if (at + step <= mix->last && curve[at + step].stat <= stat)
             at += step;
-    const int64_t before = CS_MAX(first_as_rare(mix->result, curve[at].per_year * 2) - 1, 0);
-    const int64_t after = CS_MIN(first_as_rare(mix->result, curve[at].per_year / 2), last);
-    const double fall = log(curve[before].per_year / curve[after].per_year);
-    /* With nothing to measure, a likelihood ratio's background falls by e for each unit. */
-    const double slope = fall > 0 ? fall / (curve[after].stat - curve[before].stat) : 1;
+    const double slope = slope_at(mix, at);
     return mix->years * curve[at].per_year * slope * exp(-slope * fmax(stat - curve[at].stat, 0));
 }
 
@@ -179,6 +204,7 @@ void cs_p_astro_assign(cs_candidates *result) {
         if (!result->candidates[i].single_detector)
             mix.threshold = fmin(mix.threshold, result->candidates[i].stat);
     raise_threshold(&mix);
+    fit_tail(&mix);
     const int64_t loud = first_as_rare(result, few_false_alarms / mix.years);
     mix.loud = result->curve_count > 0 ? result->curve[CS_MIN(loud, result->curve_count - 1)].stat
                                        : INFINITY;

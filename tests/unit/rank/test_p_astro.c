@@ -73,9 +73,34 @@ static void noise_alone_holds_few_signals_and_one_loud_candidate_is_one(void **s
     assert_true(result.candidates[0].p_astro < 0.1);
 }
 
+/* 100 slides whose events are evenly spread quantiles, but for the loudest. */
+static double p_astro_beyond(double loudest, double stat) {
+    const double seconds = 250, background = 100 * seconds;
+    cs_rate_point curve[POINTS];
+    cs_candidate candidate = {.stat = (float)stat};
+    cs_candidates result = {.candidates = &candidate,
+                            .count = 1,
+                            .curve = curve,
+                            .coincident_seconds = seconds,
+                            .background_seconds = background};
+    for (int i = 0; 0.1 * i <= loudest; i++)
+        curve[result.curve_count++] = (cs_rate_point){
+            0.1 * i, fmax(floor(exp(5 - 0.1 * i)), 1) * CS_SECONDS_PER_YEAR / background, 0};
+    cs_p_astro_assign(&result);
+    return candidate.p_astro;
+}
+
+static void one_stray_background_event_does_not_set_the_tail(void **state) {
+    (void)state;
+    assert_true(p_astro_beyond(5, 23) > 0.9999);
+    assert_true(p_astro_beyond(8, 23) > 0.9999);
+    assert_true(p_astro_beyond(19, 23) < 0.99);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_calibrated_whatever_the_signals_spread),
-        cmocka_unit_test(noise_alone_holds_few_signals_and_one_loud_candidate_is_one)};
+        cmocka_unit_test(noise_alone_holds_few_signals_and_one_loud_candidate_is_one),
+        cmocka_unit_test(one_stray_background_event_does_not_set_the_tail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
