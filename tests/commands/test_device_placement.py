@@ -1,6 +1,7 @@
 """`bank place` and `bank verify`."""
 
 import os
+import shutil
 
 import h5py
 import numpy as np
@@ -59,14 +60,19 @@ def bank(tmp_path_factory):
 
 
 def test_a_bank_covers_the_ranges_that_it_stores(bank):
-    page = bank.with_name("fits.html")
-    fits, table = verify(bank, "--signals", 1000, "--report", page)
+    fits, table = verify(bank, "--signals", 1000)
     assert 20 <= fits["mass1"].min() < 22 and 0.75 < abs(fits["spin2z"]).max() <= 0.8
     reaching = np.mean(fits["fitting_factor"] >= 0.97)
     assert reaching >= 0.98 and fits["fitting_factor"].min() > 0.95
     assert f"{100 * reaching:.2f}%" in table.splitlines()[-1]
-    assert "Coverage of the bank" in page.read_text()
     assert len(columns(bank)["mass1"]) < 400
+
+
+@pytest.mark.skipif(not shutil.which("gnuplot"), reason="needs gnuplot")
+def test_the_coverage_is_drawn(bank):
+    page = bank.with_name("fits.html")
+    verify(bank, "--signals", 50, "--report", page)
+    assert "Coverage of the bank" in page.read_text()
 
 
 def test_the_seed_alone_decides_the_bank(bank, tmp_path):
