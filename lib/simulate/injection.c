@@ -1,8 +1,11 @@
 #include "lib/simulate/injection.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "base/log.h"
 #include "kernels/cpu/fft.h"
 #include "lib/units.h"
 #include "lib/waveform/series_spectrum.h"
@@ -12,6 +15,12 @@ enum { METER_BINS_PER_HZ = 8, MAX_LEAD_SECONDS = 8192, SAMPLES_AT_ONCE = 1 << 24
 /* Seconds kept at both ends, for ringing and for the delay to a detector. */
 static const double margin = 2;
 
+/* LALSimulation gives this model's phase the opposite sign to every other's. */
+static bool runs_backwards(const cs_injection *injection) {
+    return !cs_injection_is_glitch(injection) &&
+           strcmp(injection->binary.model_name, "IMRPhenomA") == 0;
+}
+
 cs_status cs_injection_prepare(cs_injection *injection, const char *model_name) {
     if (cs_injection_is_glitch(injection))
         return CS_OK;
@@ -20,6 +29,10 @@ cs_status cs_injection_prepare(cs_injection *injection, const char *model_name) 
         return cs_fail(CS_BAD_INPUT,
                        "the signal lasts %.0f s, and the limit is %d s; raise f_lower",
                        injection->binary.duration, MAX_LEAD_SECONDS);
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (runs_backwards(injection) && !atomic_flag_test_and_set(&warned))
+        cs_warn("LALSimulation's IMRPhenomA runs backwards in time, and is injected as it is; "
+                "for a chirp, use IMRPhenomD");
     return CS_OK;
 }
 
@@ -92,8 +105,10 @@ typedef struct {
 /* Whole seconds, of few different lengths, all quick to transform. */
 static rendering place(const cs_injection *injection, int32_t sample_rate) {
     const bool is_glitch = cs_injection_is_glitch(injection);
-    const double trail = margin + (is_glitch ? cs_glitch_reach(&injection->glitch) : 0);
-    const double lead = is_glitch ? trail : 1.02 * fmax(injection->binary.duration, 0) + margin;
+    const double reach = is_glitch ? cs_glitch_reach(&injection->glitch)
+                                   : 1.02 * fmax(injection->binary.duration, 0);
+    const double lead = margin + (runs_backwards(injection) ? 0 : reach);
+    const double trail = margin + (is_glitch || runs_backwards(injection) ? reach : 0);
     const int64_t start = (int64_t)floor(injection->time - lead);
     const double needed = injection->time + trail - (double)start;
     int64_t unit = 1;

@@ -5,7 +5,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from pycbc import inject, psd, types
+from pycbc import inject, psd, types, waveform
 from pycbc.filter import overlap_cplx, sigma
 from pycbc.io import FieldArray
 
@@ -68,3 +68,20 @@ def test_each_detector_records_what_pycbc_injects(tmp_path, static):
                 series.data *= np.sin(np.pi / 2 * np.clip(seconds - 0.5, 0, 1)) ** 2
         assert sigma(ours, **band) == pytest.approx(sigma(theirs, **band), rel=3e-3)
         assert overlap_cplx(ours, theirs, **band).real > 0.9995, detector
+
+
+def test_a_model_that_runs_backwards_is_injected_whole(tmp_path):
+    source = dict(approximant="IMRPhenomA", mass1=12, mass2=7, distance=300, f_lower=20)
+    path = tmp_path / "injections.csv"
+    path.write_text(f"tc,{','.join(source)}\n{START + 32},{','.join(map(str, source.values()))}\n")
+    options = f"--no-noise --gps-start-time {START} --duration {DURATION} --detectors H1".split()
+    options += ["--injection-file", path, "--output-dir", tmp_path]
+    result = subprocess.run(command_line("simulate", *options), capture_output=True, text=True)
+    if "this build has no LALSimulation" in result.stderr:
+        pytest.skip("this build has no LALSimulation")
+    assert "runs backwards" in result.stderr
+    with h5py.File(result.stdout.strip()) as file:
+        ours = np.fft.rfft(np.roll(file["strain/Strain"][:], -32 * RATE)) / RATE
+    theirs = waveform.get_fd_waveform(**source, delta_f=1 / DURATION)[0].numpy()
+    band = slice(21 * DURATION, 500 * DURATION)
+    assert np.linalg.norm(ours[band] - theirs[band]) < 1e-3 * np.linalg.norm(theirs[band])
