@@ -5,6 +5,7 @@
 #include "api/table.h"
 #include "base/clock.h"
 #include "lib/pipeline/trigger_row.h"
+#include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
     cs_trigger_row trigger;
@@ -64,10 +65,11 @@ static cs_status fill_table(collector *self) {
     const cs_strain_plan *plan = self->search.data.plan;
     CS_TRY(cs_table_add_members(table, "search/", span_columns, plan->analysed,
                                 plan->analysed_count, sizeof(cs_span)));
-    cs_strain_gate *gates = NULL;
-    int64_t count = 0;
-    CS_TRY(cs_unit_store_load(&self->store, CS_PART_GATES, &self->run->pool, &gates, &count));
-    return cs_table_add_members(table, "gating/auto/", gate_columns, gates, count, sizeof *gates);
+    cs_collected_items gates;
+    CS_TRY(cs_unit_store_collect(&self->store, &self->run->queue, CS_PART_GATES, &self->run->pool,
+                                 &gates));
+    return cs_table_add_members(table, "gating/auto/", gate_columns, gates.items, gates.count,
+                                sizeof(cs_strain_gate));
 }
 
 static cs_status search_arrays(collector *self, const chirpsieve_table *bank) {

@@ -1,6 +1,5 @@
 #include "io/timing.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "io/text/csv_writer.h"
@@ -19,20 +18,6 @@ static const struct column {
 } columns[] = {COLUMN(rank, CS_HDF_INT32), COLUMN(host, CS_HDF_TEXT),  COLUMN(device, CS_HDF_TEXT),
                COLUMN(unit, CS_HDF_INT64), COLUMN(stage, CS_HDF_TEXT), COLUMN(items, CS_HDF_INT64),
                COLUMN(ms, CS_HDF_DOUBLE)};
-
-static int compare_rows(const void *left, const void *right) {
-    const cs_timing_row *a = left, *b = right;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    if (a->unit != b->unit)
-        return a->unit < b->unit ? -1 : 1;
-    return cs_timing_stage(a) - cs_timing_stage(b);
-}
-
-static void sort_rows(cs_timing *timing) {
-    if (timing->count > 0)
-        qsort(timing->rows, timing->count, sizeof *timing->rows, compare_rows);
-}
 
 static char *cell(cs_timing_row *row, const struct column *column) {
     return (char *)row + column->offset;
@@ -56,7 +41,7 @@ static cs_status write_columns(cs_hdf *file, cs_timing *timing, cs_pool *scratch
 }
 
 cs_status cs_timing_write(cs_hdf *file, cs_timing *timing) {
-    sort_rows(timing);
+    cs_timing_tidy(timing);
     cs_pool scratch = {0};
     const cs_status status = write_columns(file, timing, &scratch);
     cs_pool_release(&scratch);
@@ -64,7 +49,7 @@ cs_status cs_timing_write(cs_hdf *file, cs_timing *timing) {
 }
 
 cs_status cs_timing_write_csv(const char *path, cs_timing *timing) {
-    sort_rows(timing);
+    cs_timing_tidy(timing);
     cs_csv csv;
     CS_TRY(cs_csv_open(path, "rank,host,device,unit,stage,items,ms", &csv));
     for (int64_t i = 0; i < timing->count; i++) {

@@ -5,7 +5,7 @@
 #include "io/hdf.h"
 #include "lib/pipeline/timing.h"
 
-/* Both order the rows by rank and unit. */
+/* Both tidy the rows first. */
 cs_status cs_timing_write(cs_hdf *file, cs_timing *timing);
 cs_status cs_timing_write_csv(const char *path, cs_timing *timing);
 

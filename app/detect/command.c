@@ -148,7 +148,7 @@ static cs_status close_journals(cs_analysis *self, cs_status status) {
     for (int run = 0; run < CS_RUN_COUNT; run++)
         for (int kind = 0; kind < CS_STORE_KINDS; kind++) {
             cs_journal *journal = &self->journals[run][kind];
-            if (status == CS_STOPPED && journal->entries && cs_journal_sync(journal) != CS_OK)
+            if (status == CS_STOPPED && cs_journal_sync(journal) != CS_OK)
                 status = CS_FAILED;
             cs_journal_close(journal);
         }

@@ -76,7 +76,7 @@ void cs_analysis_print_plan(const cs_analysis *analysis) {
            detect->templates.plan.group_count);
     printf("Units      %" PRId64 " to search, of which %" PRId64 " finished, and %" PRId64
            " to follow up, on %s\n",
-           cs_unit_count(&detect->search_grid), analysis->job.journal.finished_count,
+           cs_unit_count(&detect->search_grid), analysis->job.finished_count,
            cs_unit_count(&detect->follow_grid), detect->own.device->name);
 }
 

@@ -1,4 +1,4 @@
-/* A rank sends rank 0 a record, or one byte that says that it is here or is leaving early. It gets
+/* A rank sends rank 0 a report, or one byte that says that it is here or is leaving early. It gets
  * one reply to all but the last. The reply "no more" is held back until every rank has finished. */
 #include "app/ranks/dispatch.h"
 
@@ -36,7 +36,7 @@ struct cs_dispatch {
 
     /* On rank 0. */
     cs_coordinator *coordinator;
-    pthread_mutex_t schedule_lock, store_lock;
+    pthread_mutex_t coordinator_lock;
     cs_task server;
     cs_brief_copy own_brief, sent_brief;
     _Atomic double give_up_time;
@@ -60,34 +60,30 @@ bool cs_dispatch_stopping(cs_dispatch *dispatch) {
 }
 
 /* `finished` may be NULL. */
-static reply assign(cs_dispatch *dispatch, int rank, const cs_unit_record *finished) {
-    if (cs_dispatch_stopping(dispatch))
-        return (reply){.status = CS_STOPPED};
-    pthread_mutex_lock(&dispatch->schedule_lock);
-    const cs_assignment next = cs_coordinator_assign(dispatch->coordinator, rank, finished);
-    pthread_mutex_unlock(&dispatch->schedule_lock);
-    return (reply){next, CS_OK, dispatch->coordinator->briefs && next.chunk != CS_NO_CHUNK};
+static reply assign(cs_dispatch *dispatch, int rank, const cs_unit_report *finished) {
+    reply next = {.status = CS_STOPPED};
+    pthread_mutex_lock(&dispatch->coordinator_lock);
+    if (finished)
+        cs_coordinator_note(dispatch->coordinator, rank, finished);
+    if (!cs_dispatch_stopping(dispatch)) {
+        next = (reply){.assignment = cs_coordinator_assign(dispatch->coordinator, rank)};
+        next.briefed = dispatch->coordinator->briefs && next.assignment.chunk != CS_NO_CHUNK;
+    }
+    pthread_mutex_unlock(&dispatch->coordinator_lock);
+    return next;
 }
 
-static cs_status store(cs_dispatch *dispatch, cs_unit_record *record) {
-    pthread_mutex_lock(&dispatch->store_lock);
-    const cs_status status = cs_coordinator_store(dispatch->coordinator, record);
-    pthread_mutex_unlock(&dispatch->store_lock);
-    return status;
-}
-
-/* Replies before it stores, so that the sender does not wait for the disk. */
 static cs_status answer(cs_dispatch *dispatch) {
     const cs_message *message = &dispatch->message;
     CS_TRY(cs_ranks_receive(CS_ANY_RANK, &dispatch->message));
     rank_state *state = &dispatch->states[message->source];
-    cs_unit_record *record = message->bytes > 1 ? (cs_unit_record *)message->data : NULL;
+    const cs_unit_report *report = message->bytes > 1 ? (cs_unit_report *)message->data : NULL;
     if (message->bytes == 1 && message->data[0] == LEAVING) {
         *state = RANK_GONE;
         dispatch->stopping = true;
         return CS_OK;
     }
-    const reply next = assign(dispatch, message->source, record);
+    const reply next = assign(dispatch, message->source, report);
     if (next.status != CS_OK)
         *state = RANK_GONE;
     else if (next.assignment.chunk == CS_NO_CHUNK)
@@ -99,7 +95,7 @@ static cs_status answer(cs_dispatch *dispatch) {
         CS_TRY(cs_ranks_send(message->source, &next, sizeof next));
     if (next.briefed)
         CS_TRY(cs_ranks_send(message->source, brief->bytes, brief->size));
-    return record ? store(dispatch, record) : CS_OK;
+    return CS_OK;
 }
 
 static bool any_working(const cs_dispatch *dispatch) {
@@ -116,7 +112,7 @@ static cs_status interrupt_workers(const cs_dispatch *dispatch) {
     return CS_OK;
 }
 
-/* Goes on after a failure to store, so that the others can be told to stop. */
+/* Goes on after a failure, so that the others can be told to stop. */
 static cs_status serve(void *context) {
     cs_dispatch *dispatch = context;
     cs_status failure = CS_OK;
@@ -151,8 +147,7 @@ cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
     made->owner = pthread_self();
     made->coordinator = coordinator;
     made->give_up_time = INFINITY;
-    pthread_mutex_init(&made->schedule_lock, NULL);
-    pthread_mutex_init(&made->store_lock, NULL);
+    pthread_mutex_init(&made->coordinator_lock, NULL);
     if (ranks->rank == 0 && ranks->count > 1 &&
         cs_task_start(&made->server, serve, made) != CS_OK) {
         free(made);
@@ -166,22 +161,21 @@ static cs_status send_word(char word) {
     return cs_ranks_send(0, &word, 1);
 }
 
-static cs_status ask_rank_zero(cs_dispatch *dispatch, const cs_unit_record *finished, reply *next) {
-    CS_TRY(finished ? cs_ranks_send(0, finished, cs_record_size(finished)) : send_word(ARRIVING));
+static cs_status ask_rank_zero(cs_dispatch *dispatch, const cs_unit_report *finished, reply *next) {
+    CS_TRY(finished ? cs_ranks_send(0, finished, sizeof *finished) : send_word(ARRIVING));
     CS_TRY(cs_ranks_receive(0, &dispatch->message));
     *next = *(const reply *)dispatch->message.data;
     dispatch->released = next->status != CS_OK || next->assignment.chunk == CS_NO_CHUNK;
     return next->briefed ? cs_ranks_receive(0, &dispatch->message) : CS_OK;
 }
 
-cs_status cs_dispatch_next(cs_dispatch *dispatch, cs_unit_record *finished, cs_assignment *next) {
+cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_report *finished,
+                           cs_assignment *next) {
     reply answered;
-    if (dispatch->ranks->rank != 0) {
+    if (dispatch->ranks->rank != 0)
         CS_TRY(ask_rank_zero(dispatch, finished, &answered));
-    } else {
-        CS_TRY(finished ? store(dispatch, finished) : CS_OK);
+    else
         answered = assign(dispatch, 0, finished);
-    }
     *next = answered.assignment;
     return answered.status == CS_OK ? CS_OK : stopped();
 }
@@ -219,8 +213,7 @@ cs_status cs_dispatch_end(cs_dispatch *dispatch, cs_status status) {
         status = release_ranks(dispatch, status);
     else if (!dispatch->released && send_word(LEAVING) != CS_OK)
         status = CS_FAILED;
-    pthread_mutex_destroy(&dispatch->schedule_lock);
-    pthread_mutex_destroy(&dispatch->store_lock);
+    pthread_mutex_destroy(&dispatch->coordinator_lock);
     cs_pool_release(&dispatch->own_brief.pool);
     cs_pool_release(&dispatch->sent_brief.pool);
     cs_pool_release(&dispatch->message.pool);

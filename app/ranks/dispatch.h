@@ -1,4 +1,4 @@
-/* Ranks hand in a finished unit and draw the next. Rank 0 searches like the others, while a second
+/* Ranks report a finished unit and draw the next. Rank 0 searches like the others, while a second
  * thread there answers them. Between start and end, nothing else may communicate. */
 #ifndef CS_APP_RANKS_DISPATCH_H
 #define CS_APP_RANKS_DISPATCH_H
@@ -14,7 +14,8 @@ cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
 
 /* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to do;
  * CS_STOPPED says that the job ends early. */
-cs_status cs_dispatch_next(cs_dispatch *dispatch, cs_unit_record *finished, cs_assignment *next);
+cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_report *finished,
+                           cs_assignment *next);
 
 /* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
 cs_status cs_dispatch_brief(cs_dispatch *dispatch, const cs_assignment *unit, const void **bytes);

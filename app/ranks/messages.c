@@ -59,10 +59,18 @@ static cs_status receive_piece(int from, void *data, size_t bytes) {
         &request);
 }
 
+/* The first piece of every message, and the only one of a short one. */
+typedef struct {
+    uint64_t bytes;
+    char start[56];
+} opening;
+
 cs_status cs_ranks_send(int to, const void *data, size_t bytes) {
-    const uint64_t size = bytes;
-    CS_TRY(send_piece(to, CS_TAG_SIZE, &size, sizeof size));
-    for (size_t at = 0; at < bytes; at += message_piece_bytes)
+    opening first = {.bytes = bytes};
+    if (bytes > 0)
+        memcpy(first.start, data, CS_MIN(bytes, sizeof first.start));
+    CS_TRY(send_piece(to, CS_TAG_SIZE, &first, sizeof first));
+    for (size_t at = sizeof first.start; at < bytes; at += message_piece_bytes)
         CS_TRY(send_piece(to, CS_TAG_DATA, (const char *)data + at,
                           CS_MIN(message_piece_bytes, bytes - at)));
     return CS_OK;
@@ -89,14 +97,16 @@ static cs_status receive_at_end(int from, cs_message *message) {
         if (waiting)
             break;
     }
-    uint64_t bytes = 0;
+    opening first;
     MPI_Status envelope;
-    CS_MPI_TRY(MPI_Recv(&bytes, sizeof bytes, MPI_BYTE, mpi_source(from), CS_TAG_SIZE,
+    CS_MPI_TRY(MPI_Recv(&first, sizeof first, MPI_BYTE, mpi_source(from), CS_TAG_SIZE,
                         MPI_COMM_WORLD, &envelope));
+    const size_t bytes = first.bytes;
     message->source = envelope.MPI_SOURCE;
     CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, message->bytes + bytes));
     char *data = message->data + message->bytes;
-    for (size_t at = 0; at < bytes; at += message_piece_bytes)
+    memcpy(data, first.start, CS_MIN(bytes, sizeof first.start));
+    for (size_t at = sizeof first.start; at < bytes; at += message_piece_bytes)
         CS_TRY(receive_piece(message->source, data + at, CS_MIN(message_piece_bytes, bytes - at)));
     message->bytes += bytes;
     return CS_OK;
@@ -127,6 +137,69 @@ cs_status cs_ranks_or(const cs_ranks *ranks, uint8_t *bytes, size_t count) {
         CS_MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, bytes + at, (int)CS_MIN(piece_bytes, count - at),
                                  MPI_BYTE, MPI_BOR, MPI_COMM_WORLD));
     return CS_OK;
+}
+
+cs_status cs_ranks_reduce(const cs_ranks *ranks, cs_reduction reduction, int64_t *values,
+                          size_t count) {
+    if (ranks->count == 1)
+        return CS_OK;
+    CS_TRY(meet());
+    const size_t piece = piece_bytes / sizeof *values;
+    for (size_t at = 0; at < count; at += piece)
+        CS_MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, values + at, (int)CS_MIN(piece, count - at),
+                                 MPI_INT64_T, reduction == CS_REDUCE_SUM ? MPI_SUM : MPI_MAX,
+                                 MPI_COMM_WORLD));
+    return CS_OK;
+}
+
+typedef struct {
+    cs_pool pool;
+    MPI_Request *requests;
+    int count;
+} transfers;
+
+static cs_status start_transfer(transfers *all, int peer, bool sends, char *data,
+                                cs_byte_range range) {
+    for (size_t at = 0; at < range.size; at += piece_bytes) {
+        CS_TRY(CS_GROW_HOST_ARRAY(&all->pool, all->requests, all->count + 1));
+        MPI_Request *request = &all->requests[all->count++];
+        char *piece = data + range.start + at;
+        const int size = (int)CS_MIN(piece_bytes, range.size - at);
+        CS_MPI_TRY(
+            sends ? MPI_Isend(piece, size, MPI_BYTE, peer, CS_TAG_PARCEL, MPI_COMM_WORLD, request)
+                  : MPI_Irecv(piece, size, MPI_BYTE, peer, CS_TAG_PARCEL, MPI_COMM_WORLD, request));
+    }
+    return CS_OK;
+}
+
+/* A transport may move one fragment for each poll, so many polls come between two pauses. */
+static cs_status finish_transfers(const transfers *all) {
+    enum { POLLS_AT_ONCE = 64 };
+    int finished = 0;
+    for (const double since = cs_now();; cs_poll_pause(since))
+        for (int poll = 0; poll < POLLS_AT_ONCE; poll++) {
+            CS_MPI_TRY(MPI_Testall(all->count, all->requests, &finished, MPI_STATUSES_IGNORE));
+            if (finished)
+                return CS_OK;
+        }
+}
+
+cs_status cs_ranks_exchange(const cs_ranks *ranks, const void *sent, const cs_byte_range *sent_to,
+                            void *received, const cs_byte_range *received_from) {
+    transfers all = {0};
+    cs_status status = CS_OK;
+    /* Each starts with its neighbours, so that no rank is everyone's first. */
+    for (int step = 0; step < ranks->count && status == CS_OK; step++) {
+        const int to = (ranks->rank + step) % ranks->count;
+        const int from = (ranks->rank + ranks->count - step) % ranks->count;
+        status = start_transfer(&all, from, false, received, received_from[from]);
+        if (status == CS_OK)
+            status = start_transfer(&all, to, true, (char *)sent, sent_to[to]);
+    }
+    if (status == CS_OK)
+        status = finish_transfers(&all);
+    cs_pool_release(&all.pool);
+    return status;
 }
 
 cs_status cs_ranks_agree(const cs_ranks *ranks, cs_status status) {

@@ -3,6 +3,7 @@
 #define CS_APP_RANKS_MESSAGES_H
 
 #include "app/ranks/ranks.h"
+#include "lib/pipeline/work_queue.h"
 
 enum { CS_ANY_RANK = -1 };
 
@@ -38,6 +39,14 @@ cs_status cs_ranks_agree(const cs_ranks *ranks, cs_status status);
 
 /* Each byte becomes the bitwise OR of every rank's. */
 cs_status cs_ranks_or(const cs_ranks *ranks, uint8_t *bytes, size_t count);
+
+/* Each value becomes the sum of every rank's, or the largest. */
+cs_status cs_ranks_reduce(const cs_ranks *ranks, cs_reduction reduction, int64_t *values,
+                          size_t count);
+
+/* Rank r is sent the range sent_to[r] of `sent`, and what it sends fills received_from[r]. */
+cs_status cs_ranks_exchange(const cs_ranks *ranks, const void *sent, const cs_byte_range *sent_to,
+                            void *received, const cs_byte_range *received_from);
 
 /* From rank 0 to the others. */
 cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes);

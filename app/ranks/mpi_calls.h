@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-enum { CS_TAG_SIZE, CS_TAG_DATA, CS_TAG_INTERRUPTION, CS_TAG_FAILURE };
+enum { CS_TAG_SIZE, CS_TAG_DATA, CS_TAG_INTERRUPTION, CS_TAG_FAILURE, CS_TAG_PARCEL };
 
 static inline cs_status cs_mpi_check(int code) {
     if (code == MPI_SUCCESS)

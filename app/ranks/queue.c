@@ -29,12 +29,22 @@ static cs_status agree(void *context, cs_status status) {
     return cs_ranks_agree(((const cs_rank_queue *)context)->ranks, status);
 }
 
+static cs_status reduce(void *context, cs_reduction reduction, int64_t *values, int64_t count) {
+    return cs_ranks_reduce(((const cs_rank_queue *)context)->ranks, reduction, values, count);
+}
+
+static cs_status exchange(void *context, const void *sent, const cs_byte_range *sent_to,
+                          void *received, const cs_byte_range *received_from) {
+    const cs_rank_queue *self = context;
+    return cs_ranks_exchange(self->ranks, sent, sent_to, received, received_from);
+}
+
 static cs_status open_queue(void *context, cs_coordinator *coordinator) {
     cs_rank_queue *self = context;
     return cs_dispatch_start(self->ranks, coordinator, &self->dispatch);
 }
 
-static cs_status take_next(void *context, cs_unit_record *finished, cs_assignment *next) {
+static cs_status take_next(void *context, const cs_unit_report *finished, cs_assignment *next) {
     return cs_dispatch_next(((cs_rank_queue *)context)->dispatch, finished, next);
 }
 
@@ -62,6 +72,8 @@ cs_work_queue cs_rank_work_queue(cs_rank_queue *state) {
                            .meet = meet,
                            .share = exchanges ? share : NULL,
                            .agree = agree,
+                           .reduce = reduce,
+                           .exchange = exchange,
                            .open = open_queue,
                            .next = take_next,
                            .brief = take_brief,

@@ -3,6 +3,7 @@
 #include "io/bank.h"
 #include "io/injection/campaign.h"
 #include "io/strain.h"
+#include "lib/pipeline/unit_sharing.h"
 
 /* On the strain's thread, which has the job's inputs to itself until the search is prepared. */
 static cs_status take_in_strain(void *context, const cs_strain_plan *plan, int threads,
@@ -43,6 +44,11 @@ static cs_status prepare(cs_job *job, cs_bank_file *bank, cs_search *search) {
     return cs_job_open_journal(job, &basis);
 }
 
+static int first_rank(const void *context, int64_t unit) {
+    (void)context, (void)unit;
+    return 0;
+}
+
 static cs_status run_search(cs_job *job, cs_search *search) {
     cs_bank_file bank = {.path = job->options->bank.bank_file};
     CS_TRY(prepare(job, &bank, search));
@@ -51,6 +57,7 @@ static cs_status run_search(cs_job *job, cs_search *search) {
     cs_log_mute(false);
     CS_TRY(cs_search_run(search, &job->store, cs_progress_line_listener(&job->progress)));
     CS_TRY(cs_job_gather(job, search->own.device, &search->account, cs_search_setup_times(search)));
+    CS_TRY(cs_unit_store_deal(&job->store, &search->request.queue, first_rank, NULL));
     if (job->ranks->rank != 0)
         return CS_OK;
     cs_search_findings findings;

@@ -39,17 +39,13 @@ cs_status cs_job_gather(cs_job *job, const cs_device *device, const cs_rank_acco
     CS_TRY(CS_HOST_ARRAY(&job->pool, job->accounts, ranks->count));
     job->accounts[ranks->rank] = *own;
     CS_TRY(cs_ranks_share(ranks, job->accounts, sizeof *own));
-    CS_TRY(cs_timing_add(&job->timing, ranks->rank, device, -1, &setup));
+    CS_TRY(cs_timing_add(&job->timing, ranks->rank, device, CS_NO_UNIT, &setup));
+    CS_TRY(cs_unit_store_add_timing(&job->store, &job->timing));
     CS_TRY(cs_ranks_gather_timing(ranks, &job->timing));
     return cs_inputs_collect(&job->inputs, ranks);
 }
 
 static cs_status write_timing(cs_job *job, cs_hdf *file) {
-    cs_timing_row *rows = NULL;
-    int64_t count = 0;
-    CS_TRY(cs_unit_store_load(&job->store, CS_PART_TIMING, &job->pool, &rows, &count));
-    CS_TRY(cs_timing_merge(&job->timing, rows, count));
-    cs_pool_drop(&job->pool, rows);
     CS_TRY(cs_timing_write(file, &job->timing));
     const char *csv = job->options->timing_csv;
     return csv ? cs_timing_write_csv(csv, &job->timing) : CS_OK;
@@ -61,9 +57,11 @@ cs_status cs_job_write_history(cs_job *job, cs_hdf *file, cs_provenance provenan
     provenance.input_count = job->inputs.count;
     provenance.ranks = job->ranks->count;
     CS_TRY(cs_record_provenance(file, job->call->options, provenance));
+    if (job->begun_by)
+        CS_TRY(cs_hdf_write_text(file, "provenance@begun_by", job->begun_by));
     CS_TRY(cs_hardware_write(file, &job->queue.hardware));
     cs_stage_times_add(&job->accounts[0].times, &merging);
-    CS_TRY(cs_timing_add(&job->timing, 0, provenance.device, -1, &merging));
+    CS_TRY(cs_timing_add(&job->timing, 0, provenance.device, CS_NO_UNIT, &merging));
     return write_timing(job, file);
 }
 
@@ -72,13 +70,14 @@ static cs_status explain_stop(cs_job *job) {
     if (!folder)
         return cs_fail(CS_STOPPED, "stopped early, with nothing kept; --checkpoint-dir would let "
                                    "a search resume");
-    if (!job->journal.entries)
+    if (job->journal.unit_count == 0)
         return cs_fail(CS_STOPPED, "stopped early; the same command resumes");
     CS_TRY(cs_journal_sync(&job->journal));
     return cs_fail(CS_STOPPED,
                    "stopped early, with %" PRId64 " of %" PRId64 " units kept in %s; the same "
                    "command resumes",
-                   job->journal.finished_count, job->journal.unit_count, folder);
+                   CS_MAX(job->finished_count, job->progress.units_done), job->journal.unit_count,
+                   folder);
 }
 
 cs_status cs_job_end(cs_job *job, cs_status status) {

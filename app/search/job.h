@@ -19,10 +19,12 @@ typedef struct {
     cs_rank_queue queue;
     cs_search_inputs inputs;
     cs_progress_line progress;
-    cs_journal journal;        /* on rank 0 */
+    cs_journal journal;
     cs_unit_store store;       /* the journal */
+    int64_t finished_count;    /* of its units, on all ranks, when it was opened */
+    const char *begun_by;      /* on rank 0: what an earlier run ran on, if this one differs */
     cs_rank_account *accounts; /* every rank's, after cs_job_gather */
-    cs_timing timing;          /* of work outside units; likewise on rank 0 */
+    cs_timing timing;          /* likewise, on rank 0 */
 } cs_job;
 
 /* Listens for requests to stop, and mutes all ranks but the first. End the job in any case. */
@@ -43,12 +45,12 @@ typedef struct {
 /* Resumes from the checkpoint, if there is one. */
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis);
 
-/* After that, for a job of several passes. It is part of the checkpoint if it has a subfolder. The
- * caller closes it. */
+/* For a later pass, once the first is complete. It is part of the checkpoint if it has a subfolder.
+ * The caller closes it. */
 cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
                                       int64_t unit_count, cs_journal *journal);
 
-/* After the units: the ranks' accounts, the timing of their set-up, and the hashes. */
+/* After the units: the ranks' accounts, their timing, and the hashes. */
 cs_status cs_job_gather(cs_job *job, const cs_device *device, const cs_rank_account *own,
                         cs_stage_times setup);
 

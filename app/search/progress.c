@@ -54,6 +54,7 @@ static void report(void *context, const cs_progress *progress) {
                                    .started = cs_now(),
                                    .work_at_start = progress->work_done,
                                    .last_shown = -INFINITY};
+    line->units_done = progress->units_done;
 }
 
 cs_progress_listener cs_progress_line_listener(cs_progress_line *line) {

@@ -8,6 +8,7 @@
 typedef struct {
     bool on_terminal, line_is_open;
     double started, work_at_start, last_shown;
+    int64_t units_done;
 } cs_progress_line;
 
 cs_progress_listener cs_progress_line_listener(cs_progress_line *line);

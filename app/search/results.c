@@ -6,6 +6,7 @@
 #include "io/strain.h"
 #include "io/triggers/output.h"
 #include "io/triggers/search_record.h"
+#include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
     cs_job *job;
@@ -65,9 +66,14 @@ static cs_status write_record(writer *self) {
     const cs_unit_store *store = &self->job->store;
     cs_search_record record = {.strain = self->search->data.plan,
                                .bank = &self->search->templates.bank};
-    CS_TRY(cs_unit_store_load(store, CS_PART_GATES, &self->pool, &record.auto_gates,
-                              &record.auto_gate_count));
-    CS_TRY(cs_unit_store_load(store, CS_PART_PSDS, &self->pool, &record.psds, &record.psd_count));
+    const cs_work_queue alone = cs_local_work_queue(&(cs_local_queue){0});
+    cs_collected_items gates, psds;
+    CS_TRY(cs_unit_store_collect(store, &alone, CS_PART_GATES, &self->pool, &gates));
+    CS_TRY(cs_unit_store_collect(store, &alone, CS_PART_PSDS, &self->pool, &psds));
+    record.auto_gates = gates.items;
+    record.auto_gate_count = gates.count;
+    record.psds = psds.items;
+    record.psd_count = psds.count;
     measure_like_pycbc(self, &record);
     return cs_search_record_write(&self->output.file, &record);
 }

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "app/ranks/messages.h"
 #include "app/search/job.h"
@@ -11,28 +12,24 @@
 #include "io/input_files.h"
 #include "io/scratch_folder.h"
 #include "io/triggers/checkpoint.h"
+#include "lib/pipeline/unit_sharing.h"
 
 static const char ROUNDING[] = "pycbc-rounding";
 
-typedef struct {
-    cs_pool pool;
-    cs_search_fact *items;
-    int count;
-} fact_list;
+static const char VERSION[] = "the program's version", REVISION[] = "the program's revision";
+static const char PROCESSOR[] = "the processor";
 
-static cs_status add_fact(fact_list *facts, const char *prefix, const char *name, const char *value,
-                          const char *path) {
-    CS_TRY(CS_GROW_HOST_ARRAY(&facts->pool, facts->items, facts->count + 1));
-    cs_search_fact *fact = &facts->items[facts->count++];
-    fact->path = path;
-    CS_TRY(cs_text_format(&facts->pool, &fact->name, "%s%s", prefix, name));
-    return cs_text_format(&facts->pool, &fact->value, "%s", value);
+static cs_status add_fact(cs_search_facts *facts, const char *name, const char *value,
+                          cs_fact_force force) {
+    return cs_search_facts_add(facts,
+                               (cs_search_fact){.name = name, .value = value, .force = force});
 }
 
-static cs_status add_hash(fact_list *facts, const char *name, uint64_t hash, const char *path) {
+static cs_status add_hash(cs_search_facts *facts, const char *name, uint64_t hash,
+                          const char *path) {
     char value[24];
     snprintf(value, sizeof value, "%016" PRIx64, hash);
-    return add_fact(facts, "", name, value, path);
+    return cs_search_facts_add(facts, (cs_search_fact){name, value, path, CS_FACT_BINDING});
 }
 
 static uint64_t hash_plan(const cs_bank_plan *plan) {
@@ -41,20 +38,32 @@ static uint64_t hash_plan(const cs_bank_plan *plan) {
     return cs_hash_bytes(plan->slices, plan->slice_count * sizeof(cs_slice), hash);
 }
 
-/* Causes come before what follows from them, since the first difference is the one reported. */
-static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, fact_list *facts) {
-    CS_TRY(add_fact(facts, "", "the program's version", cs_program_version(), NULL));
-    CS_TRY(add_fact(facts, "--", "device", basis->device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
-                    NULL));
+static cs_status list_options(const cs_job *job, cs_search_facts *facts) {
     int count = 0;
     const cs_resolved_option *options = cs_options_resolved(job->call->options, &count);
-    for (int i = 0; i < count; i++) {
-        if (!options[i].affects_results)
+    for (const cs_resolved_option *option = options; option < options + count; option++) {
+        if (!option->affects_results)
             continue;
-        CS_TRY(add_fact(facts, "--", options[i].name, options[i].value, NULL));
-        facts->items[facts->count - 1].implied =
-            !options[i].given || strcmp(options[i].name, ROUNDING) == 0;
+        const bool implied = !option->given || (job->options->search.first_version_groups &&
+                                                strcmp(option->name, ROUNDING) == 0);
+        char name[128];
+        snprintf(name, sizeof name, "--%s", option->name);
+        CS_TRY(add_fact(facts, name, option->value, implied ? CS_FACT_IMPLIED : CS_FACT_BINDING));
     }
+    return CS_OK;
+}
+
+/* Causes come before what follows from them, since the first difference is the one reported. */
+static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, cs_search_facts *facts) {
+    const cs_device *device = basis->device;
+    char processor[sizeof device->name + 32];
+    snprintf(processor, sizeof processor, "%s (%s)", device->name, device->variant);
+    CS_TRY(add_fact(facts, VERSION, cs_program_version(), CS_FACT_NOTED));
+    CS_TRY(add_fact(facts, REVISION, cs_program_revision(), CS_FACT_NOTED));
+    CS_TRY(add_fact(facts, PROCESSOR, processor, CS_FACT_NOTED));
+    CS_TRY(add_fact(facts, "--device", device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
+                    CS_FACT_BINDING));
+    CS_TRY(list_options(job, facts));
     for (int i = 0; i < job->inputs.count; i++) {
         char name[32] = "--bank-file";
         if (i > 0)
@@ -65,6 +74,29 @@ static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, fact_l
     return add_hash(facts, "the hash of the bank's groups", hash_plan(basis->grid->plan), NULL);
 }
 
+static bool has_changed(const cs_search_facts *now, const cs_search_facts *stored,
+                        const char *name) {
+    const char *old = cs_search_fact_value(stored, name);
+    return !old || strcmp(old, cs_search_fact_value(now, name)) != 0;
+}
+
+static cs_status note_beginning(cs_job *job, const cs_search_facts *now,
+                                const cs_search_facts *stored) {
+    if (stored->count == 0 || job->begun_by ||
+        !(has_changed(now, stored, REVISION) || has_changed(now, stored, PROCESSOR)))
+        return CS_OK;
+    const char *version = cs_search_fact_value(stored, VERSION);
+    const char *revision = cs_search_fact_value(stored, REVISION);
+    const char *processor = cs_search_fact_value(stored, PROCESSOR);
+    CS_TRY(cs_text_format(&job->pool, &job->begun_by, "version %s, revision %s, on %s",
+                          version ? version : "unknown", revision ? revision : "unknown",
+                          processor ? processor : "an unknown processor"));
+    cs_note("the checkpoint was begun by %s, unlike this run; triggers may differ from an "
+            "undisturbed search's in their last digits, and at the threshold",
+            job->begun_by);
+    return CS_OK;
+}
+
 /* Where a journal lies, and what it is to hold. */
 typedef struct {
     const char *folder; /* NULL: it need not outlast the process */
@@ -72,40 +104,59 @@ typedef struct {
     cs_journal *journal;
 } journal_place;
 
+static cs_status open_main_file(cs_job *job, const cs_job_basis *basis, cs_checkpoint *checkpoint) {
+    cs_search_facts facts = {0};
+    cs_status status = list_facts(job, basis, &facts);
+    if (status == CS_OK)
+        status = cs_checkpoint_open(checkpoint, &facts);
+    if (status == CS_OK)
+        status = note_beginning(job, &facts, &checkpoint->stored);
+    cs_pool_release(&facts.pool);
+    return status;
+}
+
+static cs_status read_checkpoint(cs_job *job, const cs_job_basis *basis, cs_checkpoint *checkpoint,
+                                 cs_journal *journal) {
+    const cs_ranks *ranks = job->ranks;
+    CS_TRY(
+        cs_ranks_agree(ranks, ranks->rank == 0 ? open_main_file(job, basis, checkpoint) : CS_OK));
+    CS_TRY(cs_ranks_broadcast(ranks, &checkpoint->identity, sizeof checkpoint->identity));
+    journal->sync_interval = job->options->checkpoint_interval;
+    cs_log_mute(false); /* each has its own files to warn of */
+    return cs_ranks_agree(ranks,
+                          cs_checkpoint_read(checkpoint, ranks->rank, ranks->count, journal));
+}
+
 static cs_status open_checkpoint(cs_job *job, const cs_job_basis *basis, journal_place place,
-                                 fact_list *facts) {
-    const cs_search_options *options = job->options;
-    CS_TRY(list_facts(job, basis, facts));
-    const cs_checkpoint_request request = {.folder = place.folder,
-                                           .facts = facts->items,
-                                           .fact_count = facts->count,
-                                           .unit_count = place.unit_count,
-                                           .sync_interval = options->checkpoint_interval,
-                                           .read_only = options->dry_run};
-    CS_TRY(cs_checkpoint_open(&request, place.journal));
-    if (place.journal->finished_count > 0)
+                                 int64_t *finished_count) {
+    cs_checkpoint checkpoint = {.folder = place.folder, .read_only = job->options->dry_run};
+    const cs_status status = read_checkpoint(job, basis, &checkpoint, place.journal);
+    cs_checkpoint_close(&checkpoint);
+    CS_TRY(status);
+    const cs_unit_store store = cs_journal_store(place.journal);
+    const cs_work_queue queue = cs_rank_work_queue(&job->queue);
+    CS_TRY(cs_unit_store_settle(&store, &queue, finished_count));
+    if (*finished_count > 0 && job->ranks->rank == 0)
         cs_note("resuming from %s: %" PRId64 " of %" PRId64 " units are finished", place.folder,
-                place.journal->finished_count, place.unit_count);
+                *finished_count, place.unit_count);
     return CS_OK;
 }
 
-/* Beside the output there is room for the triggers, where a node's /tmp may be its memory. */
+/* Beside the output there is room for the triggers, where a node's /tmp may be its memory. The
+ * output's folder may exist on rank 0's host alone. */
 static cs_status open_scratch(const cs_job *job, journal_place place) {
-    const char *output = job->options->output;
-    if (!output)
-        return cs_journal_open_scratch(cs_temporary_directory(), place.unit_count, place.journal);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", output);
-    return cs_journal_open_scratch(dirname(path), place.unit_count, place.journal);
+    snprintf(path, sizeof path, "%s", job->options->output ? job->options->output : "");
+    const char *folder = dirname(path);
+    if (!job->options->output || (job->ranks->rank > 0 && access(folder, W_OK) != 0))
+        folder = cs_temporary_directory();
+    return cs_journal_open(job->options->dry_run ? NULL : folder, place.unit_count, place.journal);
 }
 
-static cs_status open_journal(cs_job *job, const cs_job_basis *basis, journal_place place) {
-    if (!place.folder)
-        return job->options->dry_run ? CS_OK : open_scratch(job, place);
-    fact_list facts = {0};
-    const cs_status status = open_checkpoint(job, basis, place, &facts);
-    cs_pool_release(&facts.pool);
-    return status;
+static cs_status open_journal(cs_job *job, const cs_job_basis *basis, journal_place place,
+                              int64_t *finished_count) {
+    CS_TRY(cs_ranks_agree(job->ranks, open_scratch(job, place)));
+    return place.folder ? open_checkpoint(job, basis, place, finished_count) : CS_OK;
 }
 
 cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
@@ -114,8 +165,8 @@ cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, co
     if (subfolder && job->options->checkpoint_dir)
         CS_TRY(cs_text_format(&job->pool, &place.folder, "%s/%s", job->options->checkpoint_dir,
                               subfolder));
-    return cs_ranks_agree(job->ranks,
-                          job->ranks->rank == 0 ? open_journal(job, basis, place) : CS_OK);
+    job->finished_count = job->journal.unit_count;
+    return open_journal(job, basis, place, &(int64_t){0});
 }
 
 cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options *options) {
@@ -145,7 +196,7 @@ cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
         CS_TRY(cs_inputs_collect(&job->inputs, ranks));
     const journal_place place = {job->options->checkpoint_dir, cs_unit_count(basis->grid),
                                  &job->journal};
-    CS_TRY(cs_ranks_agree(ranks, ranks->rank == 0 ? open_journal(job, basis, place) : CS_OK));
+    CS_TRY(open_journal(job, basis, place, &job->finished_count));
     job->store = cs_journal_store(&job->journal);
     return cs_job_check_outputs(job, NULL, 0); /* against the checkpoint itself */
 }

@@ -30,9 +30,8 @@ void cs_search_print_plan(const cs_job *job, const cs_search *search) {
            plural(search->templates.bank.count), plan->group_count, plural(plan->group_count),
            plan->slice_count, plural(plan->slice_count));
     printf("Work       %" PRId64 " unit%s, %" PRId64 " finished, for %d rank%s on %s\n",
-           cs_unit_count(&search->grid), plural(cs_unit_count(&search->grid)),
-           job->journal.finished_count, job->ranks->count, plural(job->ranks->count),
-           search->own.device->name);
+           cs_unit_count(&search->grid), plural(cs_unit_count(&search->grid)), job->finished_count,
+           job->ranks->count, plural(job->ranks->count), search->own.device->name);
     printf(
         "Memory     for each rank, about %.0f MB on the host and at least %.0f MB on the device\n",
         ceil((double)(2 * layout->host_bytes + bank) / 1e6),

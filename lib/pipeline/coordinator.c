@@ -10,7 +10,7 @@ static void count_as_done(cs_coordinator *coordinator, int64_t unit) {
     coordinator->progress.units_done++;
 }
 
-cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count) {
+cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count, cs_unit_set finished) {
     const cs_unit_grid *grid = coordinator->grid;
     const int32_t slices = cs_grid_slices(grid);
     cs_schedule *schedule = &coordinator->schedule;
@@ -18,7 +18,7 @@ cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count) {
     coordinator->progress.total_units = cs_unit_count(grid);
     for (int64_t unit = 0; unit < cs_unit_count(grid); unit++) {
         coordinator->progress.total_work += cs_unit_work(grid, unit);
-        if (cs_unit_finished(coordinator->store, unit)) {
+        if (cs_unit_set_has(finished, unit)) {
             cs_schedule_skip(schedule, (int32_t)(unit / slices), (int32_t)(unit % slices));
             count_as_done(coordinator, unit);
         }
@@ -27,21 +27,14 @@ cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count) {
     return CS_OK;
 }
 
-static void note_cost(cs_schedule *schedule, int rank, const cs_unit_record *record) {
-    const cs_timing_row *rows = cs_record_items(record, CS_PART_TIMING);
-    double unit_ms = 0, read_ms = 0;
-    for (int64_t i = 0; i < record->counts[CS_PART_TIMING]; i++) {
-        const int stage = cs_timing_stage(&rows[i]);
-        *(stage == CS_STAGE_READ || stage == CS_STAGE_CONDITION ? &read_ms : &unit_ms) +=
-            rows[i].ms;
-    }
-    cs_schedule_note_cost(schedule, rank, unit_ms / 1000, read_ms / 1000);
+void cs_coordinator_note(cs_coordinator *coordinator, int rank, const cs_unit_report *finished) {
+    cs_schedule_note_cost(&coordinator->schedule, rank, finished->unit_seconds,
+                          finished->read_seconds);
+    count_as_done(coordinator, finished->unit);
+    report(coordinator);
 }
 
-cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank,
-                                    const cs_unit_record *finished) {
-    if (finished)
-        note_cost(&coordinator->schedule, rank, finished);
+cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank) {
     return cs_schedule_next(&coordinator->schedule, rank);
 }
 
@@ -53,11 +46,4 @@ cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
     copy->size = cells * cs_record_item_size(CS_PART_BYTES);
     CS_TRY(CS_GROW_HOST_ARRAY(&copy->pool, copy->bytes, copy->size));
     return briefs->read(briefs->context, unit, CS_PART_BYTES, 0, cells, copy->bytes);
-}
-
-cs_status cs_coordinator_store(cs_coordinator *coordinator, cs_unit_record *record) {
-    CS_TRY(coordinator->store->append(coordinator->store->context, record));
-    count_as_done(coordinator, record->unit);
-    report(coordinator);
-    return CS_OK;
 }

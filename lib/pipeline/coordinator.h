@@ -1,5 +1,4 @@
-/* Rank 0's part in the work: it hands out the unfinished units, and stores the finished ones.
- * Assigning and storing share nothing, so one thread may do each at the same time. */
+/* Rank 0's part in the work: it hands out the unfinished units, and counts the finished ones. */
 #ifndef CS_LIB_PIPELINE_COORDINATOR_H
 #define CS_LIB_PIPELINE_COORDINATOR_H
 
@@ -36,6 +35,27 @@ static inline double cs_unit_work(const cs_unit_grid *grid, int64_t unit) {
            plan->slices[unit % plan->slice_count].member_count;
 }
 
+enum { CS_UNITS_IN_A_WORD = 63 };
+
+/* A bit for each unit. */
+typedef struct {
+    int64_t *words;
+} cs_unit_set;
+
+static inline void cs_unit_set_add(cs_unit_set set, int64_t unit) {
+    set.words[unit / CS_UNITS_IN_A_WORD] |= INT64_C(1) << unit % CS_UNITS_IN_A_WORD;
+}
+
+static inline bool cs_unit_set_has(cs_unit_set set, int64_t unit) {
+    return set.words[unit / CS_UNITS_IN_A_WORD] >> unit % CS_UNITS_IN_A_WORD & 1;
+}
+
+/* All that rank 0 hears of a unit, once the rank that did it has stored it. */
+typedef struct {
+    int64_t unit;
+    double unit_seconds, read_seconds; /* as for cs_schedule_note_cost */
+} cs_unit_report;
+
 typedef struct {
     double total_work, work_done; /* templates x seconds; an earlier run's count too */
     int64_t total_units, units_done;
@@ -50,7 +70,6 @@ typedef struct {
 /* The caller fills in the first group, leaves the rest zero, and releases schedule.pool. */
 typedef struct {
     const cs_unit_grid *grid;
-    const cs_unit_store *store;
     const cs_unit_store *briefs; /* if not NULL, the bytes that a rank is given with each unit */
     cs_progress_listener listener;
 
@@ -58,11 +77,11 @@ typedef struct {
     cs_progress progress;
 } cs_coordinator;
 
-cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count);
+cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count, cs_unit_set finished);
 
-/* `finished` is the rank's last unit, or NULL. */
-cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank,
-                                    const cs_unit_record *finished);
+void cs_coordinator_note(cs_coordinator *coordinator, int rank, const cs_unit_report *finished);
+
+cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank);
 
 /* Starts as {0}, and is reused. */
 typedef struct {
@@ -74,7 +93,5 @@ typedef struct {
 /* From any thread. */
 cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
                                     const cs_assignment *assignment, cs_brief_copy *copy);
-
-cs_status cs_coordinator_store(cs_coordinator *coordinator, cs_unit_record *record);
 
 #endif

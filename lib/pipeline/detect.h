@@ -43,7 +43,7 @@ typedef struct {
     /* If not NULL, runs as soon as the strain is laid out, on the only thread that may then talk to
      * other ranks. */
     cs_status (*strain_opened)(void *context, const cs_observing *observing, int threads);
-    /* Every rank calls it; only rank 0 uses the store. NULL: they are kept in memory. */
+    /* Every rank calls it, and has its own store. NULL: they are kept in memory. */
     cs_status (*open_store)(void *context, int run, cs_store_kind kind, int64_t unit_count,
                             cs_unit_store *store);
     void *context;
@@ -85,7 +85,7 @@ struct cs_detect {
 /* `detect` must not move. */
 cs_status cs_detect_prepare(const cs_detect_request *request, cs_detect *detect);
 
-/* Every rank calls it. Does the units that rank 0's stores lack. */
+/* Every rank calls it. Does the units that no rank's stores hold. */
 cs_status cs_detect_run(cs_detect *detect);
 
 /* `result` starts as {0}; the caller releases its pool, after a failure too. */

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "lib/detect/catalogue.h"
 #include "lib/pipeline/detect.h"
+#include "lib/pipeline/unit_sharing.h"
 #include "lib/rank/template_prior.h"
 
 cs_status cs_detect_start_feeds(cs_detect *detect, int run) {
@@ -100,15 +101,26 @@ static cs_status choose(cs_detect *detect, int run) {
     return queue->agree ? queue->agree(queue->context, status) : status;
 }
 
+static int first_rank(const void *context, int64_t unit) {
+    (void)context, (void)unit;
+    return 0;
+}
+
+static cs_status gather(const cs_detect *detect, int run, cs_store_kind kind) {
+    return cs_unit_store_deal(&detect->stores[run][kind], &detect->request.queue, first_rank, NULL);
+}
+
 static cs_status do_run(cs_detect *detect, int run) {
     CS_TRY(open_store(detect, run, CS_STORE_TRIGGERS));
     CS_TRY(cs_detect_search(detect, run));
+    CS_TRY(gather(detect, run, CS_STORE_TRIGGERS));
     const double searched = cs_now();
     CS_TRY(open_store(detect, run, CS_STORE_BRIEFS));
     CS_TRY(choose(detect, run));
     const double chosen = cs_now();
     CS_TRY(open_store(detect, run, CS_STORE_EVENTS));
     CS_TRY(cs_detect_follow_up(detect, run));
+    CS_TRY(gather(detect, run, CS_STORE_EVENTS));
     detect->choosing_seconds += chosen - searched;
     detect->following_seconds += cs_now() - chosen;
     return CS_OK;

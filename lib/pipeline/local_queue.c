@@ -5,10 +5,11 @@ static cs_status open_queue(void *context, cs_coordinator *coordinator) {
     return CS_OK;
 }
 
-static cs_status take_next(void *context, cs_unit_record *finished, cs_assignment *next) {
+static cs_status take_next(void *context, const cs_unit_report *finished, cs_assignment *next) {
     cs_coordinator *coordinator = ((cs_local_queue *)context)->coordinator;
-    CS_TRY(finished ? cs_coordinator_store(coordinator, finished) : CS_OK);
-    *next = cs_coordinator_assign(coordinator, 0, finished);
+    if (finished)
+        cs_coordinator_note(coordinator, 0, finished);
+    *next = cs_coordinator_assign(coordinator, 0);
     return CS_OK;
 }
 

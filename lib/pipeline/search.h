@@ -53,7 +53,7 @@ typedef struct {
  * condition the first chunks. `search` must not move. */
 cs_status cs_search_prepare(const cs_search_request *request, cs_search *search);
 
-/* Every rank calls it. Does the units that rank 0's store lacks. */
+/* Every rank calls it. Does the units that no rank's store holds. */
 cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
                         cs_progress_listener listener);
 

@@ -4,12 +4,14 @@
 
 #include "base/stage_clock.h"
 
+enum { CS_NO_UNIT = -1, CS_ALL_UNITS = -2 };
+
 /* Holds no pointers, so that it can travel between ranks as bytes. */
 typedef struct {
     int32_t rank;
     char host[68];
     char device[128];
-    int64_t unit; /* -1: work that belongs to no unit */
+    int64_t unit; /* or one of the two above */
     char stage[16];
     int64_t items;
     double ms;
@@ -28,6 +30,9 @@ cs_status cs_timing_add(cs_timing *timing, int rank, const cs_device *device, in
 
 /* Adds rows from elsewhere: another rank, or a checkpoint. */
 cs_status cs_timing_merge(cs_timing *timing, const cs_timing_row *rows, int64_t count);
+
+/* Orders the rows by rank, unit and stage, and adds together those of CS_ALL_UNITS that agree. */
+void cs_timing_tidy(cs_timing *timing);
 
 /* The row's cs_stage, or CS_STAGE_COUNT for a name that is not one. */
 int cs_timing_stage(const cs_timing_row *row);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
     const cs_unit_loop *loop;
@@ -11,7 +12,8 @@ typedef struct {
     double last_charged;
     cs_pool pool;
     cs_timing timing;
-    char *record; /* of the last unit */
+    char *record;
+    cs_unit_report report; /* of the last unit */
 } runner;
 
 /* Adds the time since the last call. */
@@ -21,7 +23,7 @@ static void charge(runner *self, double *seconds) {
     self->last_charged = now;
 }
 
-static cs_status make_record(runner *self, int64_t unit, cs_unit_output *output) {
+static cs_status store_unit(runner *self, int64_t unit, cs_unit_output *output) {
     self->timing.count = 0;
     CS_TRY(cs_timing_add(&self->timing, self->loop->queue->rank, self->loop->device, unit,
                          &output->times));
@@ -35,7 +37,17 @@ static cs_status make_record(runner *self, int64_t unit, cs_unit_output *output)
         if (head.counts[part] > 0)
             memcpy(self->record + cs_record_offset(&head, part), output->items[part],
                    head.counts[part] * cs_record_item_size(part));
-    return CS_OK;
+    const cs_unit_store *store = self->loop->store;
+    return store->append(store->context, (cs_unit_record *)self->record);
+}
+
+static cs_unit_report report_of(int64_t unit, const cs_stage_times *times) {
+    cs_unit_report report = {.unit = unit};
+    for (cs_stage stage = 0; stage < CS_STAGE_COUNT; stage++) {
+        const bool reads = stage == CS_STAGE_READ || stage == CS_STAGE_CONDITION;
+        *(reads ? &report.read_seconds : &report.unit_seconds) += times->seconds[stage];
+    }
+    return report;
 }
 
 static cs_status run_unit(runner *self, const cs_assignment *next) {
@@ -46,7 +58,8 @@ static cs_status run_unit(runner *self, const cs_assignment *next) {
     CS_TRY(self->worker.load(self->worker.context, next, &output));
     charge(self, &account->waiting_for_data);
     CS_TRY(self->worker.run(self->worker.context, next, &output));
-    CS_TRY(make_record(self, unit, &output));
+    CS_TRY(store_unit(self, unit, &output));
+    self->report = report_of(unit, &output.times);
     cs_stage_times_add(&account->times, &output.times);
     account->units++;
     account->template_seconds += cs_unit_work(grid, unit);
@@ -57,9 +70,9 @@ static cs_status run_unit(runner *self, const cs_assignment *next) {
 
 static cs_status draw_units(runner *self) {
     const cs_work_queue *queue = self->loop->queue;
-    for (;;) {
+    for (const cs_unit_report *finished = NULL;; finished = &self->report) {
         cs_assignment next;
-        CS_TRY(queue->next(queue->context, (cs_unit_record *)self->record, &next));
+        CS_TRY(queue->next(queue->context, finished, &next));
         charge(self, &self->account->waiting_for_work);
         if (next.chunk == CS_NO_CHUNK)
             return CS_OK;
@@ -71,8 +84,11 @@ static cs_status draw_units(runner *self) {
 
 static cs_status take_part(runner *self, cs_coordinator *coordinator) {
     const cs_work_queue *queue = self->loop->queue;
+    cs_unit_set finished;
+    CS_TRY(cs_unit_store_survey(self->loop->store, queue, &self->pool, &finished));
     if (queue->rank == 0)
-        CS_TRY(cs_coordinator_start(coordinator, queue->count));
+        CS_TRY(cs_coordinator_start(coordinator, queue->count, finished));
+    cs_pool_drop(&self->pool, finished.words);
     CS_TRY(queue->open(queue->context, coordinator));
     charge(self, &self->account->setting_up);
     const cs_status status = queue->close(queue->context, draw_units(self));
@@ -84,10 +100,8 @@ cs_status cs_unit_loop_run(const cs_unit_loop *loop, cs_unit_worker worker,
                            cs_rank_account *account) {
     runner self = {
         .loop = loop, .worker = worker, .account = account, .last_charged = loop->started};
-    cs_coordinator coordinator = {.grid = loop->grid,
-                                  .store = loop->store,
-                                  .briefs = loop->briefs,
-                                  .listener = loop->listener};
+    cs_coordinator coordinator = {
+        .grid = loop->grid, .briefs = loop->briefs, .listener = loop->listener};
     const cs_status status = take_part(&self, &coordinator);
     cs_pool_release(&coordinator.schedule.pool);
     cs_pool_release(&self.timing.pool);

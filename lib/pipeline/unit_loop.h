@@ -1,4 +1,4 @@
-/* Each rank's loop: draw a unit, do it, hand in its record. */
+/* Each rank's loop: draw a unit, do it, store it. */
 #ifndef CS_LIB_PIPELINE_UNIT_LOOP_H
 #define CS_LIB_PIPELINE_UNIT_LOOP_H
 
@@ -21,17 +21,18 @@ typedef struct {
     void *context;
 } cs_unit_worker;
 
-/* Where units come from, and where they go. The stores and the listener are rank 0's. */
+/* Where units come from, and where they go. The briefs and the listener are rank 0's. */
 typedef struct {
     const cs_work_queue *queue;
     const cs_unit_grid *grid;
-    const cs_unit_store *store, *briefs; /* as the coordinator's */
+    const cs_unit_store *store;  /* this rank's */
+    const cs_unit_store *briefs; /* as the coordinator's */
     cs_progress_listener listener;
     const cs_device *device; /* named in the timing rows */
     double started;          /* by cs_now(); the time since then counts as set-up */
 } cs_unit_loop;
 
-/* Returns CS_OK once all units are stored. Adds to this rank's account. */
+/* Returns CS_OK once every unit is in some rank's store. Adds to this rank's account. */
 cs_status cs_unit_loop_run(const cs_unit_loop *loop, cs_unit_worker worker,
                            cs_rank_account *account);
 

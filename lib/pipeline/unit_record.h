@@ -1,4 +1,4 @@
-/* A finished unit of work as bytes: what travels to rank 0, and what a checkpoint holds.
+/* A finished unit of work as bytes, as a store and a checkpoint hold it.
  * docs/formats.md gives the layout; a change to it needs a new CS_CHECKPOINT_VERSION. */
 #ifndef CS_LIB_PIPELINE_UNIT_RECORD_H
 #define CS_LIB_PIPELINE_UNIT_RECORD_H

@@ -1,37 +1,39 @@
-/* Where finished units wait for the merge: in memory, or in a file (io/triggers/journal.h). One
- * thread uses a store at a time. */
+/* Where a rank's finished units wait for the merge: in memory, or in files (io/triggers/journal.h).
+ * No two ranks hold the same unit. Threads may read a store together while none changes it. */
 #ifndef CS_LIB_PIPELINE_UNIT_STORE_H
 #define CS_LIB_PIPELINE_UNIT_STORE_H
 
 #include "lib/pipeline/unit_record.h"
 
 typedef struct {
-    int64_t unit_count;
-    /* The record's head alone; NULL while the unit is unfinished. */
+    int64_t unit_count; /* of the whole job */
+    /* The record's head alone; NULL unless this rank holds the unit. */
     const cs_unit_record *(*head)(const void *context, int64_t unit);
     /* May set the record's checksum. */
     cs_status (*append)(void *context, cs_unit_record *record);
-    /* Items first .. first + count - 1 of one part of a finished unit. */
+    /* Items first .. first + count - 1 of one part of a unit that it holds. */
     cs_status (*read)(const void *context, int64_t unit, cs_record_part part, int64_t first,
                       int64_t count, void *items);
+    /* For a unit that passes between ranks. A checkpoint keeps it where it was appended. */
+    cs_status (*borrow)(void *context, cs_unit_record *record);
+    void (*forget)(void *context, int64_t unit);
     void *context;
 } cs_unit_store;
 
 /* All its memory is the pool's. */
 cs_status cs_unit_store_in_memory(cs_pool *pool, int64_t unit_count, cs_unit_store *store);
 
-static inline bool cs_unit_finished(const cs_unit_store *store, int64_t unit) {
+static inline bool cs_unit_held(const cs_unit_store *store, int64_t unit) {
     return store->head(store->context, unit) != NULL;
 }
 
-/* Of a finished unit. */
+/* 0 for a unit that this rank does not hold. */
 static inline int64_t cs_unit_items(const cs_unit_store *store, int64_t unit, cs_record_part part) {
-    return store->head(store->context, unit)->counts[part];
+    const cs_unit_record *head = store->head(store->context, unit);
+    return head ? head->counts[part] : 0;
 }
 
-/* One part of all the units, which are finished, joined in order as a new host array; `array` is
- * the address of a pointer. */
-cs_status cs_unit_store_load(const cs_unit_store *store, cs_record_part part, cs_pool *pool,
-                             void *array, int64_t *count);
+/* Adds the timing rows of the units that it holds; in a large job, only their sums. */
+cs_status cs_unit_store_add_timing(const cs_unit_store *store, cs_timing *timing);
 
 #endif

@@ -4,7 +4,10 @@
 #ifndef CS_LIB_PIPELINE_WORK_QUEUE_H
 #define CS_LIB_PIPELINE_WORK_QUEUE_H
 
+#include "base/byte_range.h"
 #include "lib/pipeline/coordinator.h"
+
+typedef enum { CS_REDUCE_SUM, CS_REDUCE_LARGEST } cs_reduction;
 
 typedef struct {
     int rank, count;
@@ -17,12 +20,17 @@ typedef struct {
     cs_status (*share)(void *context, cs_device *device, void *all, size_t bytes);
     /* After a step that only some ranks take: fails on all if it did on any. NULL: it is alone. */
     cs_status (*agree)(void *context, cs_status status);
+    /* For lib/pipeline/team.h; NULL where it is alone. Rank r is sent the range sent_to[r] of
+     * `sent`, and what it sends fills the range received_from[r] of `received`. */
+    cs_status (*reduce)(void *context, cs_reduction reduction, int64_t *values, int64_t count);
+    cs_status (*exchange)(void *context, const void *sent, const cs_byte_range *sent_to,
+                          void *received, const cs_byte_range *received_from);
 
     /* The coordinator is started on rank 0, and used nowhere else. */
     cs_status (*open)(void *context, cs_coordinator *coordinator);
     /* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to
      * do; CS_STOPPED says that the job ends early. */
-    cs_status (*next)(void *context, cs_unit_record *finished, cs_assignment *next);
+    cs_status (*next)(void *context, const cs_unit_report *finished, cs_assignment *next);
     /* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
     cs_status (*brief)(void *context, const cs_assignment *unit, const void **bytes);
     /* Takes how this rank's work ended. CS_OK only if every rank's ended well. */

@@ -92,7 +92,7 @@ def test_a_checkpoint_from_other_inputs_is_refused_by_name(job):
 def test_a_checkpoint_of_another_version_is_refused(job):
     job.run()
     job.journal.write_bytes(flip_a_bit(job.journal.read_bytes(), 16))
-    assert "format version 6" in job.run(status=2).stderr
+    assert "format version 7" in job.run(status=2).stderr
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ static void merge(cs_thinning thinning) {
     const cs_bank_plan plan = {
         .member_count = TEMPLATES, .slice_count = SLICES, .members = members, .slices = slices};
     cs_journal journal = {0};
-    assert_ok(cs_journal_open_scratch(".", SLICES * CHUNKS, &journal));
+    assert_ok(cs_journal_open(".", SLICES * CHUNKS, &journal));
     const cs_unit_store store = cs_journal_store(&journal);
     for (int i = 0; i < SLICES * CHUNKS; i++)
         append_unit(&store, i * 7 % (SLICES * CHUNKS));
