@@ -28,6 +28,11 @@ static inline cs_block_geometry cs_block_geometry_of(const cs_search_settings *s
         length, spread, half_width, spread / 4 * 3, length - 2 * half_width, first_step};
 }
 
+/* A segment's bins for each of a block's. */
+static inline float cs_bins_per_step(const cs_search_settings *settings) {
+    return (float)settings->segment_samples / (float)cs_block_geometry_of(settings).length;
+}
+
 static inline bool cs_can_group(const cs_search_settings *settings) {
     return settings->mode == CS_MODE_HIERARCHICAL &&
            settings->segment_samples >= 2 * cs_block_geometry_of(settings).length;

@@ -30,6 +30,12 @@ typedef struct {
     cs_slice *slices;
 } cs_bank_plan;
 
+/* Runs of slices, each of which a device can keep from chunk to chunk. {0}: one run of them all. */
+typedef struct {
+    int32_t count;
+    const int32_t *ends;
+} cs_shelves;
+
 /* The first step: members and groups, of any size. The caller releases plan->pool, even on failure.
  */
 cs_status cs_plan_group(const cs_bank_delays *delays, cs_bank_plan *plan);

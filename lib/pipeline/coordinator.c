@@ -14,7 +14,7 @@ cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count, cs_u
     const cs_unit_grid *grid = coordinator->grid;
     const int32_t slices = cs_grid_slices(grid);
     cs_schedule *schedule = &coordinator->schedule;
-    CS_TRY(cs_schedule_create(rank_count, grid->chunk_count, slices, schedule));
+    CS_TRY(cs_schedule_create(rank_count, grid->chunk_count, slices, grid->shelves, schedule));
     coordinator->progress.total_units = cs_unit_count(grid);
     for (int64_t unit = 0; unit < cs_unit_count(grid); unit++) {
         coordinator->progress.total_work += cs_unit_work(grid, unit);

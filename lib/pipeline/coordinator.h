@@ -12,6 +12,7 @@ typedef struct {
     const double *chunk_seconds; /* analysed in each */
     const cs_bank_plan *plan;
     int32_t parts; /* without a plan: of each chunk, in the slices' stead */
+    cs_shelves shelves;
 } cs_unit_grid;
 
 static inline int32_t cs_grid_slices(const cs_unit_grid *grid) {

@@ -21,7 +21,7 @@ cs_status cs_detect_start_feeds(cs_detect *detect, int run) {
                                    .chunks = detect->observing.detectors[d].chunks,
                                    .hooks = &own->hooks,
                                    .device = detect->own.request,
-                                   .opening = {CS_NO_CHUNK, 0, CS_NO_CHUNK},
+                                   .opening = {.chunk = CS_NO_CHUNK, .next_chunk = CS_NO_CHUNK},
                                    .muted = queue->rank >= count};
         if (detect->searched[opening.chunk].detector == d)
             request.opening.chunk = detect->searched[opening.chunk].chunk;

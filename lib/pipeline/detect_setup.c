@@ -135,12 +135,11 @@ static cs_status prepare_campaigns(cs_detect *detect) {
 
 static cs_status budget_memory(cs_detect *detect) {
     const cs_observing *observing = &detect->observing;
-    const cs_search_job job =
-        cs_planned_bank_job(&detect->templates, detect->search_grid.chunk_count);
+    const cs_search_job job = cs_planned_bank_job(&detect->templates);
     size_t feeding = 0;
     for (int d = 0; d < observing->count; d++)
         feeding += cs_feed_memory(observing->detectors[d].plan);
-    const size_t searching = cs_searcher_memory(&job, observing->most_segments);
+    const size_t searching = cs_searcher_memory(&job);
     return cs_rank_device_budget(&detect->own,
                                  CS_MAX(searching, cs_detect_follow_up_memory(detect)), feeding);
 }
@@ -155,7 +154,8 @@ cs_status cs_detect_prepare(const cs_detect_request *request, cs_detect *detect)
     CS_TRY(cs_set_up_inputs(&inputs, &detect->templates));
     if (request->injections.items)
         CS_TRY(prepare_campaigns(detect));
-    CS_TRY(cs_planned_bank_cut(&detect->templates, detect->search_grid.chunk_count));
+    CS_TRY(cs_planned_bank_cut(&detect->templates, detect->search_grid.chunk_count,
+                               detect->observing.most_segments));
     CS_TRY(cs_rank_device_await(&detect->own, &request->queue));
     return budget_memory(detect);
 }

@@ -23,7 +23,7 @@ static cs_status load_searched(void *context, const cs_assignment *unit, cs_unit
         const cs_detector_chunk wanted = detect->searched[unit->chunk];
         const cs_chunk *chunk = NULL;
         CS_TRY(cs_slice_worker_build_ahead(&self->slices, detect->feeds[wanted.detector].feed,
-                                           wanted.chunk, unit->slice, &output->times));
+                                           wanted.chunk, unit, &output->times));
         CS_TRY(cs_detect_take_chunk(detect, wanted, &chunk, &output->times));
         CS_TRY(measure_drift(detect, chunk, &self->drift));
         cs_slice_worker_set_chunk(&self->slices, chunk, wanted.chunk,
@@ -39,7 +39,7 @@ static cs_status load_searched(void *context, const cs_assignment *unit, cs_unit
 
 static cs_status search_unit(void *context, const cs_assignment *unit, cs_unit_output *output) {
     searching *self = context;
-    CS_TRY(cs_slice_worker_run(&self->slices, unit->slice, output));
+    CS_TRY(cs_slice_worker_run(&self->slices, unit, output));
     cs_trigger *triggers = self->slices.triggers;
     const int32_t rate = self->slices.chunk->sample_rate;
     for (int64_t i = 0; i < output->counts[CS_PART_TRIGGERS]; i++)
@@ -55,11 +55,12 @@ cs_status cs_detect_search(cs_detect *detect, int run) {
                                .listener = detect->request.listener,
                                .device = detect->own.device,
                                .started = run == CS_RUN_PLAIN ? detect->request.started : cs_now()};
-    cs_search_job job = cs_planned_bank_job(&detect->templates, loop.grid->chunk_count);
+    cs_search_job job = cs_planned_bank_job(&detect->templates);
     job.rules = (cs_trigger_rules){detect->options.search.cuts, job.settings->sample_rate, 0};
     job.rules.cuts.keep_loudest_interval = 0;
     searching self = {.detect = detect, .run = run, .index = CS_NO_CHUNK};
-    cs_status status = cs_slice_worker_open(&self.slices, detect->own.device, &job);
+    cs_status status =
+        cs_slice_worker_open(&self.slices, detect->own.device, &job, &detect->search_grid);
     if (status == CS_OK)
         status = cs_unit_loop_run(&loop, (cs_unit_worker){load_searched, search_unit, &self},
                                   &detect->account);

@@ -77,9 +77,12 @@ static cs_status broadcast_plan(cs_planned_bank *planned) {
                          queue->rank);
 }
 
-cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count) {
+cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count,
+                              int32_t most_segments) {
     const double started = cs_now();
     const int32_t given = planned->options->slice_size;
+    planned->chunk_count = chunk_count;
+    planned->most_segments = most_segments;
     if (planned->plan.slice_count > 0)
         return CS_OK;
     if (planned->queue->rank == 0)
@@ -89,11 +92,12 @@ cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count) {
     return timed(planned, started, planned->queue->count > 1 ? broadcast_plan(planned) : CS_OK);
 }
 
-cs_search_job cs_planned_bank_job(const cs_planned_bank *planned, int32_t chunk_count) {
+cs_search_job cs_planned_bank_job(const cs_planned_bank *planned) {
     return (cs_search_job){.settings = &planned->settings,
                            .bank = &planned->bank,
                            .plan = &planned->plan,
-                           .keep_slices = chunk_count > 1,
+                           .most_segments = planned->most_segments,
+                           .keep_slices = planned->chunk_count > 1,
                            .should_stop = planned->queue->stopping,
                            .context = planned->queue->context};
 }

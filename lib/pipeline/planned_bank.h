@@ -16,6 +16,7 @@ typedef struct {
     cs_bank bank;
     cs_search_settings settings; /* the options', with the bank's tile sets */
     cs_bank_plan plan;
+    int32_t chunk_count, most_segments;
     double seconds; /* that the steps took */
 } cs_planned_bank;
 
@@ -28,9 +29,10 @@ cs_status cs_planned_bank_complete(cs_planned_bank *planned);
 /* Takes the options' stored plan instead, if that suits the bank. */
 cs_status cs_planned_bank_group(cs_planned_bank *planned);
 
-cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count);
+/* Into slices that suit so many chunks, each of at most so many segments. */
+cs_status cs_planned_bank_cut(cs_planned_bank *planned, int32_t chunk_count, int32_t most_segments);
 
-cs_search_job cs_planned_bank_job(const cs_planned_bank *planned, int32_t chunk_count);
+cs_search_job cs_planned_bank_job(const cs_planned_bank *planned);
 
 void cs_planned_bank_release(cs_planned_bank *planned);
 

@@ -47,12 +47,12 @@ static cs_status lay_out_units(cs_search *search) {
     search->grid = (cs_unit_grid){.chunk_count = plan->chunk_count,
                                   .chunk_seconds = seconds,
                                   .plan = &search->templates.plan};
-    return cs_planned_bank_cut(&search->templates, plan->chunk_count);
+    return cs_planned_bank_cut(&search->templates, plan->chunk_count, plan->most_segments);
 }
 
 size_t cs_search_memory(const cs_search *search) {
-    const cs_search_job job = cs_planned_bank_job(&search->templates, search->grid.chunk_count);
-    return cs_searcher_memory(&job, search->data.plan->most_segments);
+    const cs_search_job job = cs_planned_bank_job(&search->templates);
+    return cs_searcher_memory(&job);
 }
 
 cs_status cs_search_prepare(const cs_search_request *request, cs_search *search) {

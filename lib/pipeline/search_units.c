@@ -15,8 +15,7 @@ static cs_status load_chunk(void *context, const cs_assignment *unit, cs_unit_ou
     worker *self = context;
     cs_feed *feed = self->search->data.feed;
     if (unit->chunk != self->chunk_index) {
-        CS_TRY(cs_slice_worker_build_ahead(&self->slices, feed, unit->chunk, unit->slice,
-                                           &output->times));
+        CS_TRY(cs_slice_worker_build_ahead(&self->slices, feed, unit->chunk, unit, &output->times));
         const cs_chunk *chunk = NULL;
         CS_TRY(cs_feed_take(feed, unit->chunk, &chunk, &output->times));
         cs_slice_worker_set_chunk(&self->slices, chunk, unit->chunk,
@@ -28,7 +27,7 @@ static cs_status load_chunk(void *context, const cs_assignment *unit, cs_unit_ou
 }
 
 static cs_status search_unit(void *context, const cs_assignment *unit, cs_unit_output *output) {
-    return cs_slice_worker_run(&((worker *)context)->slices, unit->slice, output);
+    return cs_slice_worker_run(&((worker *)context)->slices, unit, output);
 }
 
 static cs_trigger_rules rules_of(const cs_search *search) {
@@ -45,7 +44,7 @@ cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
                                .listener = listener,
                                .device = search->own.device,
                                .started = search->request.started};
-    cs_search_job job = cs_planned_bank_job(&search->templates, search->grid.chunk_count);
+    cs_search_job job = cs_planned_bank_job(&search->templates);
     job.rules = rules_of(search);
     /* The cut by chirp time comes first, and may take the triggers that set a floor. */
     if (search->request.options->injections.chirp_time_window > 0)
@@ -53,7 +52,7 @@ cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
     worker self = {
         .search = search, .slices.campaign = &search->data.campaign, .chunk_index = CS_NO_CHUNK};
     search->account.times = cs_search_setup_times(search);
-    cs_status status = cs_slice_worker_open(&self.slices, search->own.device, &job);
+    cs_status status = cs_slice_worker_open(&self.slices, search->own.device, &job, &search->grid);
     if (status == CS_OK)
         status = cs_unit_loop_run(&loop, (cs_unit_worker){load_chunk, search_unit, &self},
                                   &search->account);

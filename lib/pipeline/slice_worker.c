@@ -2,25 +2,41 @@
 
 #include <string.h>
 
+#include "lib/search/slice_store.h"
+
 /* Of a long search, only this many chunks, evenly spread, have their PSDs in the output. */
 enum { MOST_CHUNKS_SKETCHED = 64 };
 
-cs_status cs_slice_worker_open(cs_slice_worker *worker, cs_device *device,
-                               const cs_search_job *job) {
+cs_status cs_slice_worker_open(cs_slice_worker *worker, cs_device *device, const cs_search_job *job,
+                               cs_unit_grid *grid) {
     worker->pool.device = device;
     worker->job = *job;
-    return cs_searcher_create(device, job, &worker->searcher);
+    worker->grid = grid;
+    CS_TRY(cs_searcher_create(device, job, &worker->searcher));
+    double seconds = 0;
+    for (int32_t chunk = 0; chunk < grid->chunk_count; chunk++)
+        seconds += grid->chunk_seconds[chunk];
+    return cs_slice_store_divide(cs_searcher_slices(worker->searcher), seconds / grid->chunk_count,
+                                 &grid->shelves);
 }
 
 void cs_slice_worker_close(cs_slice_worker *worker) {
+    worker->grid->shelves = (cs_shelves){0};
     cs_searcher_destroy(worker->searcher);
     cs_pool_release(&worker->pool);
 }
 
+static void turn_to_shelf(cs_slice_worker *worker, int32_t shelf) {
+    if (shelf != worker->shelf)
+        cs_slice_store_clear_shelf(cs_searcher_slices(worker->searcher));
+    worker->shelf = shelf;
+}
+
 cs_status cs_slice_worker_build_ahead(cs_slice_worker *worker, cs_feed *feed, int32_t chunk,
-                                      int32_t first_slice, cs_stage_times *times) {
+                                      const cs_assignment *first, cs_stage_times *times) {
     bool kept = !worker->chunk && worker->pool.device->kind == CS_DEVICE_GPU;
-    for (int32_t slice = first_slice;
+    turn_to_shelf(worker, first->shelf);
+    for (int32_t slice = first->slice;
          kept && slice < worker->job.plan->slice_count && cs_feed_is_filling(feed, chunk); slice++)
         CS_TRY(cs_searcher_build(worker->searcher, slice, &kept, times));
     return CS_OK;
@@ -64,13 +80,16 @@ static cs_status describe_chunk(cs_slice_worker *worker, cs_unit_output *output)
     return CS_OK;
 }
 
-cs_status cs_slice_worker_run(cs_slice_worker *worker, int32_t slice, cs_unit_output *output) {
+cs_status cs_slice_worker_run(cs_slice_worker *worker, const cs_assignment *unit,
+                              cs_unit_output *output) {
+    const int32_t slice = unit->slice;
     const cs_chunk *chunk = worker->chunk;
     if (slice == 0)
         CS_TRY(describe_chunk(worker, output));
     if (chunk->segment_count == 0)
         return CS_OK;
     cs_unit_result result;
+    turn_to_shelf(worker, unit->shelf);
     CS_TRY(cs_searcher_run(worker->searcher, slice, &result));
     if (worker->campaign)
         result.trigger_count = cs_campaign_cut_by_chirp_time(

@@ -15,24 +15,28 @@ typedef struct {
     cs_pool pool;
     cs_search_job job;
     cs_searcher *searcher;
+    cs_unit_grid *grid;
+    int32_t shelf;
     const cs_chunk *chunk;
     bool sketches_psds;
     cs_psd_sketch *psds;
 } cs_slice_worker;
 
-/* Close it after a failure too. */
-cs_status cs_slice_worker_open(cs_slice_worker *worker, cs_device *device,
-                               const cs_search_job *job);
+/* The grid has shelves that suit the device until the worker is closed. Close it after a failure
+ * too. */
+cs_status cs_slice_worker_open(cs_slice_worker *worker, cs_device *device, const cs_search_job *job,
+                               cs_unit_grid *grid);
 void cs_slice_worker_close(cs_slice_worker *worker);
 
 /* Builds slices while the feed reads the first chunk, as a GPU has nothing else to do then. */
 cs_status cs_slice_worker_build_ahead(cs_slice_worker *worker, cs_feed *feed, int32_t chunk,
-                                      int32_t first_slice, cs_stage_times *times);
+                                      const cs_assignment *first, cs_stage_times *times);
 
 /* The chunk is number `index` of `count`. */
 void cs_slice_worker_set_chunk(cs_slice_worker *worker, const cs_chunk *chunk, int32_t index,
                                int32_t count);
 
-cs_status cs_slice_worker_run(cs_slice_worker *worker, int32_t slice, cs_unit_output *output);
+cs_status cs_slice_worker_run(cs_slice_worker *worker, const cs_assignment *unit,
+                              cs_unit_output *output);
 
 #endif

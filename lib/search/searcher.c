@@ -39,10 +39,11 @@ static int64_t series_capacity(const cs_search_settings *settings, int32_t segme
     return CS_MAX(rows * settings->segment_samples, 1 << 21);
 }
 
-size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk) {
+size_t cs_searcher_memory(const cs_search_job *job) {
     const cs_search_settings *settings = job->settings;
     const cs_bank_plan *plan = job->plan;
-    const int32_t segments = CS_MIN(segments_per_chunk, cs_batch_capacity(settings));
+    const int32_t segments = CS_MIN(job->most_segments > 0 ? job->most_segments : INT32_MAX,
+                                    cs_batch_capacity(settings));
     const int64_t series = series_capacity(settings, segments);
     size_t largest = 0;
     for (const cs_slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++) {
@@ -69,7 +70,7 @@ static int32_t lowest_bin(const cs_search_job *job) {
 static cs_status set_up(cs_searcher *searcher, cs_device *device) {
     const cs_search_job *job = &searcher->job;
     const cs_pool empty = {.device = device};
-    const size_t needed = device->memory_used + cs_searcher_memory(job, INT32_MAX);
+    const size_t needed = device->memory_used + cs_searcher_memory(job);
     size_t spare = device->memory_limit - CS_MIN(needed, device->memory_limit);
     const bool plenty = device->kind == CS_DEVICE_GPU && job->settings->cluster_samples > 0 &&
                         job->settings->cluster_function == CS_CLUSTER_FINDCHIRP;
@@ -120,6 +121,10 @@ void cs_searcher_destroy(cs_searcher *searcher) {
     cs_slice_store_close(&searcher->slices);
     cs_pool_release(&searcher->clock.pool);
     free(searcher);
+}
+
+cs_slice_store *cs_searcher_slices(cs_searcher *searcher) {
+    return &searcher->slices;
 }
 
 void cs_searcher_set_chunk(cs_searcher *searcher, const cs_chunk *chunk) {

@@ -17,7 +17,8 @@ typedef struct {
     /* The cuts that the triggers will meet, if any. Those that are certain to fail them, given the
      * chunk's earlier units, are left out. */
     cs_trigger_rules rules;
-    bool keep_slices; /* for later chunks, as far as memory allows */
+    int32_t most_segments; /* in any chunk; 0: not known */
+    bool keep_slices;      /* for later chunks, as far as memory allows */
     /* Polled often, if not NULL; true ends the unit with CS_STOPPED. */
     bool (*should_stop)(void *context);
     void *context;
@@ -34,10 +35,12 @@ typedef struct {
 typedef struct cs_searcher cs_searcher;
 
 /* Device memory that a searcher needs at least; with more, it keeps slices from chunk to chunk. */
-size_t cs_searcher_memory(const cs_search_job *job, int32_t segments_per_chunk);
+size_t cs_searcher_memory(const cs_search_job *job);
 
 cs_status cs_searcher_create(cs_device *device, const cs_search_job *job, cs_searcher **searcher);
 void cs_searcher_destroy(cs_searcher *searcher);
+
+struct cs_slice_store *cs_searcher_slices(cs_searcher *searcher);
 
 /* The chunk stays valid until the next one is set. Changing chunk costs far more than changing
  * slice. */

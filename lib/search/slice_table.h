@@ -1,33 +1,37 @@
-/* Makes a slice's waveform table. The device fits the members that have a recipe; the host fits the
- * others, and the roots. */
+/* The host's part in building a slice: it lays out the waveform table, and fits the roots and the
+ * members that have no recipe. It never calls a device, so it can run beside the search. */
 #ifndef CS_LIB_SEARCH_SLICE_TABLE_H
 #define CS_LIB_SEARCH_SLICE_TABLE_H
 
 #include "kernels/search.h"
 #include "lib/search/searcher.h"
 
-/* Starts as {.pool = {.device = device}, .job = job}. */
+/* Starts as {.job = job}, and is reused from slice to slice. */
 typedef struct {
     cs_pool pool;
     const cs_search_job *job;
-    cs_tabulation tabulation;
     int8_t *resolutions; /* of each of the plan's members; 0 until it is measured */
 
-    /* Of the slice that was last laid out, on the host: */
-    const cs_slice *slice;
+    const cs_slice *slice; /* NULL unless all that follows is made */
     cs_table_entry *entries;
     cs_recipe *recipes;
     cs_piece *fitted;
+    cs_member_range *groups;
+    int32_t *by_row, *first_bins; /* as in cs_loaded_slice */
     int32_t root_count, edge_count;
     int64_t fitted_count, piece_count; /* those that the host fits come first */
-} cs_table_maker;
+} cs_slice_table;
 
-/* The most device memory that a slice's table can take, with its making. */
-size_t cs_slice_table_bytes(const cs_search_job *job, const cs_slice *slice);
+cs_status cs_slice_table_make(cs_slice_table *table, const cs_slice *slice, int threads);
 
-cs_status cs_slice_table_lay_out(cs_table_maker *maker, const cs_slice *slice);
+/* None where its members are filtered singly. */
+int32_t cs_slice_roots(const cs_bank_plan *plan, const cs_slice *slice);
 
-/* Makes the table that was last laid out, but for its groups. Its arrays grow in `pool`. */
-cs_status cs_slice_table_make(cs_table_maker *maker, cs_pool *pool, cs_template_table *table);
+/* The most pieces that a slice's table can have, and about how many it has. */
+int64_t cs_slice_most_pieces(const cs_search_job *job, const cs_slice *slice);
+int64_t cs_slice_likely_pieces(const cs_search_job *job, const cs_slice *slice);
+
+/* From the data's first bin to the Nyquist frequency. */
+cs_piece_grid cs_whole_grid(const cs_search_settings *settings, int32_t resolution);
 
 #endif

@@ -56,7 +56,7 @@ static bool fits_near(const cs_recipe *recipe, double delta_f, int32_t resolutio
     return fits;
 }
 
-static int32_t measure_resolution(const cs_recipe *recipe, cs_band band, double delta_f) {
+int32_t cs_recipe_resolution(const cs_recipe *recipe, cs_band band, double delta_f) {
     /* The inspiral bends most at its start, and pieces double in width at the next octave. A merger
      * is roughest at its joins and round its ringdown. */
     const cs_merger *m = &recipe->merger;
@@ -91,7 +91,7 @@ int32_t cs_waveform_resolution(const cs_template *templ, cs_spectrum_shape spect
     if (templ->resolution > 0 || !templ->model->recipe)
         return templ->resolution > 0 ? templ->resolution : templ->model->resolution;
     const cs_recipe recipe = templ->model->recipe(templ);
-    return measure_resolution(&recipe, cs_waveform_band(templ, spectrum), spectrum.delta_f);
+    return cs_recipe_resolution(&recipe, cs_waveform_band(templ, spectrum), spectrum.delta_f);
 }
 
 static cs_status fit_pieces(cs_pool *pool, const cs_template *templ, cs_spectrum_shape spectrum,

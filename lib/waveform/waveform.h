@@ -25,6 +25,9 @@ cs_band cs_waveform_band(const cs_template *templ, cs_spectrum_shape spectrum);
 /* The least resolution at which a table is within 5e-4 rad and 5e-5 in amplitude of the model. */
 int32_t cs_waveform_resolution(const cs_template *templ, cs_spectrum_shape spectrum);
 
+/* The same, for a template that sets none, from its recipe and its band. */
+int32_t cs_recipe_resolution(const cs_recipe *recipe, cs_band band, double delta_f);
+
 /* Fills CS_PIECE_NODES for each of the grid's pieces. */
 void cs_grid_nodes(cs_piece_grid grid, double delta_f, cs_frequency *nodes);
 

@@ -76,6 +76,26 @@ def test_the_memory_limit_does_not_change_the_triggers(job):
     assert "--memory-limit" in job.run(memory_limit="1MB", status=2).stderr
 
 
+def test_a_bank_that_does_not_fit_is_built_once(tmp_path):
+    templates = 3000
+    job = Job(tmp_path, 100, templates, chunk_length=48, slice_size=128, snr_threshold=5.3)
+    with h5py.File(job.bank, "r+") as bank:
+        bank["mass1"][:] = bank["mass2"][:] = np.linspace(3, 5, templates)
+    least = int(job.run(dry_run=True).stdout.split("at least ")[1].split()[0])
+    whole = job.triggers()
+    assert whole["snr"].size > 20
+    with h5py.File(job.output) as file:
+        once = items_of(file, "read")
+    assert_same_triggers(job.triggers(memory_limit=f"{least + 40}MB"), whole)
+    with h5py.File(job.output) as file:
+        assert items_of(file, "read") > 1.5 * once
+        assert items_of(file, "build") < 1.3 * templates
+
+
+def items_of(file, stage):
+    return file["timing/items"][:][file["timing/stage"].asstr()[:] == stage].sum()
+
+
 def test_nccl_exchanges_the_set_up_where_ranks_have_their_own_gpus(job, device):
     if device == "gpu":
         assert_same_triggers(job.triggers(ranks=1, exchange="nccl"), job.triggers())

@@ -9,11 +9,12 @@ typedef struct {
     double slowdown;       /* of rank 1 */
     double finished_share; /* before the start */
     double read_ticks;     /* that a rank stalls for each further chunk */
+    int shelves;
 } scenario;
 
 typedef struct {
     double makespan;
-    int chunk_changes, unannounced_changes;
+    int chunk_changes, unannounced_changes, shelf_changes;
 } outcome;
 
 /* Whichever rank is free first draws next; a unit takes one tick. */
@@ -24,7 +25,11 @@ static outcome simulate(scenario job, uint64_t seed) {
     double free_at[MOST_RANKS] = {0};
     cs_assignment held[MOST_RANKS] = {0};
     outcome result = {0};
-    assert_ok(cs_schedule_create(job.ranks, job.chunks, job.slices, &schedule));
+    int32_t ends[MOST_UNITS] = {job.slices};
+    for (int shelf = 0; shelf < job.shelves; shelf++)
+        ends[shelf] = job.slices * (shelf + 1) / job.shelves;
+    assert_ok(cs_schedule_create(job.ranks, job.chunks, job.slices, (cs_shelves){job.shelves, ends},
+                                 &schedule));
     for (int unit = 0; unit < job.chunks * job.slices; unit++) {
         done[unit] = cs_random_uniform(&random) < job.finished_share;
         if (done[unit])
@@ -48,6 +53,10 @@ static outcome simulate(scenario job, uint64_t seed) {
         }
         require(!done[next.chunk * job.slices + next.slice], "a unit was given out twice");
         done[next.chunk * job.slices + next.slice] = true;
+        require(next.slice < ends[next.shelf] &&
+                    (next.shelf == 0 || next.slice >= ends[next.shelf - 1]),
+                "slice %d is not on shelf %d", next.slice, next.shelf);
+        result.shelf_changes += free_at[rank] > 0 && next.shelf != held[rank].shelf;
         result.chunk_changes += next.chunk != held[rank].chunk;
         result.unannounced_changes +=
             next.chunk != held[rank].chunk && next.chunk != held[rank].next_chunk;
@@ -70,6 +79,7 @@ static void every_unit_is_given_out_once(void **state) {
         job.ranks = 1 + (int)(MOST_RANKS * cs_random_uniform(&random));
         job.chunks = 1 + (int)(20 * cs_random_uniform(&random));
         job.slices = 1 + (int)(20 * cs_random_uniform(&random));
+        job.shelves = CS_MIN(seed % 6, job.slices);
         simulate(job, seed);
     }
 }
@@ -77,7 +87,7 @@ static void every_unit_is_given_out_once(void **state) {
 static void each_chunk_is_read_once_and_in_time_when_there_are_enough(void **state) {
     (void)state;
     for (int ranks = 1; ranks <= 8; ranks *= 2) {
-        const outcome result = simulate((scenario){ranks, 32, 14, 1, 0, 0}, 0);
+        const outcome result = simulate((scenario){ranks, 32, 14, 1, 0, 0, 0}, 0);
         assert_int_equal(result.chunk_changes, 32 - ranks);
         assert_int_equal(result.unannounced_changes, 0);
     }
@@ -86,7 +96,7 @@ static void each_chunk_is_read_once_and_in_time_when_there_are_enough(void **sta
 static void others_take_over_from_a_slow_rank(void **state) {
     (void)state;
     for (int ranks = 2; ranks <= 8; ranks++) {
-        const outcome result = simulate((scenario){ranks, 8, 28, 3, 0, 0}, 0);
+        const outcome result = simulate((scenario){ranks, 8, 28, 3, 0, 0, 0}, 0);
         const double ideal = 8 * 28 / (ranks - 1 + 1 / 3.0);
         require(result.makespan <= ideal + 3, "%d ranks took %g, not %g", ranks, result.makespan,
                 ideal);
@@ -97,9 +107,24 @@ static void others_take_over_from_a_slow_rank(void **state) {
 
 static void no_rank_reads_a_chunk_that_would_be_finished_by_then(void **state) {
     (void)state;
-    const outcome result = simulate((scenario){8, 8, 16, 1.25, 0, 6}, 0);
+    const outcome result = simulate((scenario){8, 8, 16, 1.25, 0, 6, 0}, 0);
     assert_int_equal(result.chunk_changes, 0);
     assert_close(result.makespan, 16 * 1.25, 1e-9);
+}
+
+static void a_rank_keeps_its_shelf_for_all_the_chunks_that_it_can(void **state) {
+    (void)state;
+    const outcome alone = simulate((scenario){1, 16, 30, 1, 0, 0, 4}, 0);
+    assert_int_equal(alone.shelf_changes, 3);
+    assert_int_equal(alone.chunk_changes, 4 * 15);
+    assert_int_equal(alone.unannounced_changes, 0);
+    for (int ranks = 2; ranks <= MOST_RANKS; ranks++) {
+        const outcome result = simulate((scenario){ranks, 32, 30, 2, 0, 0, 4}, 0);
+        require(result.shelf_changes <= 2 * ranks + 1, "%d ranks changed shelf %d times", ranks,
+                result.shelf_changes);
+        require(result.makespan <= 32 * 30 / (ranks - 0.5) + 3, "%d ranks took %g", ranks,
+                result.makespan);
+    }
 }
 
 int main(void) {
@@ -108,6 +133,7 @@ int main(void) {
         cmocka_unit_test(each_chunk_is_read_once_and_in_time_when_there_are_enough),
         cmocka_unit_test(others_take_over_from_a_slow_rank),
         cmocka_unit_test(no_rank_reads_a_chunk_that_would_be_finished_by_then),
+        cmocka_unit_test(a_rank_keeps_its_shelf_for_all_the_chunks_that_it_can),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
