@@ -15,6 +15,16 @@ typedef struct {
     unsigned char *bytes;
 } stored_rows;
 
+static herr_t read_block(hid_t dataset, hsize_t start, uint32_t *skipped_filters, void *bytes,
+                         size_t size) {
+#if H5_VERSION_GE(2, 0, 0)
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, &start, skipped_filters, bytes, &size);
+#else
+    (void)size;
+    return H5Dread_chunk(dataset, H5P_DEFAULT, &start, skipped_filters, bytes);
+#endif
+}
+
 static cs_status fetch_blocks(cs_pool *pool, cs_hdf_call *call, hid_t dataset, hsize_t rows,
                               int64_t first, int64_t count, stored_rows *blocks) {
     blocks->rows_each = (int64_t)rows;
@@ -32,8 +42,9 @@ static cs_status fetch_blocks(cs_pool *pool, cs_hdf_call *call, hid_t dataset, h
     for (int64_t i = 0; i < needed; i++) {
         const hsize_t start = (blocks->first + i) * rows;
         uint32_t skipped_filters = 0;
-        CS_TRY(cs_hdf_check(call, H5Dread_chunk(dataset, H5P_DEFAULT, &start, &skipped_filters,
-                                                blocks->bytes + blocks->offsets[i])));
+        CS_TRY(cs_hdf_check(call, read_block(dataset, start, &skipped_filters,
+                                             blocks->bytes + blocks->offsets[i],
+                                             blocks->offsets[i + 1] - blocks->offsets[i])));
         if (skipped_filters)
             return CS_OK;
     }
