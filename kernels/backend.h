@@ -16,6 +16,7 @@ typedef struct {
     int threads;         /* 0: every core this process may use */
     cs_simd simd;        /* asking for one that the CPU lacks is an error */
     size_t memory_limit; /* bytes of device memory; 0: no limit */
+    int host_sharers;    /* without one, so many processes divide the host's memory; 0 is 1 */
 } cs_device_request;
 
 /* GPUs that this process can use: 0 without CUDA or without a driver. */

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
 #include "base/clock.h"
+#include "base/host_memory.h"
 #include "base/pool.h"
 #include "kernels/backend.h"
 #include "kernels/cpu/fft.h"
@@ -146,7 +146,9 @@ static void name_processor(cs_device *device) {
 
 cs_status cs_cpu_open(const cs_device_request *request, cs_device *device) {
     name_processor(device);
-    device->memory_limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    device->memory_limit = cs_host_memory();
+    if (request->memory_limit == 0) /* a quarter is left for the bank, the files and MPI */
+        device->memory_limit = device->memory_limit / 4 * 3 / CS_MAX(request->host_sharers, 1);
     device->ops = &cpu_ops;
     device->state = calloc(1, sizeof(cpu_state));
     if (!device->state)
