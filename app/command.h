@@ -19,7 +19,7 @@ typedef struct {
     const char *description; /* paragraphs for --help and the manual, parted by newlines; or NULL */
     const char *example;     /* a whole command line; or NULL */
     cs_option_table options; /* = {CS_OPTION_TABLE(table, settings)} */
-    bool uses_ranks;         /* under a launcher, any other command runs on the first rank alone */
+    bool uses_ranks;         /* under mpirun, any other command runs on the first rank alone */
     /* Leaves a failure's message waiting: main() prints it, once, and exits with the status. */
     cs_status (*run)(const cs_invocation *call);
 } cs_command;

@@ -5,6 +5,7 @@
 #include "app/command.h"
 #include "app/ranks/hardware.h"
 #include "app/ranks/messages.h"
+#include "app/ranks/sameness.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/filter_file.h"
@@ -210,6 +211,7 @@ static cs_status finish_output(filter_job *job) {
 static cs_status filter(filter_job *job) {
     const cs_ranks *ranks = job->ranks;
     CS_TRY(cs_filter_input_open(job->settings->input, &job->input));
+    CS_TRY(cs_ranks_compare_files(ranks, &job->settings->input, 1));
     job->filter = job->settings->filter;
     job->filter.length = job->input.length;
     const cs_device_request request = cs_ranks_bind(ranks, job->call->device);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "app/help.h"
-#include "app/ranks/ranks.h"
+#include "app/ranks/sameness.h"
 #include "base/log.h"
 #include "base/nearest.h"
 #include "io/input_files.h"
@@ -62,6 +62,8 @@ static cs_status run(const cs_command *command, cs_ranks *ranks, int argc, char 
     cs_status status =
         cs_options_parse(&command->options, argc - skipped, argv + skipped, &options);
     cs_log_mute(false);
+    if (status == CS_OK && ranks)
+        status = cs_ranks_compare_command(ranks, command->name, options);
     if (status == CS_OK)
         status = command->run(&(cs_invocation){cs_options_settings(options), options,
                                                cs_options_device(options), argc, argv, ranks});
@@ -89,8 +91,13 @@ int main(int argc, char **argv) {
             status = run(command, &ranks, argc, argv);
         return cs_ranks_finish(&ranks, flush_output(status));
     }
-    if (cs_launcher_rank() > 0)
+    /* mpirun starts copies of one job, whereas a scheduler's tasks may each have their own. */
+    const cs_launcher launcher = cs_launcher_find();
+    if (launcher.kind == CS_MPIRUN && launcher.rank > 0) {
+        if (launcher.rank == 1 && command && !help && !version)
+            cs_note("note: under mpirun, `%s` runs on the first rank alone", command->name);
         return CS_OK;
+    }
     if (version)
         cs_print_version();
     else if (help && command)

@@ -1,26 +1,20 @@
 #include "app/ranks/hardware.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "app/ranks/messages.h"
 #include "base/log.h"
+#include "base/text.h"
 
 enum { MOST_RANKS_LOGGED = 64 };
 
-static cpu_set_t allowed_cores(void) {
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    sched_getaffinity(0, sizeof cores, &cores);
-    return cores;
-}
-
 cs_device_request cs_ranks_bind(const cs_ranks *ranks, cs_device_request request) {
     request.gpu_index += ranks->node_rank;
+    request.host_sharers = ranks->node_count;
     if (request.threads == 0 && ranks->core_sharers > 1 && !getenv("OMP_NUM_THREADS")) {
-        const cpu_set_t cores = allowed_cores();
+        const cpu_set_t cores = cs_allowed_cores();
         request.threads = CS_MAX(1, CPU_COUNT(&cores) / ranks->core_sharers);
     }
     return request;
@@ -41,9 +35,9 @@ static void list_cores(const cpu_set_t *cores, char *text, size_t size) {
     }
 }
 
-static void describe(const cs_device *device, cs_rank_hardware *own) {
-    const cpu_set_t cores = allowed_cores();
-    gethostname(own->host, sizeof own->host - 1);
+static void describe(const cs_ranks *ranks, const cs_device *device, cs_rank_hardware *own) {
+    const cpu_set_t cores = cs_allowed_cores();
+    snprintf(own->host, sizeof own->host, "%s", ranks->host);
     snprintf(own->device, sizeof own->device, "%s", device->name);
     snprintf(own->variant, sizeof own->variant, "%s", device->variant);
     if (device->kind == CS_DEVICE_GPU)
@@ -78,9 +72,9 @@ static void log_ranks(const cs_hardware *hardware) {
                 hardware->count - MOST_RANKS_LOGGED);
 }
 
-static void warn_of_pinning(const cs_hardware *hardware) {
+static void warn_of_pinning(const cs_ranks *ranks, const cs_hardware *hardware) {
     /* Open MPI pins a job of one or two ranks without being asked to. */
-    const bool cores_left_idle = getenv("OMPI_MCA_orte_bound_at_launch") && hardware->count <= 2 &&
+    const bool cores_left_idle = ranks->launcher.pinned && hardware->count <= 2 &&
                                  sysconf(_SC_NPROCESSORS_ONLN) > hardware->count;
     for (int i = 0; i < hardware->count; i++) {
         const cs_rank_hardware *rank = &hardware->ranks[i];
@@ -93,12 +87,40 @@ static void warn_of_pinning(const cs_hardware *hardware) {
     }
 }
 
+/* CPUs of any make compute alike with one instruction set. Libraries choose a card's code by its
+ * model. */
+static const char *kind_of(const cs_rank_hardware *rank) {
+    return has_gpu(rank) ? rank->device : rank->variant;
+}
+
+static int first_of_its_kind(const cs_hardware *hardware, int rank) {
+    int first = 0;
+    while (strcmp(kind_of(&hardware->ranks[first]), kind_of(&hardware->ranks[rank])) != 0)
+        first++;
+    return first;
+}
+
+static cs_status note_mixture(cs_hardware *hardware) {
+    const cs_rank_hardware *all = hardware->ranks;
+    for (int i = 1; i < hardware->count; i++)
+        if (first_of_its_kind(hardware, i) == i)
+            CS_TRY(cs_text_format(&hardware->pool, &hardware->mixture, "%s, %s",
+                                  hardware->mixture ? hardware->mixture : kind_of(&all[0]),
+                                  kind_of(&all[i])));
+    if (hardware->mixture)
+        cs_warn("the ranks mix %s (%s), which round differently, so the last digits and the "
+                "triggers at the threshold can change from run to run; %s",
+                has_gpu(all) ? "cards" : "instruction sets", hardware->mixture,
+                has_gpu(all) ? "ask the scheduler for one model" : "--simd gives all the same");
+    return CS_OK;
+}
+
 cs_status cs_hardware_survey(const cs_ranks *ranks, const cs_device *device,
                              cs_hardware *hardware) {
     hardware->count = ranks->count;
     CS_TRY(CS_HOST_ARRAY(&hardware->pool, hardware->ranks, ranks->count));
     const cs_rank_hardware *all = hardware->ranks;
-    describe(device, &hardware->ranks[ranks->rank]);
+    describe(ranks, device, &hardware->ranks[ranks->rank]);
     CS_TRY(cs_ranks_share(ranks, hardware->ranks, sizeof *all));
     for (int i = 1; i < ranks->count; i++)
         if (has_gpu(&all[i]) != has_gpu(&all[0]))
@@ -115,8 +137,8 @@ cs_status cs_hardware_survey(const cs_ranks *ranks, const cs_device *device,
     if (shared)
         cs_warn("ranks %d and %d share one GPU on %s; one rank for each GPU is faster", first,
                 second, all[first].host);
-    warn_of_pinning(hardware);
-    return CS_OK;
+    warn_of_pinning(ranks, hardware);
+    return note_mixture(hardware);
 }
 
 static cs_status write_columns(cs_hdf *file, const cs_hardware *hardware, cs_pool *pool) {
@@ -138,6 +160,8 @@ static cs_status write_columns(cs_hdf *file, const cs_hardware *hardware, cs_poo
         CS_TRY(
             cs_hdf_write_column(file, columns[column].name, CS_HDF_TEXT, hardware->count, texts));
     }
+    if (hardware->mixture)
+        CS_TRY(cs_hdf_write_text(file, "provenance@mixed_hardware", hardware->mixture));
     return cs_hdf_append_member(file, "provenance/ranks/threads", CS_HDF_INT32, hardware->count,
                                 &hardware->ranks[0].threads, sizeof hardware->ranks[0]);
 }

@@ -35,15 +35,22 @@ static cs_status complete(int code, MPI_Request *request) {
     bool finished = false;
     const cs_status status =
         code == MPI_SUCCESS ? cs_mpi_await(*request, INFINITY, &finished) : cs_mpi_check(code);
-    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier
     const int waited = MPI_Wait(request, MPI_STATUS_IGNORE);
     return status != CS_OK ? status : cs_mpi_check(waited);
 }
 
-/* Sleeps until every rank is here, so that the collective call after it does not spin. */
-static cs_status meet(void) {
+/* Sleeps until every rank is here, so that the collective call after it does not spin. That call
+ * could hang, or overrun, if their sizes differed. */
+static cs_status meet(size_t bytes) {
     MPI_Request request = MPI_REQUEST_NULL;
-    return complete(MPI_Ibarrier(MPI_COMM_WORLD, &request), &request);
+    int64_t most[] = {(int64_t)bytes, -(int64_t)bytes};
+    CS_TRY(complete(
+        MPI_Iallreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD, &request),
+        &request));
+    return most[0] == -most[1]
+               ? CS_OK
+               : cs_fail(CS_BAD_INPUT, "the ranks find different amounts of input; give every "
+                                       "rank the same files, and copy a stale one again");
 }
 
 static cs_status send_piece(int to, int tag, const void *data, size_t bytes) {
@@ -132,7 +139,7 @@ bool cs_ranks_take_interruption(void) {
 cs_status cs_ranks_or(const cs_ranks *ranks, uint8_t *bytes, size_t count) {
     if (ranks->count == 1)
         return CS_OK;
-    CS_TRY(meet());
+    CS_TRY(meet(count));
     for (size_t at = 0; at < count; at += piece_bytes)
         CS_MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, bytes + at, (int)CS_MIN(piece_bytes, count - at),
                                  MPI_BYTE, MPI_BOR, MPI_COMM_WORLD));
@@ -143,7 +150,7 @@ cs_status cs_ranks_reduce(const cs_ranks *ranks, cs_reduction reduction, int64_t
                           size_t count) {
     if (ranks->count == 1)
         return CS_OK;
-    CS_TRY(meet());
+    CS_TRY(meet(count * sizeof *values));
     const size_t piece = piece_bytes / sizeof *values;
     for (size_t at = 0; at < count; at += piece)
         CS_MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, values + at, (int)CS_MIN(piece, count - at),
@@ -218,14 +225,14 @@ static cs_status broadcast_from(int root, char *data, size_t bytes) {
 cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes) {
     if (ranks->count == 1)
         return CS_OK;
-    CS_TRY(meet());
+    CS_TRY(meet(bytes));
     return broadcast_from(0, data, bytes);
 }
 
 cs_status cs_ranks_share(const cs_ranks *ranks, void *all, size_t bytes) {
     if (ranks->count == 1)
         return CS_OK;
-    CS_TRY(meet());
+    CS_TRY(meet(bytes));
     if (bytes * ranks->count <= piece_bytes)
         return cs_mpi_check(MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, (int)bytes,
                                           MPI_BYTE, MPI_COMM_WORLD));

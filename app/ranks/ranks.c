@@ -1,12 +1,13 @@
 #include "app/ranks/ranks.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "app/ranks/messages.h"
 #include "app/ranks/mpi_calls.h"
+#include "app/ranks/watch.h"
 #include "base/clock.h"
 #include "base/log.h"
 
@@ -16,43 +17,18 @@ static const double arrival_seconds = 2, election_seconds = 0.5, abort_seconds =
 /* Apart from the others, so that ranks can meet at the end whatever the rest are waiting in. */
 static MPI_Comm ending = MPI_COMM_NULL;
 
-static long environment_number(const char *name, long otherwise) {
-    const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
-/* -1 if no MPI launcher started this process. */
-static long launched_rank(void) {
-    return environment_number("PMIX_RANK", environment_number("PMI_RANK", -1));
-}
-
-int cs_launcher_rank(void) {
-    return (int)CS_MAX(launched_rank(), 0);
-}
-
-/* Each task would do the whole job on its own. */
-static bool started_by_plain_srun(void) {
-    return environment_number("SLURM_STEP_NUM_TASKS", 1) > 1 &&
-           environment_number("SLURM_TASK_PID", -1) == getpid();
-}
+static const double usual_timeout = 30, longest_timeout = 1e6;
 
 /* Probing for networks takes Open MPI longer than some searches do. The user's settings win. */
-static void skip_networks_on_one_node(void) {
-    if (environment_number("OMPI_COMM_WORLD_SIZE", -1) !=
-        environment_number("OMPI_COMM_WORLD_LOCAL_SIZE", -2))
-        return;
+static void skip_networks(void) {
     if (getenv("OMPI_MCA_pml") || getenv("OMPI_MCA_btl"))
         return;
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self,vader", 0);
 }
 
-static cs_status count_core_sharers(MPI_Comm node, cs_pool *pool, int *sharers) {
-    int count = 0;
-    cpu_set_t mine, *all = NULL;
-    CPU_ZERO(&mine);
-    sched_getaffinity(0, sizeof mine, &mine);
-    CS_MPI_TRY(MPI_Comm_size(node, &count));
+static cs_status count_core_sharers(MPI_Comm node, int count, cs_pool *pool, int *sharers) {
+    cpu_set_t mine = cs_allowed_cores(), *all = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, all, count));
     CS_MPI_TRY(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all, sizeof mine, MPI_BYTE, node));
     int overlapping = 0;
@@ -69,45 +45,99 @@ static cs_status find_place_on_node(cs_ranks *ranks) {
     CS_MPI_TRY(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL,
                                    &node));
     CS_MPI_TRY(MPI_Comm_rank(node, &ranks->node_rank));
+    CS_MPI_TRY(MPI_Comm_size(node, &ranks->node_count));
     cs_pool pool = {0};
-    const cs_status status = count_core_sharers(node, &pool, &ranks->core_sharers);
+    const cs_status status =
+        count_core_sharers(node, ranks->node_count, &pool, &ranks->core_sharers);
     cs_pool_release(&pool);
     MPI_Comm_free(&node);
     return status;
 }
 
-cs_status cs_ranks_start(cs_ranks *ranks) {
-    *ranks = (cs_ranks){
-        .count = 1, .core_sharers = 1, .started = cs_now(), .stopped_status = CS_STOPPED};
-    if (launched_rank() < 0) {
-        if (!started_by_plain_srun())
-            return CS_OK;
-        ranks->rank = (int)environment_number("SLURM_PROCID", 0);
-        return cs_fail(CS_BAD_INPUT, "srun started several tasks that cannot reach each other; "
-                                     "use srun --mpi=pmix, or mpirun");
-    }
-    skip_networks_on_one_node();
+static cs_status read_timeout(double *seconds) {
+    const char *text = getenv("CHIRPSIEVE_RANK_TIMEOUT");
+    char *end = NULL;
+    *seconds = text && *text ? strtod(text, &end) : usual_timeout;
+    if ((end && *end) || !(*seconds > 0 && *seconds <= longest_timeout))
+        return cs_fail(CS_BAD_INPUT,
+                       "CHIRPSIEVE_RANK_TIMEOUT is '%s'; give seconds, above 0 and up to %.0f",
+                       text, longest_timeout);
+    return CS_OK;
+}
+
+/* Each process would do the whole job on its own. */
+static cs_status refuse_launcher(const cs_launcher *launcher) {
+    char library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    MPI_Get_library_version(library, &(int){0});
+    const char *plugin = strstr(library, "Open MPI") ? "pmix"
+                         : strstr(library, "CRAY")   ? "cray_shasta"
+                                                     : "pmi2";
+    library[strcspn(library, ",\n")] = '\0';
+    return cs_fail(CS_BAD_INPUT,
+                   "%s; use srun --mpi=%s, or the mpirun of this program's MPI library (%s)",
+                   launcher->kind == CS_PLAIN_SRUN
+                       ? "srun started several tasks that cannot reach each other"
+                       : "the launcher started several processes, but each finds itself alone",
+                   plugin, library);
+}
+
+static cs_status join_job(cs_ranks *ranks) {
+    const cs_launcher *launcher = &ranks->launcher;
+    if (launcher->one_node)
+        skip_networks();
     setenv("OMPI_MCA_orte_execute_quiet", "1", 0);  /* no banner after our own message */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0); /* see cs_poll_pause */
     int level = 0;
-    CS_MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level));
+    CS_MPI_TRY(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level));
     CS_MPI_TRY(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    CS_MPI_TRY(MPI_Comm_size(MPI_COMM_WORLD, &ranks->count));
+    if (ranks->count == 1 && (launcher->count > 1 || launcher->rank > 0)) {
+        const cs_status status = refuse_launcher(launcher);
+        MPI_Finalize();
+        return status;
+    }
     CS_MPI_TRY(MPI_Comm_dup(MPI_COMM_WORLD, &ending));
     CS_MPI_TRY(MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank));
-    CS_MPI_TRY(MPI_Comm_size(MPI_COMM_WORLD, &ranks->count));
     if (level < MPI_THREAD_SERIALIZED)
         return cs_fail(CS_FAILED, "this MPI library was built without support for threads");
-    return find_place_on_node(ranks);
+    CS_TRY(read_timeout(&ranks->timeout));
+    CS_MPI_TRY(MPI_Bcast(&ranks->timeout, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD));
+    CS_TRY(find_place_on_node(ranks));
+    if (level < MPI_THREAD_MULTIPLE && ranks->rank == 0 && ranks->count > 1)
+        cs_warn("this MPI library lacks MPI_THREAD_MULTIPLE, so a lost host can hang the job");
+    return level == MPI_THREAD_MULTIPLE && ranks->count > 1 ? cs_watch_start(ranks) : CS_OK;
+}
+
+cs_status cs_ranks_start(cs_ranks *ranks) {
+    *ranks = (cs_ranks){.count = 1,
+                        .launcher = cs_launcher_find(),
+                        .node_count = 1,
+                        .core_sharers = 1,
+                        .started = cs_now(),
+                        .stopped_status = CS_STOPPED};
+    gethostname(ranks->host, sizeof ranks->host - 1);
+    if (ranks->launcher.kind == CS_NO_LAUNCHER)
+        return read_timeout(&ranks->timeout);
+    return ranks->launcher.kind == CS_PLAIN_SRUN ? refuse_launcher(&ranks->launcher)
+                                                 : join_job(ranks);
 }
 
 static void report(const cs_ranks *ranks, cs_status status, bool name_rank) {
-    char host[64] = "";
-    gethostname(host, sizeof host - 1);
     cs_log_mute(false);
     if (name_rank && status != CS_STOPPED)
-        cs_note("chirpsieve: rank %d on %s: %s", ranks->rank, host, cs_error_message());
+        cs_note("chirpsieve: rank %d on %s: %s", ranks->rank, ranks->host, cs_error_message());
     else
         cs_note("chirpsieve: %s", cs_error_message());
+}
+
+/* Of processes that could not meet, the first that knows of the others speaks. The rest give it
+ * time, since a launcher may kill all as soon as one fails. */
+static void report_unconnected(const cs_ranks *ranks, cs_status status) {
+    const cs_launcher *launcher = &ranks->launcher;
+    if (launcher->rank == 0 || (launcher->rank == 1 && launcher->count == 0))
+        report(ranks, status, false);
+    else
+        sleep((unsigned)arrival_seconds);
 }
 
 static bool has_claimed(int rank) {
@@ -172,8 +202,8 @@ static double patience(cs_status status) {
 int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
     const bool failed = status != CS_OK;
     if (ending == MPI_COMM_NULL) {
-        if (failed && ranks->rank == 0)
-            report(ranks, status, false);
+        if (failed)
+            report_unconnected(ranks, status);
         return exit_status(ranks, status);
     }
     const verdict own = own_verdict(ranks, status);
@@ -187,6 +217,7 @@ int cs_ranks_finish(const cs_ranks *ranks, cs_status status) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (failed && job.precedence == own.precedence)
         report(ranks, status, !job.all_failed);
+    cs_watch_end();
     MPI_Comm_free(&ending);
     MPI_Finalize();
     return exit_status(ranks, (int)(job.precedence % STATUS_RANGE));

@@ -10,19 +10,21 @@
 #ifndef CS_APP_RANKS_RANKS_H
 #define CS_APP_RANKS_RANKS_H
 
+#include "app/ranks/launcher.h"
 #include "base/pool.h"
 
 typedef struct cs_ranks {
     int rank, count;
-    int node_rank;      /* among the ranks on this host */
+    cs_launcher launcher;
+    char host[64];
+    int node_rank, node_count; /* of the ranks on this host */
     int core_sharers;   /* ranks on this host that may run on this rank's cores, itself included */
     double started;     /* by cs_now() */
+    double timeout;     /* seconds of silence after which a rank counts as lost */
     int stopped_status; /* the exit status that stands for CS_STOPPED */
 } cs_ranks;
 
-/* This process's rank as its launcher tells it, without starting MPI; 0 when run alone. */
-int cs_launcher_rank(void);
-
+/* Refuses a launcher that is not the MPI library's. From now on, losing a host ends the job. */
 cs_status cs_ranks_start(cs_ranks *ranks);
 
 /* Waits for every rank, and returns the job's exit status. After a failure, exactly one rank prints

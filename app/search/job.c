@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "app/ranks/messages.h"
+#include "app/ranks/sameness.h"
 #include "app/ranks/stop_request.h"
 #include "base/log.h"
 #include "io/provenance.h"
@@ -19,7 +20,8 @@ cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_o
     cs_log_mute(ranks->rank != 0);
     const cs_texts named = options->strain.frame_files;
     CS_TRY(cs_job_check_outputs(job, named.items, named.count));
-    return cs_inputs_add(&job->inputs, options->bank.bank_file);
+    CS_TRY(cs_inputs_add(&job->inputs, options->bank.bank_file));
+    return cs_ranks_compare_files(ranks, job->inputs.paths, job->inputs.count);
 }
 
 cs_status cs_job_check_outputs(const cs_job *job, const char *const *inputs, int count) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "app/ranks/messages.h"
+#include "app/ranks/sameness.h"
 #include "app/search/job.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -187,8 +188,19 @@ cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options
     return CS_OK;
 }
 
+static cs_status compare_ranks(const cs_job *job, const cs_job_basis *basis) {
+    const cs_ranks *ranks = job->ranks;
+    if (ranks->count == 1)
+        return CS_OK;
+    const int banks = job->options->bank.bank_file != NULL; /* compared at the start */
+    CS_TRY(cs_ranks_compare_files(ranks, job->inputs.paths + banks, job->inputs.count - banks));
+    CS_TRY(cs_ranks_compare_hash(ranks, "the chunks, gates and PSD", basis->strain_hash));
+    return cs_ranks_compare_hash(ranks, "the bank's groups", hash_plan(basis->grid->plan));
+}
+
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
     const cs_ranks *ranks = job->ranks;
+    CS_TRY(compare_ranks(job, basis));
     /* The bank and the tables have been read by now, maybe after they were hashed. */
     CS_TRY(cs_ranks_agree(ranks,
                           cs_input_files_check_unchanged(job->inputs.paths, job->inputs.count)));

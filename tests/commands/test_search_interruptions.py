@@ -134,12 +134,12 @@ def test_pycbcs_time_limit_stops_the_job(job):
     ("failing_rank", "fault", "words"),
     [
         (1, ["--bank-file", "absent.hdf"], "absent.hdf"),
-        (0, ["--normalize-strain", "1e-200"], "strain"),
-        (2, ["--normalize-strain", "1e-200"], "strain"),
+        (0, ["--memory-limit", "1MB"], "--memory-limit"),
+        (2, ["--memory-limit", "1MB"], "--memory-limit"),
     ],
 )
 def test_an_error_on_one_rank_ends_all_with_one_message(long_job, failing_rank, fault, words):
-    """mpirun gives one rank another command line, so that it fails in set-up or in a unit."""
+    """mpirun gives one rank another command line, so that it fails early or late in set-up."""
     programs = [[PROGRAM, "search", *long_job[0].arguments()] for _ in range(3)]
     programs[failing_rank] += fault
     command = command_line(ranks=1)[:-1] + programs[0]
