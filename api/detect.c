@@ -43,6 +43,7 @@ static const cs_table_member candidate_columns[] = {OWN(time, FLOAT64),
                                                     TEMPLATE(mass2),
                                                     TEMPLATE(spin1z),
                                                     TEMPLATE(spin2z),
+                                                    OWN(eccentricity, FLOAT64),
                                                     {0}};
 static const cs_table_member single_columns[] = {
     {"end_time", CHIRPSIEVE_FLOAT64, offsetof(cs_single, time)},

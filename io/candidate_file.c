@@ -34,6 +34,7 @@ static const column detect_columns[] = {
     {"single_detector", CS_HDF_UINT8, CANDIDATE(single_detector)},
     {"coherence", CS_HDF_FLOAT, CANDIDATE(coherence)},
     {"log_prior", CS_HDF_FLOAT, CANDIDATE(log_prior)},
+    {"eccentricity", CS_HDF_DOUBLE, CANDIDATE(eccentricity)},
     {0}};
 #define INJECTION(member, type)                                                                    \
     { #member, CS_HDF_##type, offsetof(cs_found_injection, member) }
@@ -168,11 +169,15 @@ static cs_status count_rows(const cs_hdf *file, const char *name, int64_t *count
     return CS_OK;
 }
 
+/* Earlier files lack the eccentricity. */
 static cs_status read_table(const cs_hdf *file, const char *group, const column *columns,
                             void *rows, int64_t count, size_t stride) {
-    for (; columns->name; columns++)
-        CS_TRY(cs_hdf_read_member(file, CS_HDF_NAME("%s/%s", group, columns->name), columns->type,
-                                  count, (char *)rows + columns->offset, stride));
+    for (; columns->name; columns++) {
+        const char *name = CS_HDF_NAME("%s/%s", group, columns->name);
+        if (strcmp(columns->name, "eccentricity") != 0 || cs_hdf_has(file, name))
+            CS_TRY(cs_hdf_read_member(file, name, columns->type, count,
+                                      (char *)rows + columns->offset, stride));
+    }
     return CS_OK;
 }
 

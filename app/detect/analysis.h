@@ -17,9 +17,10 @@ typedef struct {
     cs_detect detect;
     cs_journal journals[CS_RUN_COUNT][CS_STORE_KINDS]; /* but for the first, which is the job's */
     cs_candidates result;                              /* on rank 0 */
+    double cataloguing_seconds;
 } cs_analysis;
 
-/* On rank 0, after cs_job_gather: the catalogue, and every output file. */
+/* On rank 0, after cs_job_gather: every output file. */
 cs_status cs_analysis_write(cs_analysis *analysis);
 
 /* The options that were chosen from the inputs, as a note. */

@@ -1,6 +1,7 @@
 /* chirpsieve detect */
 #include "app/detect/analysis.h"
 #include "app/ranks/messages.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "io/bank/save.h"
 #include "io/detect_files.h"
@@ -119,6 +120,9 @@ static cs_status analyse(cs_analysis *self) {
                                               [CS_STAGE_BUILD] = detect->templates.seconds}};
     detect->account.times = setup;
     CS_TRY(cs_detect_run(detect));
+    const double followed = cs_now();
+    CS_TRY(cs_detect_catalogue(detect, &self->result));
+    self->cataloguing_seconds = cs_now() - followed;
     CS_TRY(cs_job_gather(&self->job, detect->own.device, &detect->account, setup));
     if (self->job.ranks->rank != 0)
         return CS_OK;

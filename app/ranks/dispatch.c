@@ -19,7 +19,6 @@ enum { ARRIVING, LEAVING };
 typedef struct {
     cs_assignment assignment;
     cs_status status;
-    int32_t briefed; /* the unit's brief follows */
 } reply;
 
 typedef enum { RANK_WORKING, RANK_IDLE, RANK_GONE } rank_state;
@@ -38,7 +37,6 @@ struct cs_dispatch {
     cs_coordinator *coordinator;
     pthread_mutex_t coordinator_lock;
     cs_task server;
-    cs_brief_copy own_brief, sent_brief;
     _Atomic double give_up_time;
     rank_state states[];
 };
@@ -65,10 +63,8 @@ static reply assign(cs_dispatch *dispatch, int rank, const cs_unit_report *finis
     pthread_mutex_lock(&dispatch->coordinator_lock);
     if (finished)
         cs_coordinator_note(dispatch->coordinator, rank, finished);
-    if (!cs_dispatch_stopping(dispatch)) {
+    if (!cs_dispatch_stopping(dispatch))
         next = (reply){.assignment = cs_coordinator_assign(dispatch->coordinator, rank)};
-        next.briefed = dispatch->coordinator->briefs && next.assignment.chunk != CS_NO_CHUNK;
-    }
     pthread_mutex_unlock(&dispatch->coordinator_lock);
     return next;
 }
@@ -88,14 +84,7 @@ static cs_status answer(cs_dispatch *dispatch) {
         *state = RANK_GONE;
     else if (next.assignment.chunk == CS_NO_CHUNK)
         *state = RANK_IDLE;
-    cs_brief_copy *brief = &dispatch->sent_brief;
-    if (next.briefed)
-        CS_TRY(cs_coordinator_read_brief(dispatch->coordinator, &next.assignment, brief));
-    if (*state != RANK_IDLE)
-        CS_TRY(cs_ranks_send(message->source, &next, sizeof next));
-    if (next.briefed)
-        CS_TRY(cs_ranks_send(message->source, brief->bytes, brief->size));
-    return CS_OK;
+    return *state == RANK_IDLE ? CS_OK : cs_ranks_send(message->source, &next, sizeof next);
 }
 
 static bool any_working(const cs_dispatch *dispatch) {
@@ -166,7 +155,7 @@ static cs_status ask_rank_zero(cs_dispatch *dispatch, const cs_unit_report *fini
     CS_TRY(cs_ranks_receive(0, &dispatch->message));
     *next = *(const reply *)dispatch->message.data;
     dispatch->released = next->status != CS_OK || next->assignment.chunk == CS_NO_CHUNK;
-    return next->briefed ? cs_ranks_receive(0, &dispatch->message) : CS_OK;
+    return CS_OK;
 }
 
 cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_report *finished,
@@ -180,13 +169,6 @@ cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_report *finished
     return answered.status == CS_OK ? CS_OK : stopped();
 }
 
-cs_status cs_dispatch_brief(cs_dispatch *dispatch, const cs_assignment *unit, const void **bytes) {
-    if (dispatch->ranks->rank == 0)
-        CS_TRY(cs_coordinator_read_brief(dispatch->coordinator, unit, &dispatch->own_brief));
-    *bytes = dispatch->ranks->rank == 0 ? dispatch->own_brief.bytes : dispatch->message.data;
-    return CS_OK;
-}
-
 static bool is_failure(cs_status status) {
     return status != CS_OK && status != CS_STOPPED;
 }
@@ -198,7 +180,7 @@ static cs_status release_ranks(cs_dispatch *dispatch, cs_status status) {
         dispatch->give_up_time = cs_now() + wind_down_seconds;
     cs_task_join(&dispatch->server);
     const bool complete = !dispatch->stopping;
-    const reply last = {{.chunk = CS_NO_CHUNK}, complete ? CS_OK : CS_STOPPED, false};
+    const reply last = {{.chunk = CS_NO_CHUNK}, complete ? CS_OK : CS_STOPPED};
     for (int rank = 1; rank < dispatch->ranks->count; rank++)
         if (dispatch->states[rank] == RANK_IDLE)
             CS_TRY(cs_ranks_send(rank, &last, sizeof last));
@@ -214,8 +196,6 @@ cs_status cs_dispatch_end(cs_dispatch *dispatch, cs_status status) {
     else if (!dispatch->released && send_word(LEAVING) != CS_OK)
         status = CS_FAILED;
     pthread_mutex_destroy(&dispatch->coordinator_lock);
-    cs_pool_release(&dispatch->own_brief.pool);
-    cs_pool_release(&dispatch->sent_brief.pool);
     cs_pool_release(&dispatch->message.pool);
     free(dispatch);
     return status;

@@ -17,9 +17,6 @@ cs_status cs_dispatch_start(const cs_ranks *ranks, cs_coordinator *coordinator,
 cs_status cs_dispatch_next(cs_dispatch *dispatch, const cs_unit_report *finished,
                            cs_assignment *next);
 
-/* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
-cs_status cs_dispatch_brief(cs_dispatch *dispatch, const cs_assignment *unit, const void **bytes);
-
 /* Whether to give up the unit in hand: some rank has failed or was asked to stop. */
 bool cs_dispatch_stopping(cs_dispatch *dispatch);
 

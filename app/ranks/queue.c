@@ -48,10 +48,6 @@ static cs_status take_next(void *context, const cs_unit_report *finished, cs_ass
     return cs_dispatch_next(((cs_rank_queue *)context)->dispatch, finished, next);
 }
 
-static cs_status take_brief(void *context, const cs_assignment *unit, const void **bytes) {
-    return cs_dispatch_brief(((cs_rank_queue *)context)->dispatch, unit, bytes);
-}
-
 static cs_status close_queue(void *context, cs_status status) {
     cs_rank_queue *self = context;
     status = cs_dispatch_end(self->dispatch, status);
@@ -76,7 +72,6 @@ cs_work_queue cs_rank_work_queue(cs_rank_queue *state) {
                            .exchange = exchange,
                            .open = open_queue,
                            .next = take_next,
-                           .brief = take_brief,
                            .close = close_queue,
                            .stopping = is_stopping,
                            .context = state};

@@ -36,6 +36,7 @@ typedef struct {
     uint8_t single_detector;    /* no other was observing */
     float coherence, log_prior; /* two of the terms of `stat` */
     double p_astro;
+    double eccentricity; /* of the template, where it starts */
 } cs_candidate;
 
 /* What became of an injection. Where nothing was found near it, the last group is 0. */

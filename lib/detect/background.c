@@ -1,6 +1,6 @@
 #include "lib/detect/background.h"
 
-#include <string.h>
+#include "lib/pipeline/team.h"
 
 enum { LEVELS_A_UNIT = 64, LOWEST_STAT = -32, EVEN_UP_TO = 64, LEVELS_AN_E_FOLD = 256 };
 enum { EVEN_LEVELS = (EVEN_UP_TO - LOWEST_STAT) * LEVELS_A_UNIT, EVENTS_AT_ONCE = 512 };
@@ -68,40 +68,63 @@ cs_status cs_for_each_event(const cs_unit_store *events,
     return CS_OK;
 }
 
+/* Weights are counted in whole numbers, so that their sum does not depend on who adds them up. */
+static const double unit_weight = 0x1p36;
+
 typedef struct {
     cs_intervals removed;
-    cs_noise_tally *tally;
+    int64_t slid[CS_STAT_LEVELS], alone[CS_NETWORK_SIZE][CS_STAT_LEVELS];
+    float loudest;
 } counting;
 
 static cs_status count_event(void *context, const cs_event *event) {
-    const counting *self = context;
+    counting *self = context;
     for (int d = 0; d < CS_NETWORK_SIZE; d++)
         if (!isnan(event->times[d]) && cs_intervals_find(self->removed, event->times[d]) >= 0)
             return CS_OK;
     if (event->slide == CS_ALONE)
-        self->tally->alone[event->detector][cs_stat_level(event->stat)]++;
+        self->alone[event->detector][cs_stat_level(event->stat)]++;
     if (event->slide > 0) {
-        self->tally->slid[cs_stat_level(event->stat)] += event->weight;
-        self->tally->loudest = fmaxf(self->tally->loudest, event->stat);
+        self->slid[cs_stat_level(event->stat)] += llrint(event->weight * unit_weight);
+        self->loudest = fmaxf(self->loudest, event->stat);
     }
     return CS_OK;
 }
 
-cs_status cs_noise_tally_take(const cs_unit_store *events, const cs_exposure *exposure,
-                              cs_intervals removed, cs_noise_tally *tally) {
-    memset(tally, 0, sizeof *tally);
+static cs_status take_tally(const cs_work_queue *queue, const cs_unit_store *events,
+                            cs_intervals removed, cs_noise_tally *tally, cs_parcels *loudest) {
+    counting *own = NULL;
+    CS_TRY(cs_team_agree(queue, CS_HOST_ARRAY(&loudest->pool, own, 1)));
+    own->removed = removed;
+    own->loudest = tally->loudest = -INFINITY;
+    const cs_status status = cs_for_each_event(events, count_event, own);
+    CS_TRY(cs_team_gather_all(queue, status, &own->loudest, sizeof own->loudest, loudest));
+    for (int rank = 0; rank < queue->count; rank++)
+        tally->loudest = fmaxf(tally->loudest, ((const float *)loudest->data)[rank]);
+    CS_TRY(cs_team_sum(queue, CS_OK, own->slid, CS_STAT_LEVELS));
+    for (int d = 0; d < CS_NETWORK_SIZE; d++)
+        CS_TRY(cs_team_sum(queue, CS_OK, own->alone[d], CS_STAT_LEVELS));
+    double slid = 0, alone[CS_NETWORK_SIZE] = {0};
+    for (int level = CS_STAT_LEVELS - 1; level >= 0; level--) {
+        tally->slid[level] = slid += (double)own->slid[level] / unit_weight;
+        for (int d = 0; d < CS_NETWORK_SIZE; d++)
+            tally->alone[d][level] = alone[d] += (double)own->alone[d][level];
+    }
+    return CS_OK;
+}
+
+cs_status cs_noise_tally_take(const cs_work_queue *queue, const cs_unit_store *events,
+                              const cs_exposure *exposure, cs_intervals removed,
+                              cs_noise_tally *tally) {
     tally->exposure = *exposure;
-    tally->loudest = -INFINITY;
+    tally->kept_share = 0;
     if (exposure->slid_seconds > 0)
         tally->kept_share = pow(fmax(1 - cs_intervals_seconds(removed) / exposure->slid_seconds, 0),
                                 exposure->detectors);
-    CS_TRY(cs_for_each_event(events, count_event, &(counting){removed, tally}));
-    for (int level = CS_STAT_LEVELS - 2; level >= 0; level--) {
-        tally->slid[level] += tally->slid[level + 1];
-        for (int d = 0; d < CS_NETWORK_SIZE; d++)
-            tally->alone[d][level] += tally->alone[d][level + 1];
-    }
-    return CS_OK;
+    cs_parcels loudest = {0};
+    const cs_status status = take_tally(queue, events, removed, tally, &loudest);
+    cs_pool_release(&loudest.pool);
+    return status;
 }
 
 double cs_tally_rate(const cs_noise_tally *tally, int level) {

@@ -4,7 +4,7 @@
 
 #include "lib/detect/brief.h"
 #include "lib/detect/observing.h"
-#include "lib/pipeline/unit_store.h"
+#include "lib/pipeline/work_queue.h"
 
 enum { CS_STAT_LEVELS = 8192 };
 
@@ -30,9 +30,11 @@ typedef struct {
     double slid[CS_STAT_LEVELS], alone[CS_NETWORK_SIZE][CS_STAT_LEVELS];
 } cs_noise_tally;
 
-/* Leaves out every event that used a detector's data within `removed`. */
-cs_status cs_noise_tally_take(const cs_unit_store *events, const cs_exposure *exposure,
-                              cs_intervals removed, cs_noise_tally *tally);
+/* Of all ranks' events, on every rank. Leaves out those that used a detector's data within
+ * `removed`. */
+cs_status cs_noise_tally_take(const cs_work_queue *queue, const cs_unit_store *events,
+                              const cs_exposure *exposure, cs_intervals removed,
+                              cs_noise_tally *tally);
 
 static inline double cs_tally_seconds(const cs_noise_tally *tally) {
     return tally->exposure.background_seconds * tally->kept_share;
@@ -46,7 +48,7 @@ double cs_tally_rate(const cs_noise_tally *tally, int level);
 double cs_tally_ifar(const cs_noise_tally *tally, const cs_event *event, bool counted,
                      bool *is_bound);
 
-/* Calls `take` for each of a store's events, in order of unit. */
+/* Calls `take` for each of this rank's events, in order of unit. */
 cs_status cs_for_each_event(const cs_unit_store *events,
                             cs_status (*take)(void *context, const cs_event *event), void *context);
 

@@ -1,4 +1,4 @@
-/* What a rank is sent in order to follow up one segment, and what it sends back. Both travel as a
+/* What a rank is sent in order to follow up one segment, and what comes of it. Both are kept as a
  * unit's bytes, and the events are in checkpoints. */
 #ifndef CS_LIB_DETECT_BRIEF_H
 #define CS_LIB_DETECT_BRIEF_H

@@ -2,15 +2,18 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "lib/detect/background.h"
+#include "lib/pipeline/team.h"
 #include "lib/rank/campaign_result.h"
 #include "lib/rank/p_astro.h"
 
 _Static_assert((int)CS_NETWORK_SIZE == CS_MAX_DETECTORS, "a candidate has each detector's values");
 
 enum { LEAST_LISTED = 10, MOST_REMOVAL_ROUNDS = 50, LEAST_SLIDES_TO_REMOVE = 20, CURVE_STEP = 4 };
+enum { SPARE_FOR_CLUSTERING = 3 };
 
 /* Candidates are listed down to one false alarm in so many seconds. */
 static const double least_ifar = 120;
@@ -25,6 +28,7 @@ typedef struct {
     cs_intervals removed;
     cs_event *events; /* in real time */
     int64_t count, count_when_trimmed;
+    cs_parcels parcels;
 } cataloguer;
 
 static double time_of(const cs_event *event) {
@@ -32,8 +36,10 @@ static double time_of(const cs_event *event) {
 }
 
 static int by_time(const void *left, const void *right) {
-    const double a = time_of(left), b = time_of(right);
-    return (a > b) - (a < b);
+    const cs_event *a = left, *b = right;
+    if (time_of(a) != time_of(b))
+        return time_of(a) > time_of(b) ? 1 : -1;
+    return a->detector != b->detector ? a->detector - b->detector : a->templ - b->templ;
 }
 
 static int best_first(const void *left, const void *right) {
@@ -55,25 +61,43 @@ static cs_status collect(void *context, const cs_event *event) {
     return CS_OK;
 }
 
-/* Without slides, the candidates' own number says how often they come. */
-static void trim(cataloguer *self, const cs_noise_tally *tally, double ifar) {
-    const double most = LEAST_LISTED + 2 * self->exposure.live_seconds / ifar;
-    int64_t kept = 0;
+/* Keeps the best `spare` times LEAST_LISTED in any case. Without slides, the candidates' own number
+ * says how often they come. To trim parts first changes nothing, so each rank can. */
+static void trim(cataloguer *self, int spare) {
+    const double most = spare * (LEAST_LISTED + 2 * self->exposure.live_seconds / least_ifar);
+    int64_t kept = 0, unmeasured = 0;
     sort(self, best_first);
     for (int64_t i = 0; i < self->count; i++) {
-        const double own = cs_tally_ifar(tally, &self->events[i], true, &(bool){0});
-        if (i < LEAST_LISTED || own >= ifar || (own == 0 && (double)i < most))
+        const double ifar = cs_tally_ifar(self->cleaned, &self->events[i], true, &(bool){0});
+        unmeasured += ifar == 0;
+        if (i / spare < LEAST_LISTED || ifar >= least_ifar ||
+            (ifar == 0 && (double)unmeasured <= most))
             self->events[kept++] = self->events[i];
     }
     self->count = self->count_when_trimmed = kept;
 }
 
-/* Removing signals makes the rest rarer, so more are held than will be listed. */
 static cs_status collect_rare(void *context, const cs_event *event) {
     cataloguer *self = context;
-    if (self->count > 2 * self->count_when_trimmed + 65536)
-        trim(self, self->inclusive, least_ifar / 8);
+    if (self->count > 2 * self->count_when_trimmed + 4096)
+        trim(self, SPARE_FOR_CLUSTERING);
     return collect(self, event);
+}
+
+static cs_status take_parcels(cataloguer *self) {
+    self->count = (int64_t)(self->parcels.size / sizeof *self->events);
+    CS_TRY(CS_GROW_HOST_ARRAY(&self->pool, self->events, self->count));
+    if (self->count > 0)
+        memcpy(self->events, self->parcels.data, self->parcels.size);
+    return CS_OK;
+}
+
+/* What the ranks have collected goes to rank 0, or to all. */
+static cs_status pool_events(cataloguer *self, cs_status status, bool to_all) {
+    const cs_work_queue *queue = self->request->queue;
+    CS_TRY((to_all ? cs_team_gather_all : cs_team_gather)(
+        queue, status, self->events, self->count * sizeof *self->events, &self->parcels));
+    return cs_team_agree(queue, take_parcels(self));
 }
 
 /* Each ring was clustered by itself, so a signal on the border of two has an event in both. */
@@ -100,31 +124,49 @@ static bool is_confident(const cataloguer *self, const cs_event *event) {
     const double enough = given > 0 ? given : confident_live_times * self->exposure.slid_seconds;
     bool is_bound = false;
     const double ifar = cs_tally_ifar(self->cleaned, event, true, &is_bound);
-    return event->slide == 0 &&
-           (ifar >= enough ||
-            (is_bound && ifar >= LEAST_SLIDES_TO_REMOVE * self->exposure.slid_seconds));
+    return ifar >= enough ||
+           (is_bound && ifar >= LEAST_SLIDES_TO_REMOVE * self->exposure.slid_seconds);
+}
+
+static cs_status collect_confident(void *context, const cs_event *event) {
+    cataloguer *self = context;
+    return event->slide == 0 && is_confident(self, event) && !is_removed(self, event)
+               ? collect(self, event)
+               : CS_OK;
+}
+
+/* The time that is removed so far, with that round the collected events. */
+static cs_status widen_removal(cataloguer *self, cs_intervals *wider) {
+    const double window = self->request->options->removal_window;
+    cluster_across_rings(self);
+    for (const cs_event *event = self->events; event < self->events + self->count; event++)
+        CS_TRY(
+            cs_intervals_add(&self->pool, wider, time_of(event) - window, time_of(event) + window));
+    cs_intervals_tidy(wider);
+    return cs_intervals_unite(&self->pool, self->removed, *wider, wider);
 }
 
 /* A signal's triggers meet noise in the slides, and hide quieter signals. So each round removes the
  * candidates that have become confident, and tallies again. */
 static cs_status remove_signals(cataloguer *self) {
-    const double window = self->request->options->removal_window;
+    const cs_catalogue_request *request = self->request;
     for (int round = 0; round < MOST_REMOVAL_ROUNDS && self->exposure.slid_seconds > 0; round++) {
-        cs_intervals more = {0};
-        for (const cs_event *event = self->events; event < self->events + self->count; event++)
-            if (is_confident(self, event) && !is_removed(self, event))
-                CS_TRY(cs_intervals_add(&self->pool, &more, time_of(event) - window,
-                                        time_of(event) + window));
-        if (more.count == 0)
+        cs_intervals wider = {0};
+        self->count = 0;
+        CS_TRY(
+            pool_events(self, cs_for_each_event(request->events, collect_confident, self), true));
+        CS_TRY(cs_team_agree(request->queue, widen_removal(self, &wider)));
+        if (cs_intervals_seconds(wider) == cs_intervals_seconds(self->removed))
             return CS_OK;
-        cs_intervals_tidy(&more);
-        CS_TRY(cs_intervals_unite(&self->pool, self->removed, more, &more));
-        if (cs_intervals_seconds(more) > self->exposure.slid_seconds / 2) {
-            cs_warn("confident candidates are left in the background, as too little would remain");
+        if (cs_intervals_seconds(wider) > self->exposure.slid_seconds / 2) {
+            if (request->queue->rank == 0)
+                cs_warn("confident candidates are left in the background, as too little would "
+                        "remain");
             return CS_OK;
         }
-        self->removed = more;
-        CS_TRY(cs_noise_tally_take(self->request->events, &self->exposure, more, self->cleaned));
+        self->removed = wider;
+        CS_TRY(cs_noise_tally_take(request->queue, request->events, &self->exposure, wider,
+                                   self->cleaned));
     }
     return CS_OK;
 }
@@ -157,7 +199,8 @@ static cs_candidate candidate_of(const cataloguer *self, const cs_event *event, 
         .removed = counted && is_removed(self, event),
         .single_detector = event->slide == CS_ALONE,
         .coherence = event->coherence,
-        .log_prior = event->log_prior};
+        .log_prior = event->log_prior,
+        .eccentricity = templ.eccentricity};
     for (int d = 0; d < CS_NETWORK_SIZE; d++)
         candidate.singles[d] =
             (cs_single){event->times[d], templ.hash, event->snrs[d], event->reduced_chisqs[d]};
@@ -184,7 +227,9 @@ static int candidates_best_first(const void *left, const void *right) {
 
 static cs_status list_candidates(cataloguer *self) {
     cs_candidates *result = self->result;
-    trim(self, self->cleaned, least_ifar);
+    trim(self, SPARE_FOR_CLUSTERING);
+    cluster_across_rings(self);
+    trim(self, 1);
     CS_TRY(CS_HOST_ARRAY(&result->pool, result->candidates, self->count));
     for (result->count = 0; result->count < self->count; result->count++)
         result->candidates[result->count] = candidate_of(self, &self->events[result->count], true);
@@ -237,8 +282,6 @@ static cs_found_injection look_for(const cataloguer *self, double time) {
 static cs_status find_injections(cataloguer *self) {
     const cs_injections injections = self->request->injections;
     cs_candidates *result = self->result;
-    self->count = 0;
-    CS_TRY(cs_for_each_event(self->request->injected_events, collect, self));
     cluster_across_rings(self);
     CS_TRY(CS_HOST_ARRAY(&result->pool, result->injections, injections.count));
     for (int64_t i = 0; i < injections.count; i++)
@@ -249,7 +292,6 @@ static cs_status find_injections(cataloguer *self) {
 static cs_status describe_network(cataloguer *self) {
     const cs_observing *observing = self->request->observing;
     cs_candidates *result = self->result;
-    CS_TRY(cs_exposure_measure(observing, &self->exposure));
     result->has_p_astro = true;
     result->detector_count = observing->count;
     result->coincident_seconds = self->exposure.live_seconds;
@@ -265,22 +307,31 @@ static cs_status describe_network(cataloguer *self) {
             (int32_t)lrint(self->exposure.background_seconds / self->exposure.slid_seconds);
     else if (result->coincident_seconds > 1e-3)
         cs_warn("no time slide was made, so nothing is known of the false-alarm rates");
+    result->background_seconds = cs_tally_seconds(self->cleaned);
     return CS_OK;
 }
 
-static cs_status make(cataloguer *self) {
+static cs_status measure_background(cataloguer *self) {
     const cs_catalogue_request *request = self->request;
-    CS_TRY(describe_network(self));
-    CS_TRY(CS_HOST_ARRAY(&self->pool, self->inclusive, 2));
-    CS_TRY(cs_noise_tally_take(request->events, &self->exposure, self->removed, self->inclusive));
+    cs_status status = cs_exposure_measure(request->observing, &self->exposure);
+    if (status == CS_OK)
+        status = CS_HOST_ARRAY(&self->pool, self->inclusive, 2);
+    CS_TRY(cs_team_agree(request->queue, status));
+    CS_TRY(cs_noise_tally_take(request->queue, request->events, &self->exposure, self->removed,
+                               self->inclusive));
     self->cleaned = self->inclusive + 1;
     *self->cleaned = *self->inclusive;
-    CS_TRY(cs_for_each_event(request->events, collect_rare, self));
-    cluster_across_rings(self);
-    CS_TRY(remove_signals(self));
-    self->result->background_seconds = cs_tally_seconds(self->cleaned);
+    return remove_signals(self);
+}
+
+static cs_status write_up_candidates(cataloguer *self) {
+    CS_TRY(describe_network(self));
     CS_TRY(list_candidates(self));
-    CS_TRY(trace_curve(self));
+    return trace_curve(self);
+}
+
+static cs_status conclude(cataloguer *self) {
+    const cs_catalogue_request *request = self->request;
     if (request->injected_events)
         CS_TRY(find_injections(self));
     cs_p_astro_assign(self->result);
@@ -288,9 +339,26 @@ static cs_status make(cataloguer *self) {
                                     : CS_OK;
 }
 
+static cs_status make(cataloguer *self) {
+    const cs_catalogue_request *request = self->request;
+    const bool is_first = request->queue->rank == 0;
+    CS_TRY(measure_background(self));
+    self->count = 0;
+    cs_status status = cs_for_each_event(request->events, collect_rare, self);
+    trim(self, SPARE_FOR_CLUSTERING);
+    CS_TRY(pool_events(self, status, false));
+    status = is_first ? write_up_candidates(self) : CS_OK;
+    self->count = 0;
+    if (status == CS_OK && request->injected_events)
+        status = cs_for_each_event(request->injected_events, collect, self);
+    CS_TRY(pool_events(self, status, false));
+    return cs_team_agree(request->queue, is_first ? conclude(self) : CS_OK);
+}
+
 cs_status cs_catalogue_make(const cs_catalogue_request *request, cs_candidates *result) {
     cataloguer self = {.request = request, .result = result};
     const cs_status status = make(&self);
+    cs_pool_release(&self.parcels.pool);
     cs_pool_release(&self.pool);
     return status;
 }

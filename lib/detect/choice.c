@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/detect/chunk_triggers.h"
+#include "lib/pipeline/team.h"
 #include "lib/rank/loud_moments.h"
 
 /* A glitch or a loud signal rings up much of the bank, of which only the best templates matter. */
@@ -199,9 +200,11 @@ static cs_status for_each_chunk(chooser *self, cs_status (*work)(chooser *self))
     const cs_work_queue *queue = self->choice->queue;
     cs_chunk_triggers_rewind(&self->chunk);
     for (int32_t chunk = 0; chunk < self->choice->observing->chunk_count; chunk++) {
+        if (cs_chooser_of_chunk(queue, chunk) != queue->rank)
+            continue;
         if (queue->stopping(queue->context))
             return cs_fail(CS_STOPPED, "stopped early");
-        CS_TRY(cs_chunk_triggers_load_next(&self->chunk));
+        CS_TRY(cs_chunk_triggers_load(&self->chunk, chunk));
         CS_TRY(work(self));
     }
     return CS_OK;
@@ -238,14 +241,25 @@ static cs_status tally_chunk(chooser *self) {
     return CS_OK;
 }
 
+static cs_status agree_on_loudest(chooser *self, cs_status status) {
+    cs_parcels all = {0};
+    status =
+        cs_team_gather_all(self->choice->queue, status, self->loudest, sizeof self->loudest, &all);
+    const cs_loud_moments *theirs = all.data;
+    for (size_t i = 0; status == CS_OK && i < all.size / sizeof *theirs; i++)
+        cs_loud_moments_join(&self->loudest[i % CS_NETWORK_SIZE], &theirs[i]);
+    cs_pool_release(&all.pool);
+    return status;
+}
+
 static cs_status fit_noise(chooser *self) {
     cs_choice *choice = self->choice;
     const cs_observing *observing = choice->observing;
+    CS_TRY(agree_on_loudest(self, for_each_chunk(self, find_loudest)));
+    const cs_status status = for_each_chunk(self, tally_chunk);
     for (int d = 0; d < observing->count; d++)
-        CS_TRY(cs_noise_fit_start(&choice->pool, choice->bank,
-                                  choice->options->search.search.snr_threshold, &choice->fits[d]));
-    CS_TRY(for_each_chunk(self, find_loudest));
-    CS_TRY(for_each_chunk(self, tally_chunk));
+        CS_TRY(cs_team_sum(choice->queue, status, choice->fits[d].tallies,
+                           choice->fits[d].tally_count));
 #pragma omp parallel for num_threads(CS_MIN(choice->threads, observing->count))
     for (int d = 0; d < observing->count; d++)
         cs_noise_fit_finish(&choice->fits[d],
@@ -253,25 +267,45 @@ static cs_status fit_noise(chooser *self) {
     return CS_OK;
 }
 
-/* The mean over those chunks whose PSDs were kept. */
-static cs_status measure_usual_sensitivity(chooser *self) {
+static cs_status start_fits(cs_choice *choice) {
+    for (int d = 0; d < choice->observing->count; d++)
+        CS_TRY(cs_noise_fit_start(&choice->pool, choice->bank,
+                                  choice->options->search.search.snr_threshold, &choice->fits[d]));
+    return CS_HOST_ARRAY(&choice->pool, choice->least_merits,
+                         choice->observing->chunk_count * CS_NETWORK_SIZE);
+}
+
+/* By chunk; 0 where its PSDs were not kept, or another rank has them. */
+static cs_status measure_sensitivities(chooser *self, double **sensitivities) {
     const cs_unit_store *store = self->chunk.store;
-    cs_choice *choice = self->choice;
+    const cs_observing *observing = self->choice->observing;
     cs_psd_sketch sketch;
-    double sum = 0, seconds = 0;
-    for (int64_t chunk = 0, unit = 0; chunk < choice->observing->chunk_count; chunk++) {
-        const double length = (double)cs_span_length(choice->observing->chunks[chunk].analysed);
-        const double before = sum;
-        for (int d = 0; d < choice->observing->count; d++) {
-            if (!cs_observes(choice->observing, d, (int32_t)chunk))
+    CS_TRY(CS_HOST_ARRAY(&self->pool, *sensitivities, observing->chunk_count));
+    for (int64_t chunk = 0, unit = 0; chunk < observing->chunk_count; chunk++)
+        for (int d = 0; d < observing->count; d++) {
+            if (!cs_observes(observing, d, (int32_t)chunk))
                 continue;
             if (cs_unit_items(store, unit, CS_PART_PSDS) > 0) {
                 CS_TRY(store->read(store->context, unit, CS_PART_PSDS, 0, 1, &sketch));
-                sum += length * cs_sensitivity_of(sketch.inverse, sketch.count, 1, sketch.delta_f);
+                (*sensitivities)[chunk] +=
+                    cs_sensitivity_of(sketch.inverse, sketch.count, 1, sketch.delta_f);
             }
-            unit += choice->slice_count;
+            unit += self->choice->slice_count;
         }
-        seconds += sum > before ? length : 0;
+    return CS_OK;
+}
+
+static cs_status measure_usual_sensitivity(chooser *self) {
+    cs_choice *choice = self->choice;
+    const cs_observing *observing = choice->observing;
+    double *sensitivities = NULL, sum = 0, seconds = 0;
+    const cs_status status = measure_sensitivities(self, &sensitivities);
+    /* Only one rank has any bit set, so a sum of whole numbers passes the values on. */
+    CS_TRY(cs_team_sum(choice->queue, status, (void *)sensitivities, observing->chunk_count));
+    for (int32_t chunk = 0; chunk < observing->chunk_count; chunk++) {
+        const double length = (double)cs_span_length(observing->chunks[chunk].analysed);
+        sum += length * sensitivities[chunk];
+        seconds += sensitivities[chunk] > 0 ? length : 0;
     }
     choice->usual_sensitivity = sum > 0 ? sum / seconds : 0;
     return CS_OK;
@@ -279,13 +313,14 @@ static cs_status measure_usual_sensitivity(chooser *self) {
 
 static cs_status choose(chooser *self) {
     cs_choice *choice = self->choice;
-    if (!self->near) {
-        CS_TRY(CS_HOST_ARRAY(&choice->pool, choice->least_merits,
-                             choice->observing->chunk_count * CS_NETWORK_SIZE));
-        CS_TRY(measure_usual_sensitivity(self));
-        CS_TRY(fit_noise(self));
-    }
-    return for_each_chunk(self, choose_in_chunk);
+    if (self->near)
+        return cs_team_agree(choice->queue, for_each_chunk(self, choose_in_chunk));
+    CS_TRY(cs_team_agree(choice->queue, start_fits(choice)));
+    CS_TRY(measure_usual_sensitivity(self));
+    CS_TRY(fit_noise(self));
+    const cs_status status = for_each_chunk(self, choose_in_chunk);
+    CS_TRY(cs_team_sum(choice->queue, status, choice->trigger_counts, CS_NETWORK_SIZE));
+    return cs_team_sum(choice->queue, CS_OK, choice->chosen_counts, CS_NETWORK_SIZE);
 }
 
 static cs_status run(cs_choice *choice, const cs_intervals *near, const cs_unit_store *triggers,

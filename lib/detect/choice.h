@@ -1,5 +1,5 @@
-/* Between the two passes, on rank 0: fits each detector's noise to its triggers, and chooses those
- * that are followed up. It holds the triggers of one chunk at a time. */
+/* Between the two passes: fits each detector's noise to its triggers, and chooses those that are
+ * followed up. Every rank takes part, with the triggers of one chunk at a time. */
 #ifndef CS_LIB_DETECT_CHOICE_H
 #define CS_LIB_DETECT_CHOICE_H
 
@@ -21,12 +21,16 @@ typedef struct {
     cs_pool pool;
     cs_noise_fit fits[CS_NETWORK_SIZE];
     double usual_sensitivity;
-    float *least_merits; /* by chunk and detector, of the triggers that were chosen */
+    float *least_merits; /* by chunk and detector, of the triggers that this rank chose */
     int64_t trigger_counts[CS_NETWORK_SIZE], chosen_counts[CS_NETWORK_SIZE];
 } cs_choice;
 
-/* In `triggers`, the search's chunks are each chunk's detectors in turn. `briefs` gets a unit for
- * each chunk x most_segments. */
+static inline int cs_chooser_of_chunk(const cs_work_queue *queue, int32_t chunk) {
+    return chunk % queue->count;
+}
+
+/* In `triggers`, the search's chunks are each chunk's detectors in turn, and each is with its
+ * chooser. There `briefs` gets its most_segments units. */
 cs_status cs_choose_triggers(cs_choice *choice, const cs_unit_store *triggers,
                              const cs_unit_store *briefs);
 

@@ -48,9 +48,12 @@ static void measure_and_cut(cs_chunk_triggers *chunk, int detector) {
     own->count = kept;
 }
 
-cs_status cs_chunk_triggers_load_next(cs_chunk_triggers *chunk) {
+cs_status cs_chunk_triggers_load(cs_chunk_triggers *chunk, int32_t index) {
     const cs_observing *observing = chunk->observing;
-    const cs_span analysed = observing->chunks[++chunk->index].analysed;
+    while (++chunk->index < index)
+        for (int d = 0; d < observing->count; d++)
+            chunk->next_unit += cs_observes(observing, d, chunk->index) ? chunk->slice_count : 0;
+    const cs_span analysed = observing->chunks[index].analysed;
     chunk->first_bin = analysed.start * CS_LOUDNESS_RATE;
     chunk->bin_count = cs_span_length(analysed) * CS_LOUDNESS_RATE;
     for (int d = 0; d < observing->count; d++) {

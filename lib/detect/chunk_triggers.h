@@ -27,7 +27,8 @@ typedef struct {
 } cs_chunk_triggers;
 
 void cs_chunk_triggers_rewind(cs_chunk_triggers *chunk);
-cs_status cs_chunk_triggers_load_next(cs_chunk_triggers *chunk);
+/* In rising order of index. */
+cs_status cs_chunk_triggers_load(cs_chunk_triggers *chunk, int32_t index);
 void cs_chunk_triggers_release(cs_chunk_triggers *chunk);
 
 static inline cs_loudness cs_chunk_loudness(const cs_chunk_triggers *chunk, int detector) {

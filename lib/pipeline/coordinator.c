@@ -37,13 +37,3 @@ void cs_coordinator_note(cs_coordinator *coordinator, int rank, const cs_unit_re
 cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank) {
     return cs_schedule_next(&coordinator->schedule, rank);
 }
-
-cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
-                                    const cs_assignment *assignment, cs_brief_copy *copy) {
-    const cs_unit_store *briefs = coordinator->briefs;
-    const int64_t unit = cs_unit_of(coordinator->grid, assignment);
-    const int64_t cells = cs_unit_items(briefs, unit, CS_PART_BYTES);
-    copy->size = cells * cs_record_item_size(CS_PART_BYTES);
-    CS_TRY(CS_GROW_HOST_ARRAY(&copy->pool, copy->bytes, copy->size));
-    return briefs->read(briefs->context, unit, CS_PART_BYTES, 0, cells, copy->bytes);
-}

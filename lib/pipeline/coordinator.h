@@ -71,7 +71,6 @@ typedef struct {
 /* The caller fills in the first group, leaves the rest zero, and releases schedule.pool. */
 typedef struct {
     const cs_unit_grid *grid;
-    const cs_unit_store *briefs; /* if not NULL, the bytes that a rank is given with each unit */
     cs_progress_listener listener;
 
     cs_schedule schedule;
@@ -83,16 +82,5 @@ cs_status cs_coordinator_start(cs_coordinator *coordinator, int rank_count, cs_u
 void cs_coordinator_note(cs_coordinator *coordinator, int rank, const cs_unit_report *finished);
 
 cs_assignment cs_coordinator_assign(cs_coordinator *coordinator, int rank);
-
-/* Starts as {0}, and is reused. */
-typedef struct {
-    cs_pool pool;
-    char *bytes;
-    size_t size;
-} cs_brief_copy;
-
-/* From any thread. */
-cs_status cs_coordinator_read_brief(const cs_coordinator *coordinator,
-                                    const cs_assignment *assignment, cs_brief_copy *copy);
 
 #endif

@@ -3,11 +3,11 @@
  *     cs_detect detect = {0};
  *     CS_TRY(cs_detect_prepare(&request, &detect));
  *     CS_TRY(cs_detect_run(&detect));
- *     CS_TRY(cs_detect_catalogue(&detect, &candidates));  // on rank 0
+ *     CS_TRY(cs_detect_catalogue(&detect, &candidates));
  *     cs_detect_release(&detect);                         // after a failure too
  *
  * It makes two passes over the strain, and two more with injections: the first searches each
- * detector, and the second follows up the triggers that rank 0 has chosen in between. */
+ * detector, and the second follows up the triggers that were chosen in between. */
 #ifndef CS_LIB_PIPELINE_DETECT_H
 #define CS_LIB_PIPELINE_DETECT_H
 
@@ -17,6 +17,7 @@
 #include "lib/pipeline/feed.h"
 #include "lib/pipeline/planned_bank.h"
 #include "lib/pipeline/unit_loop.h"
+#include "lib/pipeline/unit_sharing.h"
 #include "lib/placement/place.h"
 
 /* The stores of one run over the strain, in the order in which they are filled. Briefs can be made
@@ -78,7 +79,8 @@ struct cs_detect {
     float *log_priors;
     cs_choice choice;
     cs_unit_store stores[CS_RUN_COUNT][CS_STORE_KINDS];
-    cs_rank_account account; /* of the first passes */
+    cs_collected_items gates, psds; /* on rank 0 */
+    cs_rank_account account;        /* of the first passes */
     double choosing_seconds, following_seconds;
 };
 
@@ -88,7 +90,8 @@ cs_status cs_detect_prepare(const cs_detect_request *request, cs_detect *detect)
 /* Every rank calls it. Does the units that no rank's stores hold. */
 cs_status cs_detect_run(cs_detect *detect);
 
-/* `result` starts as {0}; the caller releases its pool, after a failure too. */
+/* Every rank calls it, and rank 0 gets the result. That starts as {0}; the caller releases its
+ * pool, after a failure too. */
 cs_status cs_detect_catalogue(const cs_detect *detect, cs_candidates *result);
 
 /* One detector's CS_PART_GATES or CS_PART_PSDS from the run without injections, as a new host
@@ -113,7 +116,8 @@ cs_status cs_detect_take_chunk(cs_detect *detect, cs_detector_chunk wanted, cons
 void cs_detect_prepare_chunk(cs_detect *detect, cs_detector_chunk wanted);
 
 cs_status cs_detect_search(cs_detect *detect, int run);
-cs_status cs_detect_follow_up(cs_detect *detect, int run);
+/* `owners` is as for cs_unit_loop, and each has its briefs. */
+cs_status cs_detect_follow_up(cs_detect *detect, int run, const int32_t *owners);
 size_t cs_detect_follow_up_memory(const cs_detect *detect);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "lib/detect/catalogue.h"
 #include "lib/pipeline/detect.h"
-#include "lib/pipeline/unit_sharing.h"
 #include "lib/rank/template_prior.h"
 
 cs_status cs_detect_start_feeds(cs_detect *detect, int run) {
@@ -62,82 +61,134 @@ static cs_status weigh_templates(void *context) {
 }
 
 /* A trigger further off could neither find an injection nor hide the event that does. */
-static cs_status choose_near_injections(cs_detect *detect) {
+static cs_status list_injected_times(cs_detect *detect, cs_intervals *times) {
     const cs_injections injections = detect->request.injections;
     const double reach = CS_INJECTION_REACH + detect->options.candidate_window + 0.25;
-    const cs_unit_store *stores = detect->stores[CS_RUN_INJECTED];
-    cs_intervals times = {0};
     for (int64_t i = 0; i < injections.count; i++)
-        CS_TRY(cs_intervals_add(&detect->pool, &times, injections.items[i].time - reach,
+        CS_TRY(cs_intervals_add(&detect->pool, times, injections.items[i].time - reach,
                                 injections.items[i].time + reach));
-    cs_intervals_tidy(&times);
-    return cs_choose_near(&detect->choice, times, &stores[CS_STORE_TRIGGERS],
-                          &stores[CS_STORE_BRIEFS]);
+    cs_intervals_tidy(times);
+    return CS_OK;
 }
 
-static cs_status choose_triggers(cs_detect *detect) {
-    const cs_unit_store *stores = detect->stores[CS_RUN_PLAIN];
-    CS_TRY(cs_task_result(&detect->prior));
+static int chooser_of_unit(const void *context, int64_t unit) {
+    const cs_detect *detect = context;
+    return cs_chooser_of_chunk(&detect->request.queue,
+                               detect->searched[unit / detect->templates.plan.slice_count].chunk);
+}
+
+static cs_status choose(cs_detect *detect, int run) {
+    const cs_work_queue *queue = &detect->request.queue;
+    const cs_unit_store *triggers = &detect->stores[run][CS_STORE_TRIGGERS],
+                        *briefs = &detect->stores[run][CS_STORE_BRIEFS];
+    CS_TRY(cs_unit_store_deal(triggers, queue, chooser_of_unit, detect));
+    if (run == CS_RUN_INJECTED) {
+        cs_intervals times = {0};
+        CS_TRY(cs_team_agree(queue, list_injected_times(detect, &times)));
+        return cs_choose_near(&detect->choice, times, triggers, briefs);
+    }
+    CS_TRY(cs_team_agree(queue, cs_task_result(&detect->prior)));
     detect->choice = (cs_choice){.options = &detect->options,
                                  .observing = &detect->observing,
                                  .bank = &detect->templates.bank,
                                  .log_priors = detect->log_priors,
                                  .slice_count = detect->templates.plan.slice_count,
-                                 .queue = &detect->request.queue,
+                                 .queue = queue,
                                  .threads = detect->own.request.threads};
-    return cs_choose_triggers(&detect->choice, &stores[CS_STORE_TRIGGERS],
-                              &stores[CS_STORE_BRIEFS]);
+    return cs_choose_triggers(&detect->choice, triggers, briefs);
 }
 
-static cs_status choose(cs_detect *detect, int run) {
+/* Each detector's leads need a series of each other one. */
+static int64_t follow_up_cost(const cs_observing *observing, int64_t unit) {
+    const int32_t chunk = (int32_t)(unit / observing->most_segments);
+    int64_t detectors = 0;
+    for (int d = 0; d < observing->count; d++)
+        detectors += cs_observes(observing, d, chunk);
+    return unit % observing->most_segments < observing->chunks[chunk].segment_count
+               ? detectors * detectors
+               : 0;
+}
+
+/* A follow-up's cost is bounded and even, so each rank gets one stretch of the unfinished units. */
+static cs_status share_follow_up(cs_detect *detect, const cs_unit_store *events, int32_t **owners) {
     const cs_work_queue *queue = &detect->request.queue;
-    const cs_assignment opening =
-        cs_schedule_opening(queue->rank, queue->count, detect->follow_grid.chunk_count);
-    for (int d = 0; d < detect->observing.count; d++)
-        cs_detect_prepare_chunk(detect, (cs_detector_chunk){opening.chunk, d});
-    cs_status status = CS_OK;
-    if (queue->rank == 0)
-        status = run == CS_RUN_PLAIN ? choose_triggers(detect) : choose_near_injections(detect);
-    return queue->agree ? queue->agree(queue->context, status) : status;
+    cs_unit_set finished;
+    CS_TRY(cs_unit_store_survey(events, queue, &detect->pool, &finished));
+    CS_TRY(CS_HOST_ARRAY(&detect->pool, *owners, events->unit_count));
+    int64_t total = 1, before = 0;
+    for (int64_t unit = 0; unit < events->unit_count; unit++)
+        total += cs_unit_set_has(finished, unit) ? 0 : follow_up_cost(&detect->observing, unit);
+    for (int64_t unit = 0; unit < events->unit_count; unit++) {
+        (*owners)[unit] = -1;
+        if (cs_unit_set_has(finished, unit))
+            continue;
+        const int64_t cost = follow_up_cost(&detect->observing, unit);
+        (*owners)[unit] = (int32_t)((before + cost / 2) * queue->count / total);
+        before += cost;
+    }
+    return CS_OK;
 }
 
-static int first_rank(const void *context, int64_t unit) {
-    (void)context, (void)unit;
-    return 0;
+static void prepare_first_followed(cs_detect *detect, const int32_t *owners) {
+    const cs_unit_grid *grid = &detect->follow_grid;
+    int64_t unit = 0;
+    while (unit < cs_unit_count(grid) && owners[unit] != detect->request.queue.rank)
+        unit++;
+    for (int d = 0; d < detect->observing.count && unit < cs_unit_count(grid); d++)
+        cs_detect_prepare_chunk(detect, (cs_detector_chunk){(int32_t)(unit / grid->parts), d});
 }
 
-static cs_status gather(const cs_detect *detect, int run, cs_store_kind kind) {
-    return cs_unit_store_deal(&detect->stores[run][kind], &detect->request.queue, first_rank, NULL);
+typedef struct {
+    const int32_t *owners;
+    int rank;
+} brief_route;
+
+static int reader_of_brief(const void *context, int64_t unit) {
+    const brief_route *route = context;
+    return route->owners[unit] < 0 ? route->rank : route->owners[unit];
 }
 
 static cs_status do_run(cs_detect *detect, int run) {
+    const cs_work_queue *queue = &detect->request.queue;
     CS_TRY(open_store(detect, run, CS_STORE_TRIGGERS));
     CS_TRY(cs_detect_search(detect, run));
-    CS_TRY(gather(detect, run, CS_STORE_TRIGGERS));
     const double searched = cs_now();
     CS_TRY(open_store(detect, run, CS_STORE_BRIEFS));
-    CS_TRY(choose(detect, run));
-    const double chosen = cs_now();
     CS_TRY(open_store(detect, run, CS_STORE_EVENTS));
-    CS_TRY(cs_detect_follow_up(detect, run));
-    CS_TRY(gather(detect, run, CS_STORE_EVENTS));
+    int32_t *owners = NULL;
+    const cs_status status =
+        share_follow_up(detect, &detect->stores[run][CS_STORE_EVENTS], &owners);
+    if (status == CS_OK)
+        prepare_first_followed(detect, owners);
+    CS_TRY(cs_team_agree(queue, status));
+    CS_TRY(choose(detect, run));
+    CS_TRY(cs_unit_store_deal(&detect->stores[run][CS_STORE_BRIEFS], queue, reader_of_brief,
+                              &(brief_route){owners, queue->rank}));
+    const double chosen = cs_now();
+    CS_TRY(cs_detect_follow_up(detect, run, owners));
     detect->choosing_seconds += chosen - searched;
     detect->following_seconds += cs_now() - chosen;
     return CS_OK;
 }
 
+static cs_status start_prior(cs_detect *detect) {
+    CS_TRY(CS_HOST_ARRAY(&detect->pool, detect->log_priors, detect->templates.bank.count));
+    return cs_task_start(&detect->prior, weigh_templates, detect);
+}
+
 cs_status cs_detect_run(cs_detect *detect) {
-    if (detect->request.queue.rank == 0) {
-        CS_TRY(CS_HOST_ARRAY(&detect->pool, detect->log_priors, detect->templates.bank.count));
-        CS_TRY(cs_task_start(&detect->prior, weigh_templates, detect));
-    }
+    const cs_work_queue *queue = &detect->request.queue;
+    const cs_unit_store *triggers = &detect->stores[CS_RUN_PLAIN][CS_STORE_TRIGGERS];
+    CS_TRY(cs_team_agree(queue, start_prior(detect)));
     CS_TRY(do_run(detect, CS_RUN_PLAIN));
+    CS_TRY(cs_unit_store_collect(triggers, queue, CS_PART_GATES, &detect->pool, &detect->gates));
+    CS_TRY(cs_unit_store_collect(triggers, queue, CS_PART_PSDS, &detect->pool, &detect->psds));
     if (!detect->request.injections.items)
         return CS_OK;
-    if (detect->request.queue.rank == 0)
+    if (queue->rank == 0)
         cs_note("searching again, with %lld injections",
                 (long long)detect->request.injections.count);
-    CS_TRY(cs_detect_start_feeds(detect, CS_RUN_INJECTED));
+    CS_TRY(cs_team_agree(queue, cs_detect_start_feeds(detect, CS_RUN_INJECTED)));
     return do_run(detect, CS_RUN_INJECTED);
 }
 
@@ -147,6 +198,7 @@ cs_status cs_detect_catalogue(const cs_detect *detect, cs_candidates *result) {
         .options = &detect->options,
         .observing = &detect->observing,
         .bank = &detect->templates.bank,
+        .queue = &detect->request.queue,
         .events = &detect->stores[CS_RUN_PLAIN][CS_STORE_EVENTS],
         .injected_events =
             injections.items ? &detect->stores[CS_RUN_INJECTED][CS_STORE_EVENTS] : NULL,
@@ -156,19 +208,16 @@ cs_status cs_detect_catalogue(const cs_detect *detect, cs_candidates *result) {
 
 cs_status cs_detect_load(const cs_detect *detect, int detector, cs_record_part part, cs_pool *pool,
                          void *array, int64_t *count) {
-    const cs_unit_store *store = &detect->stores[CS_RUN_PLAIN][CS_STORE_TRIGGERS];
+    const cs_collected_items *all = part == CS_PART_GATES ? &detect->gates : &detect->psds;
     const size_t size = cs_record_item_size(part);
     char *items = NULL;
     *count = 0;
-    for (int64_t index = 0; index < detect->search_grid.chunk_count; index++) {
-        if (detect->searched[index].detector != detector)
-            continue;
-        const int64_t unit = index * detect->templates.plan.slice_count;
-        const int64_t held = cs_unit_items(store, unit, part);
-        CS_TRY(CS_GROW_HOST_ARRAY(pool, items, (*count + held) * size));
-        CS_TRY(store->read(store->context, unit, part, 0, held, items + *count * size));
-        *count += held;
-    }
+    for (int64_t i = 0; i < all->count; i++)
+        if (detect->searched[all->units[i] / detect->templates.plan.slice_count].detector ==
+            detector) {
+            CS_TRY(CS_GROW_HOST_ARRAY(pool, items, (*count + 1) * size));
+            memcpy(items + (*count)++ * size, (const char *)all->items + i * size, size);
+        }
     memcpy(array, &items, sizeof items);
     return CS_OK;
 }

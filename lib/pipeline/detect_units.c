@@ -72,6 +72,9 @@ cs_status cs_detect_search(cs_detect *detect, int run) {
 typedef struct {
     cs_detect *detect;
     cs_follower *follower;
+    const cs_unit_store *briefs;
+    cs_pool pool;
+    char *bytes;
     const cs_brief *brief;
     int32_t chunk;
     cs_followed_data data[CS_NETWORK_SIZE];
@@ -108,10 +111,17 @@ static cs_status take_chunks(following *self, int32_t chunk, cs_stage_times *tim
     return CS_OK;
 }
 
+static cs_status read_brief(following *self, int64_t unit) {
+    const int64_t cells = cs_unit_items(self->briefs, unit, CS_PART_BYTES);
+    CS_TRY(
+        CS_GROW_HOST_ARRAY(&self->pool, self->bytes, cells * cs_record_item_size(CS_PART_BYTES)));
+    self->brief = (const cs_brief *)self->bytes;
+    return self->briefs->read(self->briefs->context, unit, CS_PART_BYTES, 0, cells, self->bytes);
+}
+
 static cs_status load_followed(void *context, const cs_assignment *unit, cs_unit_output *output) {
     following *self = context;
-    const cs_work_queue *queue = &self->detect->request.queue;
-    CS_TRY(queue->brief(queue->context, unit, (const void **)&self->brief));
+    CS_TRY(read_brief(self, cs_unit_of(&self->detect->follow_grid, unit)));
     if (self->brief->trigger_count == 0)
         return CS_OK;
     if (unit->chunk != self->chunk)
@@ -137,20 +147,23 @@ static cs_status follow_unit(void *context, const cs_assignment *unit, cs_unit_o
     return CS_OK;
 }
 
-cs_status cs_detect_follow_up(cs_detect *detect, int run) {
+cs_status cs_detect_follow_up(cs_detect *detect, int run, const int32_t *owners) {
     const cs_unit_loop loop = {.queue = &detect->request.queue,
                                .grid = &detect->follow_grid,
                                .store = &detect->stores[run][CS_STORE_EVENTS],
-                               .briefs = &detect->stores[run][CS_STORE_BRIEFS],
+                               .owners = owners,
                                .device = detect->own.device,
                                .started = cs_now()};
     const cs_follower_job job = follower_job(detect, run);
-    following self = {.detect = detect, .chunk = CS_NO_CHUNK};
-    cs_status status = cs_follower_create(detect->own.device, &job, &self.follower);
+    following self = {
+        .detect = detect, .briefs = &detect->stores[run][CS_STORE_BRIEFS], .chunk = CS_NO_CHUNK};
+    cs_status status =
+        cs_team_agree(loop.queue, cs_follower_create(detect->own.device, &job, &self.follower));
     if (status == CS_OK)
         status = cs_unit_loop_run(&loop, (cs_unit_worker){load_followed, follow_unit, &self},
                                   &(cs_rank_account){0});
     cs_follower_destroy(self.follower);
+    cs_pool_release(&self.pool);
     for (int d = 0; d < CS_NETWORK_SIZE; d++)
         cs_pool_release(&self.data[d].drift.pool);
     return status;

@@ -96,13 +96,47 @@ static cs_status take_part(runner *self, cs_coordinator *coordinator) {
     return status;
 }
 
+static int64_t own_unit_from(const cs_unit_loop *loop, int64_t unit) {
+    while (unit < cs_unit_count(loop->grid) && loop->owners[unit] != loop->queue->rank)
+        unit++;
+    return unit;
+}
+
+static cs_status run_own_unit(runner *self, int64_t unit) {
+    const cs_unit_grid *grid = self->loop->grid;
+    const int32_t slices = cs_grid_slices(grid), chunk = (int32_t)(unit / slices);
+    const int64_t later = own_unit_from(self->loop, (int64_t)(chunk + 1) * slices) / slices;
+    return run_unit(
+        self, &(cs_assignment){.chunk = chunk,
+                               .slice = (int32_t)(unit % slices),
+                               .next_chunk = later < grid->chunk_count ? later : CS_NO_CHUNK});
+}
+
+/* The ranks meet now and then, to hear whether one has failed or been told to stop. */
+static cs_status do_own_units(runner *self) {
+    const double meeting_interval = 5;
+    const cs_unit_loop *loop = self->loop;
+    const cs_work_queue *queue = loop->queue;
+    for (int64_t unit = own_unit_from(loop, 0), any_left = true; any_left;) {
+        const double meeting = cs_now() + meeting_interval;
+        cs_status status = CS_OK;
+        for (; status == CS_OK && unit < cs_unit_count(loop->grid) && cs_now() < meeting &&
+               !queue->stopping(queue->context);
+             unit = own_unit_from(loop, unit + 1))
+            status = run_own_unit(self, unit);
+        any_left = unit < cs_unit_count(loop->grid);
+        CS_TRY(cs_team_largest(queue, cs_team_go_on(queue, status), &any_left, 1));
+        charge(self, &self->account->waiting_for_work);
+    }
+    return CS_OK;
+}
+
 cs_status cs_unit_loop_run(const cs_unit_loop *loop, cs_unit_worker worker,
                            cs_rank_account *account) {
     runner self = {
         .loop = loop, .worker = worker, .account = account, .last_charged = loop->started};
-    cs_coordinator coordinator = {
-        .grid = loop->grid, .briefs = loop->briefs, .listener = loop->listener};
-    const cs_status status = take_part(&self, &coordinator);
+    cs_coordinator coordinator = {.grid = loop->grid, .listener = loop->listener};
+    const cs_status status = loop->owners ? do_own_units(&self) : take_part(&self, &coordinator);
     cs_pool_release(&coordinator.schedule.pool);
     cs_pool_release(&self.timing.pool);
     cs_pool_release(&self.pool);

@@ -21,12 +21,13 @@ typedef struct {
     void *context;
 } cs_unit_worker;
 
-/* Where units come from, and where they go. The briefs and the listener are rank 0's. */
+/* Where units come from, and where they go. The listener is rank 0's. */
 typedef struct {
     const cs_work_queue *queue;
     const cs_unit_grid *grid;
-    const cs_unit_store *store;  /* this rank's */
-    const cs_unit_store *briefs; /* as the coordinator's */
+    const cs_unit_store *store; /* this rank's */
+    /* By unit, the rank that does it, or -1. NULL: rank 0 hands out those that no store has. */
+    const int32_t *owners;
     cs_progress_listener listener;
     const cs_device *device; /* named in the timing rows */
     double started;          /* by cs_now(); the time since then counts as set-up */

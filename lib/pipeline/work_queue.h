@@ -31,8 +31,6 @@ typedef struct {
     /* `finished` is NULL the first time. The chunk is CS_NO_CHUNK when this rank has no more to
      * do; CS_STOPPED says that the job ends early. */
     cs_status (*next)(void *context, const cs_unit_report *finished, cs_assignment *next);
-    /* Where the coordinator has briefs: that of the unit just drawn, until the next is. */
-    cs_status (*brief)(void *context, const cs_assignment *unit, const void **bytes);
     /* Takes how this rank's work ended. CS_OK only if every rank's ended well. */
     cs_status (*close)(void *context, cs_status status);
 
@@ -47,7 +45,6 @@ typedef struct {
     void *context;
 
     cs_coordinator *coordinator;
-    cs_brief_copy brief;
 } cs_local_queue;
 
 /* `local` outlives the queue. */

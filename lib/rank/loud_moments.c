@@ -25,6 +25,11 @@ void cs_loud_moments_offer(cs_loud_moments *moments, double time, float rank) {
     moments->loudest[place].rank = rank;
 }
 
+void cs_loud_moments_join(cs_loud_moments *moments, const cs_loud_moments *others) {
+    for (int i = 0; i < others->count; i++)
+        cs_loud_moments_offer(moments, (double)others->loudest[i].second, others->loudest[i].rank);
+}
+
 bool cs_loud_moments_hold(const cs_loud_moments *moments, double time) {
     int64_t chosen[CS_LOUD_MOMENTS];
     int count = 0;

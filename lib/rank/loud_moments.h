@@ -19,6 +19,8 @@ typedef struct {
 
 void cs_loud_moments_offer(cs_loud_moments *moments, double time, float rank);
 
+void cs_loud_moments_join(cs_loud_moments *moments, const cs_loud_moments *others);
+
 /* Whether a GPS time is in the same second as one of the moments, or in the next on either side. */
 bool cs_loud_moments_hold(const cs_loud_moments *moments, double time);
 

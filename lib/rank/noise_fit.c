@@ -21,15 +21,18 @@ static const double least_slope = 0.5, most_slope = 3.5;
 static const double share_not_lowered = 0.6;
 
 typedef struct {
-    double by_rank[RANK_BINS], by_snr[RANK_BINS];
+    int64_t by_rank[RANK_BINS], by_snr[RANK_BINS];
 } tally;
 
 typedef struct cs_noise_cell {
     double place[AXES]; /* the mean of its templates' */
     double templates;
-    tally counts;
     cs_noise_rates rates;
 } cell;
+
+static tally *tally_of(const cs_noise_fit *fit, const cell *at) {
+    return (tally *)fit->tallies + (at - fit->cells);
+}
 
 static int step_of(double value, double least, double width, int steps) {
     return (int)fmax(0, fmin((value - least) / width, steps - 1));
@@ -56,9 +59,11 @@ cs_status cs_noise_fit_start(cs_pool *pool, const cs_bank *bank, double snr_thre
     for (int32_t i = 0; i < bank->count; i++) {
         int32_t *number = &numbers[locate(bank, i, place)];
         *number = *number ? *number : ++fit->cell_count;
-        fit->cell_of[i] = *number - 1;
+        fit->cell_of[i] = (int16_t)(*number - 1);
     }
     CS_TRY(CS_HOST_ARRAY(pool, fit->cells, fit->cell_count));
+    fit->tally_count = fit->cell_count * (int64_t)(sizeof(tally) / sizeof *fit->tallies);
+    CS_TRY(CS_HOST_ARRAY(pool, fit->tallies, fit->tally_count));
     for (int32_t i = 0; i < bank->count; i++) {
         cell *home = &fit->cells[fit->cell_of[i]];
         locate(bank, i, place);
@@ -75,7 +80,7 @@ static double variation_of(cs_rank_terms terms) {
 }
 
 void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms) {
-    tally *counts = &fit->cells[fit->cell_of[templ]].counts;
+    tally *counts = tally_of(fit, &fit->cells[fit->cell_of[templ]]);
     const double rank = cs_noise_rank(terms), snr = terms.snr / sqrt(variation_of(terms));
     if (rank >= fit->least_rank)
         counts->by_rank[step_of(rank, fit->least_rank, bin_width, RANK_BINS)]++;
@@ -98,7 +103,7 @@ static bool finds_glitches(const cs_noise_fit *fit, double seconds) {
         templates += at->templates;
         for (int bin = 0; bin < RANK_BINS; bin++)
             if (expected_peak_rate(at, fit->least_rank + bin * bin_width) * seconds < few)
-                found += at->counts.by_snr[bin];
+                found += (double)tally_of(fit, at)->by_snr[bin];
     }
     return found > far_too_many * few * templates;
 }
@@ -117,7 +122,7 @@ static void smooth(const cs_noise_fit *fit, const cell *centre, double counts[RA
         const double weight = exp(-square / 2);
         templates += weight * at->templates;
         for (int bin = 0; bin < RANK_BINS; bin++)
-            counts[bin] += weight * at->counts.by_rank[bin];
+            counts[bin] += weight * (double)tally_of(fit, at)->by_rank[bin];
     }
     for (int bin = 0; bin < RANK_BINS; bin++)
         counts[bin] /= templates;

@@ -21,10 +21,11 @@ typedef struct {
 
 typedef struct {
     double least_rank;
-    int32_t *cell_of; /* by template */
+    int16_t *cell_of; /* by template */
     struct cs_noise_cell *cells;
     int32_t cell_count;
-    bool has_glitches; /* more loud triggers than Gaussian noise gives */
+    int64_t *tallies, tally_count; /* those of fits to different triggers add up */
+    bool has_glitches;             /* more loud triggers than Gaussian noise gives */
 } cs_noise_fit;
 
 /* Only the templates' masses and spins are read. */

@@ -155,9 +155,11 @@ static double mean_signal_density(const mixture *mix, double above_threshold) {
 static double of_member(const mixture *mix, double stat) {
     const double noise = noise_density(mix, stat);
     double p = 0;
-    for (const signal_model *model = mix->models; model < mix->models + MODELS; model++)
-        if (model->weight > 1e-9)
-            p += model->weight / (1 + noise / signal_density(model, stat - mix->threshold));
+    for (const signal_model *shape = mix->models; shape < mix->models + MODELS; shape += COUNTS) {
+        const double each = signal_density(shape, stat - mix->threshold) / shape->count;
+        for (const signal_model *model = shape; model < shape + COUNTS; model++)
+            p += model->weight / (1 + noise / (model->count * each));
+    }
     return fmin(p, 1);
 }
 

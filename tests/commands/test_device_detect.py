@@ -30,7 +30,7 @@ def read(path, group="candidates"):
 
 
 def assert_same(first, second):
-    for group in "candidates", "background":
+    for group in "candidates", "background", "psd", "gating":
         ours, theirs = read(first, group), read(second, group)
         assert ours.keys() == theirs.keys()
         for name in ours:
@@ -127,7 +127,7 @@ def test_injections_are_found_in_their_order_and_leave_the_rest_alone(network, u
     campaign = network.folder / "campaign.csv"
     times = [START + 125.5, START + 15.25, START + 105, START + 900]
     campaign.write_text(HEADER + "".join(signal_row(time, distance=2000) for time in times))
-    output, _ = network.usual("injected.hdf", "--injection-file", campaign)
+    output, _ = network.usual("injected.hdf", "--injection-file", campaign, ranks=2)
     assert_same(output, usual[0])
     found = read(output, "injections")
     np.testing.assert_array_equal(found["time"], times)

@@ -193,3 +193,5 @@ def test_detect_finds_an_eccentric_signal_that_a_circular_bank_misses(tmp_path):
     assert circular["p_astro"].max() < 0.5
     eccentric = detect(tmp_path, strain, *ranges, "--max-eccentricity", 0.32)
     assert abs(eccentric["time"][0] - source["tc"]) < 0.1 and eccentric["p_astro"][0] > 0.99
+    assert eccentric["eccentricity"][0] == pytest.approx(0.3, abs=0.02)
+    assert not circular["eccentricity"].any()
