@@ -23,7 +23,8 @@ typedef struct {
 /* Sorts the options' files and caches by detector, in order of name; a file may hold several.
  * `channels` take the place of the options' channel_name, for none, some or all of them. */
 cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *options,
-                                      cs_texts channels, cs_detector_files **list, int *count);
+                                      cs_texts channels, cs_survey_team team,
+                                      cs_detector_files **list, int *count);
 
 /* Those parts, with the gates, segments and PSD of the request's options. */
 cs_strain_source cs_strain_of_detector(const cs_detector_files *files);

@@ -9,8 +9,11 @@
 
 static cs_status list_detectors(cs_analysis *self) {
     cs_detector_files *files = NULL;
+    const cs_work_queue queue = cs_rank_work_queue(&self->job.queue);
+    const cs_survey_team team = {queue.rank, queue.count, queue.combine, queue.context};
     CS_TRY(cs_strain_files_by_detector(&self->job.pool, &self->given->search.strain,
-                                       self->given->channel_names, &files, &self->input_count));
+                                       self->given->channel_names, team, &files,
+                                       &self->input_count));
     return cs_detect_inputs_make(&self->job.pool, self->given, files, self->inputs,
                                  &self->input_count);
 }

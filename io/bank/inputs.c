@@ -10,7 +10,8 @@ static cs_status measure_noise(const cs_bank_command_options *given, int threads
     cs_detector_files *files = NULL;
     cs_noise_witness *detectors;
     int count = 0;
-    CS_TRY(cs_strain_files_by_detector(pool, &options, given->channel_names, &files, &count));
+    CS_TRY(cs_strain_files_by_detector(pool, &options, given->channel_names, (cs_survey_team){0},
+                                       &files, &count));
     CS_TRY(CS_HOST_ARRAY(pool, detectors, count));
     for (int d = 0; d < count; d++)
         detectors[d] = (cs_noise_witness){cs_strain_of_detector(&files[d]), files[d].rate,

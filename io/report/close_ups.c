@@ -82,7 +82,8 @@ static cs_status find_strain(cs_report *report, int detector, const cs_detector_
     int count = 0;
     CS_TRY(cs_report_option(report, detector, "channel-name", NULL, &channel));
     CS_TRY(cs_strain_files_by_detector(&report->pool, &options,
-                                       (cs_texts){&channel, channel != NULL}, &list, &count));
+                                       (cs_texts){&channel, channel != NULL}, (cs_survey_team){0},
+                                       &list, &count));
     for (int i = 0; i < count; i++)
         if (cs_report_find_detector(report, list[i].detector) == detector)
             *files = &list[i];

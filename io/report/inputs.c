@@ -162,7 +162,8 @@ static cs_status name_strain(cs_report *report, cs_report_file *source) {
     cs_detector_files *held = NULL;
     int count = 0;
     source->kind = "strain";
-    if (cs_strain_files_by_detector(&report->pool, &options, (cs_texts){0}, &held, &count) == CS_OK)
+    if (cs_strain_files_by_detector(&report->pool, &options, (cs_texts){0}, (cs_survey_team){0},
+                                    &held, &count) == CS_OK)
         return count == 1 ? name_detector(source, held->detector) : CS_OK;
     const char *base = basename(source->path);
     for (name = CS_DETECTOR_NAMES; name[0]; name += name[2] ? 3 : 2) {

@@ -12,6 +12,24 @@ typedef struct {
     int32_t part_count;
 } cs_strain_listing;
 
+/* Every process of the request's team calls it, and gets all the parts; there is at least one.
+ * Those outside the span may not be fit to be read. */
+cs_status cs_strain_list_files(cs_strain_listing *listing, const cs_strain_request *request,
+                               cs_texts paths, cs_span span);
+
+/* Starts as {.pool = pool}. */
+typedef struct {
+    cs_pool *pool;
+    uint8_t *bytes;
+    size_t size;
+} cs_packed_parts;
+
+/* Appends all the parts of one file. */
+cs_status cs_parts_pack(const cs_strain_part *parts, int64_t count, cs_packed_parts *packed);
+
+/* The parts point into the bytes. */
+cs_status cs_parts_unpack(const uint8_t *bytes, const char *path, cs_strain_listing *listing);
+
 /* Adds the parts of the chosen channels. A file without samples has none. */
 cs_status cs_strain_list_file(cs_strain_listing *listing, const char *path);
 
@@ -19,6 +37,8 @@ cs_status cs_strain_list_file(cs_strain_listing *listing, const char *path);
 cs_status cs_hdf_strain_list(cs_strain_listing *listing, const char *path);
 cs_status cs_text_strain_list(cs_strain_listing *listing, const char *path);
 cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path);
+
+extern const cs_strain_format cs_hdf_strain_format, cs_text_strain_format, cs_frame_strain_format;
 
 cs_status cs_strain_listing_add(cs_strain_listing *listing, cs_strain_part part);
 

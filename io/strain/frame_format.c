@@ -5,6 +5,8 @@
 
 #ifndef CS_HAVE_FRAMEL
 
+const cs_strain_format cs_frame_strain_format = {0};
+
 cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
     (void)listing;
     return cs_fail(CS_BAD_INPUT,
@@ -22,7 +24,6 @@ cs_status cs_frame_strain_list(cs_strain_listing *listing, const char *path) {
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "io/input_files.h"
 
 /* libframel keeps its errors and buffers in globals. */
@@ -30,11 +31,15 @@ static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
 typedef enum { PROCESSED, RAW, SIMULATED, KIND_COUNT } channel_kind;
 
+/* The channel follows it, as the file spells it. */
 typedef struct {
-    const char *channel; /* as the file spells it */
     int first_frame, frame_count;
-    const int64_t *ends; /* of each frame's samples, from the start of the part */
+    int64_t ends[]; /* of each frame's samples, from the start of the part */
 } frame_run;
+
+static const char *channel_of(const frame_run *run) {
+    return (const char *)(run->ends + run->frame_count);
+}
 
 typedef struct {
     FrFile *file;
@@ -189,13 +194,13 @@ static cs_status unpack_frame(cs_strain_cursor *cursor, int frame, int64_t count
     open_frames *frames = cursor->state;
     if (!frames->vector || frames->frame != frame) {
         CS_TRY(check_still_whole(cursor->part->name, frames));
-        CS_TRY(read_vector(frames, cursor->part->name, run->channel, frame));
+        CS_TRY(read_vector(frames, cursor->part->name, channel_of(run), frame));
     }
     if (frames->vector && frames->vector->type != FR_VECT_8R)
         replace_vector(frames, FrVectCopyToD(frames->vector, 1, NULL));
     if (!frames->vector || frames->vector->compress != 0 || (int64_t)frames->vector->nData != count)
         return cs_fail(CS_BAD_INPUT, "%s: frame %d of %s cannot be unpacked", cursor->part->name,
-                       frame, run->channel);
+                       frame, channel_of(run));
     *samples = frames->vector->dataD;
     return CS_OK;
 }
@@ -241,40 +246,48 @@ static void close_file(cs_strain_cursor *cursor) {
     pthread_mutex_unlock(&library_lock);
 }
 
-static const cs_strain_format format = {sizeof(open_frames), open_file, NULL, read_samples,
-                                        close_file};
+const cs_strain_format cs_frame_strain_format = {sizeof(open_frames), open_file, NULL, read_samples,
+                                                 close_file};
+
+/* `ends` are the file's. */
+static cs_status add_run(cs_strain_listing *listing, cs_strain_part part, const frame_run *run,
+                         const int64_t *ends, const char *channel) {
+    if (run->frame_count == 0)
+        return CS_OK;
+    const size_t ends_size = run->frame_count * sizeof *ends, name_size = strlen(channel) + 1;
+    char *object = NULL;
+    part.object_size = sizeof *run + ends_size + name_size;
+    CS_TRY(CS_HOST_ARRAY(listing->pool, object, part.object_size));
+    part.object = memcpy(object, run, sizeof *run);
+    memcpy(object + sizeof *run, ends + run->first_frame, ends_size);
+    memcpy(object + sizeof *run + ends_size, channel, name_size);
+    return cs_strain_listing_add(listing, part);
+}
 
 static cs_status list_runs(cs_strain_listing *listing, open_frames *frames, const char *path,
-                           const cs_held_channel *held) {
-    const char *channel = NULL;
-    int64_t *ends = NULL;
-    frame_run *run = NULL;
-    CS_TRY(cs_text_format(listing->pool, &channel, "%s", held->name));
-    CS_TRY(CS_HOST_ARRAY(listing->pool, ends, frames->file->toc->nFrame));
+                           const cs_held_channel *held, int64_t *ends) {
+    cs_strain_part part = {0};
+    frame_run run = {0};
     for (int frame = 0; frame < frames->file->toc->nFrame; frame++) {
-        CS_TRY(read_vector(frames, path, channel, frame));
+        CS_TRY(read_vector(frames, path, held->name, frame));
         const FrVect *vector = frames->vector;
-        if (!vector) {
-            run = NULL;
+        if (!vector)
             continue;
-        }
-        cs_strain_part next = {.name = path, .format = &format, .channel = held->chosen};
+        cs_strain_part next = {
+            .name = path, .format = &cs_frame_strain_format, .channel = held->chosen};
         CS_TRY(cs_strain_part_set_times(&next, frames->start + vector->startX[0], vector->dx[0],
                                         (double)vector->nData));
-        cs_strain_part *last = run ? &listing->parts[listing->part_count - 1] : NULL;
-        if (last && last->rate == next.rate && last->end_sample == next.first_sample) {
-            ends[frame] = next.end_sample - last->first_sample;
-            run->frame_count++;
-            CS_TRY(cs_strain_part_set_length(last, (double)ends[frame]));
-            continue;
+        if (run.first_frame + run.frame_count != frame || part.rate != next.rate ||
+            part.end_sample != next.first_sample) {
+            CS_TRY(add_run(listing, part, &run, ends, held->name));
+            part = next;
+            run = (frame_run){frame, 0};
         }
-        ends[frame] = next.end_sample - next.first_sample;
-        CS_TRY(CS_HOST_ARRAY(listing->pool, run, 1));
-        *run = (frame_run){channel, frame, 1, ends + frame};
-        next.object = run;
-        CS_TRY(cs_strain_listing_add(listing, next));
+        run.frame_count++;
+        ends[frame] = next.end_sample - part.first_sample;
+        CS_TRY(cs_strain_part_set_length(&part, (double)ends[frame]));
     }
-    return CS_OK;
+    return add_run(listing, part, &run, ends, held->name);
 }
 
 static cs_status list_channels(cs_strain_listing *listing, open_frames *frames, const char *path,
@@ -290,10 +303,12 @@ static cs_status list_channels(cs_strain_listing *listing, open_frames *frames, 
     if (count == 0)
         return CS_OK;
     CS_TRY(cs_channels_choose(listing, path, held, count));
+    int64_t *ends = NULL;
+    CS_TRY(CS_HOST_ARRAY(scratch, ends, frames->file->toc->nFrame));
     frames->file->compress = 1; /* only the vectors' lengths are needed, so they stay packed */
     for (int64_t i = 0; i < count; i++)
         if (held[i].chosen)
-            CS_TRY(list_runs(listing, frames, path, &held[i]));
+            CS_TRY(list_runs(listing, frames, path, &held[i], ends));
     return CS_OK;
 }
 

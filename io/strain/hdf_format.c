@@ -186,8 +186,8 @@ static void close_file(cs_strain_cursor *cursor) {
     cs_hdf_close(cursor->state);
 }
 
-static const cs_strain_format format = {sizeof(cs_hdf), open_file, rule_out, read_samples,
-                                        close_file};
+const cs_strain_format cs_hdf_strain_format = {sizeof(cs_hdf), open_file, rule_out, read_samples,
+                                               close_file};
 
 /* Series of one name are a channel's stretches only if they hold different times. */
 static cs_status check_apart(const cs_strain_listing *listing, const cs_strain_part *part) {
@@ -215,8 +215,11 @@ static cs_status list_open(cs_strain_listing *listing, const cs_hdf *hdf, const 
     for (const cs_held_channel *held = search.held; held < search.held + search.count; held++) {
         if (!held->chosen)
             continue;
-        cs_strain_part part = {
-            .name = path, .format = &format, .object = held->object, .channel = held->chosen};
+        cs_strain_part part = {.name = path,
+                               .format = &cs_hdf_strain_format,
+                               .object = held->object,
+                               .object_size = strlen(held->object) + 1,
+                               .channel = held->chosen};
         CS_TRY(read_times(hdf, &part));
         CS_TRY(check_apart(listing, &part));
         CS_TRY(cs_strain_listing_add(listing, part));

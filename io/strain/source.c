@@ -96,18 +96,6 @@ static cs_status read_tables(const cs_strain_options *options, cs_pool *pool,
     return CS_OK;
 }
 
-static cs_status list_parts(const cs_strain_request *request, cs_texts paths,
-                            cs_strain_listing *listing) {
-    for (int32_t i = 0; i < paths.count; i++) {
-        CS_TRY(cs_strain_poll(request));
-        CS_TRY(cs_strain_list_file(listing, paths.items[i]));
-    }
-    if (listing->part_count == 0)
-        return cs_fail(CS_BAD_INPUT, "%s holds no samples, not one whole second%s", paths.items[0],
-                       paths.count > 1 ? ", nor do the other files" : "");
-    return CS_OK;
-}
-
 static cs_status list_files(const void *context, const cs_strain_request *request, cs_pool *pool,
                             cs_strain_contents *contents) {
     (void)context;
@@ -116,7 +104,7 @@ static cs_status list_files(const void *context, const cs_strain_request *reques
     cs_strain_listing listing = {.pool = pool, .wanted = {&channel, channel != NULL}};
     cs_texts paths = {0};
     CS_TRY(gather_paths(options, pool, &contents->side_files, &paths));
-    CS_TRY(list_parts(request, paths, &listing));
+    CS_TRY(cs_strain_list_files(&listing, request, paths, requested_span(options)));
     contents->parts = listing.parts;
     contents->part_count = listing.part_count;
     return read_tables(options, pool, contents);
@@ -164,11 +152,13 @@ static cs_status describe_detector(cs_pool *pool, cs_detector_files *files) {
 }
 
 cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *options,
-                                      cs_texts channels, cs_detector_files **list, int *count) {
+                                      cs_texts channels, cs_survey_team team,
+                                      cs_detector_files **list, int *count) {
     cs_strain_listing listing = {.pool = pool, .wanted = channels, .every_detector = true};
     cs_texts caches = {0}, paths = {0};
     CS_TRY(gather_paths(options, pool, &caches, &paths));
-    CS_TRY(list_parts(&(cs_strain_request){.options = options}, paths, &listing));
+    const cs_strain_request request = {.options = options, .team = team};
+    CS_TRY(cs_strain_list_files(&listing, &request, paths, requested_span(options)));
     const cs_strain_part *parts = listing.parts;
     qsort(listing.parts, listing.part_count, sizeof *parts, by_detector);
     *list = NULL;

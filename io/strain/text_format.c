@@ -119,8 +119,8 @@ static void close_file(cs_strain_cursor *cursor) {
     cs_pool_release(&((loaded_file *)cursor->state)->pool);
 }
 
-static const cs_strain_format format = {sizeof(loaded_file), open_file, NULL, read_samples,
-                                        close_file};
+const cs_strain_format cs_text_strain_format = {sizeof(loaded_file), open_file, NULL, read_samples,
+                                                close_file};
 
 cs_status cs_text_strain_list(cs_strain_listing *listing, const char *path) {
     header head;
@@ -139,7 +139,7 @@ cs_status cs_text_strain_list(cs_strain_listing *listing, const char *path) {
     if (head.detector)
         CS_TRY(cs_text_format(listing->pool, &held.name, "%s:STRAIN", head.detector));
     CS_TRY(cs_channels_choose(listing, path, &held, 1));
-    cs_strain_part part = {.name = path, .format = &format, .channel = held.chosen};
+    cs_strain_part part = {.name = path, .format = &cs_text_strain_format, .channel = held.chosen};
     CS_TRY(cs_strain_part_set_times(&part, head.start, 1 / head.rate, samples));
     return cs_strain_listing_add(listing, part);
 }

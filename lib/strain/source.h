@@ -28,6 +28,7 @@ typedef struct {
     const char *name; /* a file's path */
     const cs_strain_format *format;
     const void *object;  /* the format's own: the dataset, channel or array that has the samples */
+    size_t object_size;  /* of a file's, which holds no address */
     const char *channel; /* "H1:STRAIN" */
     int32_t rate;
     int64_t first_sample, end_sample; /* GPS time x rate; none is missing between them */
@@ -70,8 +71,9 @@ typedef struct {
     cs_texts side_files;               /* those that were read, apart from the parts */
 } cs_strain_contents;
 
-/* Lets several processes share the search for bad seconds. Each calls `combine` exactly once, with
- * its status so far. If all are CS_OK, it ORs their bytes together in place. */
+/* Lets several processes share the listing of files and the search for bad seconds. All call
+ * `combine` as often, with their status so far. If all are CS_OK, it ORs their bytes together in
+ * place. */
 typedef struct {
     int part, parts;
     cs_status (*combine)(void *context, cs_status status, uint8_t *bytes, int64_t count);

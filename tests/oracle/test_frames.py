@@ -72,3 +72,37 @@ def test_a_channel_without_a_detector(tmp_path, search, expected, kind):
     assert np.array_equal(search.triggers([path], "--channel-name", "H1:Strain"), expected)
     assert "--channel-name like H1:Strain" in search.refusal([path])
     assert np.array_equal(search.triggers([path.rename(tmp_path / "H-H1_T-0-60.gwf")]), expected)
+
+
+def named_frames(folder, start, end, held=None):
+    """Under the conventional name for those seconds."""
+    first, last = held or (start, end)
+    path = folder / f"H-H1_TEST-{START + start}-{end - start}.gwf"
+    middle = (first + last) / 2
+    return write_frames(path, [(first, middle, first, middle), (middle, last, middle, last)])
+
+
+SPAN = ["--gps-start-time", START + 14, "--gps-end-time", START + 46]
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_frames_outside_the_span_are_not_opened(tmp_path, search, ranks):
+    paths = [named_frames(tmp_path, start, start + 10) for start in range(0, 60, 10)]
+    whole = search.triggers([write_gwosc(tmp_path / "whole.h5", STRAIN)], *SPAN)
+    for path in paths[0], paths[-1]:
+        path.write_bytes(path.read_bytes()[:5000])
+    assert np.array_equal(search.triggers(paths, *SPAN, ranks=ranks), whole)
+    search.run(paths, [], status=2, ranks=ranks)
+    assert search.log.count("is cut short or damaged") == 1 and paths[0].name in search.log
+
+
+def test_a_span_may_start_in_a_gap_after_frames_that_are_not_opened(tmp_path, search):
+    paths = [named_frames(tmp_path, 0, 10), named_frames(tmp_path, 16, 60)]
+    search.triggers(paths, *SPAN)
+    assert "no file holds it" in search.log
+
+
+def test_names_that_prove_wrong_are_not_believed(tmp_path, search):
+    paths = [named_frames(tmp_path, 20, 50, (0, 30)), named_frames(tmp_path, 50, 80, (30, 60))]
+    search.triggers(paths, *SPAN)
+    assert "left out" not in search.log

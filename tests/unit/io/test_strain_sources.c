@@ -68,7 +68,7 @@ static int remove_files(void **state) {
 
 static cs_status sort_files(const char *channel) {
     return cs_strain_files_by_detector(&pool, &options, (cs_texts){&channel, channel != NULL},
-                                       &found, &found_count);
+                                       (cs_survey_team){0}, &found, &found_count);
 }
 
 static void each_detector_gets_its_own_strain(void **state) {
