@@ -13,6 +13,7 @@ typedef struct {
     int32_t count;
     cs_bank templates;
     float *log_priors;
+    cs_intervals signals; /* where two detectors were loud */
 } scoring;
 
 static cs_rank_terms terms_of(const cs_single_details *in) {
@@ -36,6 +37,32 @@ static cs_status find_rows(const scoring *s, const cs_singles *singles, int32_t 
     return CS_OK;
 }
 
+static cs_status find_loud_times(scoring *s, const cs_singles *singles, cs_intervals *loud) {
+    const double least_snr = sqrtf(cs_loud_power(s->count)), reach = 0.15;
+    for (const cs_single *at = singles->triggers; at < singles->triggers + singles->count; at++)
+        if (at->snr >= least_snr)
+            CS_TRY(cs_intervals_add(&s->pool, loud, at->time - reach, at->time + reach));
+    cs_intervals_tidy(loud);
+    return CS_OK;
+}
+
+/* A signal must not count against itself, nor against others like it. */
+static cs_status find_signals(scoring *s, const cs_singles *detectors, int detector_count) {
+    cs_intervals loud[CS_MAX_DETECTORS] = {0}, both = {0};
+    for (int d = 0; d < detector_count; d++) {
+        CS_TRY(find_loud_times(s, &detectors[d], &loud[d]));
+        for (int other = 0; other < d; other++) {
+            CS_TRY(cs_intervals_intersect(&s->pool, loud[d], loud[other], &both));
+            CS_TRY(cs_intervals_unite(&s->pool, s->signals, both, &s->signals));
+        }
+    }
+    return CS_OK;
+}
+
+static bool may_be_signal(const scoring *s, double time) {
+    return cs_intervals_find(s->signals, time) >= 0;
+}
+
 static cs_status score_detector(scoring *s, cs_singles *singles) {
     cs_single_details *all = singles->details;
     int32_t *rows = NULL;
@@ -44,7 +71,8 @@ static cs_status score_detector(scoring *s, cs_singles *singles) {
     cs_loud_moments loudest = {0};
     float threshold = INFINITY;
     for (int64_t i = 0; i < singles->count; i++) {
-        cs_loud_moments_offer(&loudest, all[i].single.time, cs_noise_rank(terms_of(&all[i])));
+        if (!may_be_signal(s, all[i].single.time))
+            cs_loud_moments_offer(&loudest, all[i].single.time, cs_noise_rank(terms_of(&all[i])));
         threshold = fminf(threshold, all[i].single.snr);
     }
     /* A few loud triggers say nothing of the search's threshold. */
@@ -52,7 +80,8 @@ static cs_status score_detector(scoring *s, cs_singles *singles) {
     cs_noise_fit fit;
     CS_TRY(cs_noise_fit_start(&s->pool, &s->templates, fmin(threshold, highest_threshold), &fit));
     for (int64_t i = 0; i < singles->count; i++)
-        if (!cs_loud_moments_hold(&loudest, all[i].single.time))
+        if (!may_be_signal(s, all[i].single.time) &&
+            !cs_loud_moments_hold(&loudest, all[i].single.time))
             cs_noise_fit_add(&fit, rows[i], terms_of(&all[i]));
     cs_noise_fit_finish(&fit, fmax(cs_intervals_seconds(singles->searched), 1));
     for (int64_t i = 0; i < singles->count; i++) {
@@ -92,6 +121,7 @@ static cs_status score_all(scoring *s, cs_singles *detectors, int detector_count
     CS_TRY(list_templates(s));
     CS_TRY(CS_HOST_ARRAY(&s->pool, s->log_priors, s->count));
     CS_TRY(cs_template_prior(&s->templates, (cs_injections){0}, threads, s->log_priors));
+    CS_TRY(find_signals(s, detectors, detector_count));
     for (int d = 0; d < detector_count; d++)
         CS_TRY(score_detector(s, &detectors[d]));
     return CS_OK;

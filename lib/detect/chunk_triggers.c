@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-/* A template has about this many x exp(-SNR^2 / 2) peaks a second above an SNR near 6. */
-static const double peak_rate = 600;
-static const double loud_moments_a_second = 0.05;
+#include "lib/rank/loud_moments.h"
 
 static int32_t sample_rate(const cs_chunk_triggers *chunk) {
     return cs_observing_condition(chunk->observing)->sample_rate;
@@ -13,7 +11,7 @@ static int32_t sample_rate(const cs_chunk_triggers *chunk) {
 void cs_chunk_triggers_rewind(cs_chunk_triggers *chunk) {
     chunk->index = -1;
     chunk->next_unit = 0;
-    chunk->loud_power = (float)(2 * log(chunk->template_count * peak_rate / loud_moments_a_second));
+    chunk->loud_power = cs_loud_power(chunk->template_count);
 }
 
 static cs_status read_triggers(cs_chunk_triggers *chunk, struct cs_detector_triggers *own) {

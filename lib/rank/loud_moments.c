@@ -3,6 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+float cs_loud_power(int64_t template_count) {
+    /* A template has about peak_rate x exp(-SNR^2 / 2) peaks a second above an SNR near 6. */
+    const double peak_rate = 600, loud_moments_a_second = 0.05;
+    return (float)(2 * log((double)template_count * peak_rate / loud_moments_a_second));
+}
+
 static bool beats(const cs_loud_moments *moments, int place, int64_t second, float rank) {
     return rank > moments->loudest[place].rank ||
            (rank == moments->loudest[place].rank && second < moments->loudest[place].second);

@@ -8,6 +8,10 @@
 
 enum { CS_LOUD_MOMENTS = 2, CS_LOUD_SECONDS_KEPT = 4 * CS_LOUD_MOMENTS };
 
+/* An SNR^2 that Gaussian noise seldom reaches in any of so many templates. Where two detectors
+ * reach it together, there may be a signal. */
+float cs_loud_power(int64_t template_count);
+
 /* Starts as {0}. Whole seconds are ranked, so that the order of the triggers changes nothing. */
 typedef struct {
     struct {
