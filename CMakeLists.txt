@@ -49,6 +49,7 @@ add_subdirectory(io)
 add_subdirectory(api)
 add_subdirectory(app)
 add_subdirectory(packaging)
+add_subdirectory(python)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,66 +1,36 @@
 /* chirpsieve_bank_place and chirpsieve_bank_verify */
-#include "api/job.h"
+#include "api/inputs.h"
 #include "api/table.h"
-#include "lib/placement/place.h"
-#include "lib/placement/strain_noise.h"
+#include "io/bank/inputs.h"
+#include "io/bank/save.h"
 #include "lib/placement/verify.h"
 
 typedef struct {
     const chirpsieve_table *bank, *noise, *signals;
 } tables;
 
-static cs_status curve_in(const chirpsieve_table *table, const char *frequency, const char *psd,
-                          cs_noise_curve *curve) {
-    chirpsieve_type types[2] = {CHIRPSIEVE_TEXT, CHIRPSIEVE_TEXT};
-    int64_t count = 0;
-    *curve = (cs_noise_curve){.name = "the noise"};
-    curve->frequencies = chirpsieve_table_column(table, frequency, &types[0], &curve->count);
-    curve->values = chirpsieve_table_column(table, psd, &types[1], &count);
-    if (types[0] != CHIRPSIEVE_FLOAT64 || types[1] != CHIRPSIEVE_FLOAT64 || count != curve->count ||
-        count < 2)
-        return cs_fail(CS_BAD_INPUT, "the noise needs the FLOAT64 columns %s and %s, equally long",
-                       frequency, psd);
-    for (int64_t row = 0; row < count; row++)
-        if (!(curve->frequencies[row] > (row > 0 ? curve->frequencies[row - 1] : -1e-9)))
-            return cs_fail(CS_BAD_INPUT, "the noise's frequencies must rise, and row %lld has %g",
-                           (long long)row, curve->frequencies[row]);
-    return CS_OK;
-}
-
 static cs_status measure_noise(cs_job_run *run, const cs_placement_options *options,
                                cs_noise_curve *curve) {
-    const chirpsieve_job *job = run->job;
-    cs_noise_witness *detectors;
-    CS_TRY(CS_HOST_ARRAY(&run->pool, detectors, job->strain_count));
-    for (int d = 0; d < job->strain_count; d++) {
-        const cs_strain_array *strain = &job->strains[d];
-        if (!(strain->sample_rate >= 1 && strain->sample_rate <= INT32_MAX))
-            return cs_fail(CS_BAD_INPUT, "the strain of %s has a sample rate of %g",
-                           strain->detector, strain->sample_rate);
-        cs_interval *held;
-        CS_TRY(CS_HOST_ARRAY(&run->pool, held, 1));
-        *held = (cs_interval){ceil(strain->start),
-                              floor(strain->start + (double)strain->count / strain->sample_rate)};
-        detectors[d] = (cs_noise_witness){.source = cs_strain_in_memory(strain),
-                                          .rate = (int32_t)strain->sample_rate,
-                                          .held = {.items = held, .count = 1}};
-    }
-    return cs_noise_of_strain(detectors, job->strain_count, cs_placement_band(options),
-                              cs_options_device(run->options).threads, &run->pool, curve);
+    cs_detector_files *detectors = NULL;
+    int count = 0;
+    CS_TRY(cs_job_list_detectors(run, &(cs_strain_options){0}, (cs_texts){0}, &detectors, &count));
+    return cs_bank_noise_measure(detectors, count, options, cs_options_device(run->options).threads,
+                                 &run->pool, curve);
 }
 
 static cs_status choose_noise(cs_job_run *run, const tables *given, cs_noise_curve *curve) {
     const cs_bank_command_options *options = cs_options_settings(run->options);
-    const int count = !!given->noise + !!options->psd.psd_model + (run->job->strain_count > 0);
+    const int count = !!given->noise + cs_bank_noise_given(options) + (run->job->strain_count > 0);
     if (count == 0 && given->bank && chirpsieve_table_column(given->bank, "noise/psd", NULL, NULL))
-        return curve_in(given->bank, "noise/frequency", "noise/psd", curve);
+        return cs_table_as_noise(given->bank, "noise/frequency", "noise/psd", curve);
     if (count != 1)
-        return cs_fail(CS_BAD_INPUT,
-                       "give the noise in just one way: as a table, as psd-model or as strain");
+        return cs_fail(CS_BAD_INPUT, "give the noise in just one way: as a table, as psd-model, "
+                                     "psd-file or asd-file, or as strain");
     if (given->noise)
-        return curve_in(given->noise, "frequency", "psd", curve);
-    return options->psd.psd_model ? cs_design_curve(&run->pool, options->psd.psd_model, curve)
-                                  : measure_noise(run, &options->placement, curve);
+        return cs_table_as_noise(given->noise, "frequency", "psd", curve);
+    return cs_bank_noise_given(options)
+               ? cs_bank_noise_load(options, cs_options_device(run->options), &run->pool, curve)
+               : measure_noise(run, &options->placement, curve);
 }
 
 static cs_status add_bank(chirpsieve_table *table, const cs_placed_bank *bank) {
@@ -72,25 +42,37 @@ static cs_status add_bank(chirpsieve_table *table, const cs_placed_bank *bank) {
         &(cs_named_columns){.columns = curve, .column_count = 2, .row_count = bank->noise.count});
 }
 
+static cs_status save(cs_job_run *run, const cs_place_options *options,
+                      const cs_placed_bank *bank) {
+    cs_provenance provenance = {0};
+    CS_TRY(cs_bank_inputs_list(&options->bank, NULL, 0, &run->pool, &run->inputs));
+    CS_TRY(cs_bank_inputs_hash(run->inputs, &run->pool, &provenance));
+    return cs_placed_bank_save(options->output, bank, run->options, provenance);
+}
+
 static cs_status place(cs_job_run *run, const void *input) {
     CS_TRY(cs_options_resolve(run->options));
-    const cs_bank_command_options *options = cs_options_settings(run->options);
+    CS_TRY(cs_job_check_paths(run));
+    const cs_place_options *options = cs_options_settings(run->options);
     cs_noise_curve noise;
     CS_TRY(choose_noise(run, input, &noise));
-    const cs_placement_request request = {&options->placement, &noise,
+    const cs_placement_request request = {&options->bank.placement, &noise,
                                           cs_options_device(run->options),
                                           cs_job_placement_watcher(run)};
     cs_placed_bank bank = {0};
     cs_status status = cs_bank_place(&request, &bank);
+    if (status == CS_OK && options->output)
+        status = save(run, options, &bank);
     if (status == CS_OK)
         status = add_bank(run->result, &bank);
     cs_pool_release(&bank.pool);
-    return status;
+    return status == CS_OK ? cs_job_describe_result(run, NULL) : status;
 }
 
 chirpsieve_status chirpsieve_bank_place(const chirpsieve_job *job, const chirpsieve_table *noise,
                                         chirpsieve_table **bank) {
-    return cs_job_execute(job, &cs_place_option_table, place, &(tables){.noise = noise}, bank);
+    return cs_job_execute(job, (cs_job_call){.options = &cs_place_option_table, .work = place},
+                          &(tables){.noise = noise}, bank);
 }
 
 #define SIGNAL(member, type)                                                                       \
@@ -128,6 +110,6 @@ static cs_status verify(cs_job_run *run, const void *input) {
 chirpsieve_status chirpsieve_bank_verify(const chirpsieve_job *job, const chirpsieve_table *bank,
                                          const chirpsieve_table *noise,
                                          const chirpsieve_table *signals, chirpsieve_table **fits) {
-    return cs_job_execute(job, &cs_verify_option_table, verify, &(tables){bank, noise, signals},
-                          fits);
+    const cs_job_call call = {&cs_verify_option_table, .without_files = true, .work = verify};
+    return cs_job_execute(job, call, &(tables){bank, noise, signals}, fits);
 }

@@ -1,19 +1,24 @@
 /* chirpsieve_search */
 #include "lib/pipeline/search.h"
 
-#include "api/job.h"
+#include "api/inputs.h"
 #include "api/table.h"
 #include "base/clock.h"
-#include "lib/pipeline/trigger_row.h"
+#include "io/injection/campaign.h"
+#include "io/triggers/output.h"
+#include "io/triggers/search_record.h"
 #include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
     cs_trigger_row trigger;
     int64_t template_id;
+    double mass1, mass2, spin1z, spin2z;
 } row;
 
 #define TRIGGER(member, type)                                                                      \
     { #member, CHIRPSIEVE_##type, offsetof(row, trigger.member) }
+#define TEMPLATE(member)                                                                           \
+    { #member, CHIRPSIEVE_FLOAT64, offsetof(row, member) }
 static const cs_table_member trigger_columns[] = {
     {"template_id", CHIRPSIEVE_INT64, offsetof(row, template_id)},
     TRIGGER(template_hash, INT64),
@@ -25,6 +30,10 @@ static const cs_table_member trigger_columns[] = {
     TRIGGER(sigmasq, FLOAT32),
     TRIGGER(template_duration, FLOAT32),
     TRIGGER(sg_chisq, FLOAT32),
+    TEMPLATE(mass1),
+    TEMPLATE(mass2),
+    TEMPLATE(spin1z),
+    TEMPLATE(spin2z),
     {0}};
 static const cs_table_member variation_columns[] = {TRIGGER(psd_var_val, FLOAT32), {0}};
 static const cs_table_member span_columns[] = {
@@ -39,8 +48,10 @@ static const cs_table_member gate_columns[] = {
 
 typedef struct {
     cs_job_run *run;
+    const cs_search_options *options;
     cs_search search;
     cs_unit_store store;
+    cs_trigger_output output;
     row *rows;
     int64_t count;
 } collector;
@@ -51,55 +62,111 @@ static cs_status collect(void *context, const cs_trigger *trigger) {
     CS_TRY(CS_GROW_HOST_ARRAY(&self->run->pool, self->rows, self->count + 1));
     const cs_template templ = cs_bank_template(&templates->bank, trigger->templ);
     self->rows[self->count++] =
-        (row){cs_trigger_row_of(trigger, &templ, templates->settings.sample_rate), trigger->templ};
-    return CS_OK;
+        (row){cs_trigger_row_of(trigger, &templ, templates->settings.sample_rate),
+              trigger->templ,
+              templ.mass1,
+              templ.mass2,
+              templ.spin1z,
+              templ.spin2z};
+    return self->options->output ? cs_trigger_output_add(&self->output, trigger) : CS_OK;
 }
 
-static cs_status fill_table(collector *self) {
+static cs_status fill_table(collector *self, const cs_collected_items *gates) {
     chirpsieve_table *table = self->run->result;
-    CS_TRY(cs_search_merge(&self->search, &self->store, (cs_trigger_sink){collect, self}));
     CS_TRY(cs_table_add_members(table, "", trigger_columns, self->rows, self->count, sizeof(row)));
-    if (self->search.request.options->strain.condition.psdvar_segment > 0)
+    if (self->output.has_psd_variation)
         CS_TRY(cs_table_add_members(table, "", variation_columns, self->rows, self->count,
                                     sizeof(row)));
     const cs_strain_plan *plan = self->search.data.plan;
     CS_TRY(cs_table_add_members(table, "search/", span_columns, plan->analysed,
                                 plan->analysed_count, sizeof(cs_span)));
-    cs_collected_items gates;
-    CS_TRY(cs_unit_store_collect(&self->store, &self->run->queue, CS_PART_GATES, &self->run->pool,
-                                 &gates));
-    return cs_table_add_members(table, "gating/auto/", gate_columns, gates.items, gates.count,
-                                sizeof(cs_strain_gate));
+    CS_TRY(cs_table_add_members(table, "gating/auto/", gate_columns, gates->items, gates->count,
+                                sizeof(cs_strain_gate)));
+    return cs_job_describe_result(self->run, plan->detector);
 }
 
-static cs_status search_arrays(collector *self, const chirpsieve_table *bank) {
+static cs_status finish_file(collector *self, const cs_collected_items *gates) {
     cs_job_run *run = self->run;
-    if (run->job->strain_count != 1)
-        return cs_fail(CS_BAD_INPUT, "a search takes one detector's strain, and the job has %d",
-                       run->job->strain_count);
-    cs_named_columns columns;
-    CS_TRY(cs_table_as_columns(bank, &run->pool, &columns));
+    const cs_search *search = &self->search;
+    cs_collected_items psds;
+    CS_TRY(cs_unit_store_collect(&self->store, &run->queue, CS_PART_PSDS, &run->pool, &psds));
+    cs_search_record record = {.strain = search->data.plan,
+                               .bank = &search->templates.bank,
+                               .auto_gates = gates->items,
+                               .auto_gate_count = gates->count,
+                               .psds = psds.items,
+                               .psd_count = psds.count};
+    const cs_device *device = search->own.device;
+    cs_search_record_measure(&record, &search->account, 1,
+                             device->kind == CS_DEVICE_GPU ? 1 : device->threads,
+                             cs_now() - search->request.started);
+    CS_TRY(cs_search_record_write(&self->output.file, &record));
+    const cs_provenance provenance = {
+        .format = "triggers", .format_version = CS_TRIGGER_FORMAT_VERSION, .device = device};
+    CS_TRY(cs_job_write_provenance(run, &self->output.file, provenance));
+    return cs_trigger_output_commit(&self->output);
+}
+
+static cs_status deliver(collector *self) {
+    cs_job_run *run = self->run;
+    const cs_search_options *options = self->options;
+    self->output =
+        (cs_trigger_output){.detector = self->search.data.plan->detector,
+                            .bank = &self->search.templates.bank,
+                            .sample_rate = options->strain.condition.sample_rate,
+                            .has_psd_variation = options->strain.condition.psdvar_segment > 0};
+    if (options->output)
+        CS_TRY(cs_trigger_output_open(options->output, options->csv, &self->output));
+    CS_TRY(cs_search_merge(&self->search, &self->store, (cs_trigger_sink){collect, self}));
+    cs_collected_items gates;
+    CS_TRY(cs_unit_store_collect(&self->store, &run->queue, CS_PART_GATES, &run->pool, &gates));
+    CS_TRY(options->output ? finish_file(self, &gates) : CS_OK);
+    return fill_table(self, &gates);
+}
+
+/* On the strain's thread, which has the run to itself until the search is prepared. */
+static cs_status take_in_strain(void *context, const cs_strain_plan *plan, int threads,
+                                cs_campaign *campaign) {
+    const collector *self = context;
+    const cs_search_options *options = self->options;
+    CS_TRY(cs_job_note_strain(self->run, plan));
+    CS_TRY(cs_job_note_file(self->run, options->injections.injection_file));
+    CS_TRY(cs_job_check_paths(self->run));
+    return cs_campaign_load(&options->injections, &options->strain, plan, threads, campaign);
+}
+
+static cs_status search(collector *self, const chirpsieve_table *bank) {
+    cs_job_run *run = self->run;
     CS_TRY(cs_options_resolve(run->options));
-    const cs_search_request request = {.options = cs_options_settings(run->options),
-                                       .device = cs_options_device(run->options),
-                                       .strain = cs_strain_in_memory(run->job->strains),
-                                       .bank = cs_bank_in_memory(&columns),
-                                       .queue = run->queue,
-                                       .started = cs_now()};
+    const cs_search_options *options = self->options = cs_options_settings(run->options);
+    if (options->csv && !options->output)
+        return cs_fail(CS_BAD_INPUT, "--csv needs --output too");
+    cs_search_request request = {.options = options,
+                                 .device = cs_options_device(run->options),
+                                 .queue = run->queue,
+                                 .strain_opened = take_in_strain,
+                                 .context = self,
+                                 .started = cs_now()};
+    CS_TRY(cs_job_strain(run, &options->strain, &request.strain));
+    CS_TRY(cs_job_bank(run, bank, options->bank.bank_file, &request.bank));
+    if (!request.bank.read)
+        return cs_fail(CS_BAD_INPUT, "there is no bank; give a table or --bank-file");
     CS_TRY(cs_search_prepare(&request, &self->search));
     CS_TRY(cs_unit_store_in_memory(&run->pool, cs_unit_count(&self->search.grid), &self->store));
     CS_TRY(cs_search_run(&self->search, &self->store, run->listener));
-    return fill_table(self);
+    return deliver(self);
 }
 
 static cs_status run_search(cs_job_run *run, const void *bank) {
     collector self = {.run = run};
-    const cs_status status = search_arrays(&self, bank);
+    const cs_status status = search(&self, bank);
+    cs_trigger_output_close(&self.output);
     cs_search_release(&self.search);
     return status;
 }
 
 chirpsieve_status chirpsieve_search(const chirpsieve_job *job, const chirpsieve_table *bank,
                                     chirpsieve_table **triggers) {
-    return cs_job_execute(job, &cs_search_option_table, run_search, bank, triggers);
+    const cs_job_call call = {.options = &cs_search_option_table, .work = run_search};
+    return cs_job_execute(job, call, bank, triggers);
 }

@@ -21,7 +21,8 @@ struct chirpsieve_table {
 static const size_t sizes[] = {[CHIRPSIEVE_FLOAT64] = sizeof(double),
                                [CHIRPSIEVE_FLOAT32] = sizeof(float),
                                [CHIRPSIEVE_INT64] = sizeof(int64_t),
-                               [CHIRPSIEVE_TEXT] = sizeof(char *)};
+                               [CHIRPSIEVE_TEXT] = sizeof(char *),
+                               [CHIRPSIEVE_COMPLEX64] = sizeof(cs_complex)};
 
 chirpsieve_table *chirpsieve_table_create(void) {
     return calloc(1, sizeof(chirpsieve_table));
@@ -47,19 +48,35 @@ static cs_status copy_texts(cs_pool *pool, const column *texts) {
     return CS_OK;
 }
 
+cs_status cs_table_reserve(chirpsieve_table *table, const char *group, const char *name,
+                           chirpsieve_type type, int64_t count, void *array) {
+    column added = {.type = type, .count = count};
+    CS_TRY(cs_text_format(&table->pool, &added.name, "%s%s", group, name));
+    CS_TRY(
+        CS_POOL_ASSIGN(added.values, cs_pool_take(&table->pool, CS_POOL_HOST, count, sizes[type])));
+    CS_TRY(CS_GROW_HOST_ARRAY(&table->pool, table->columns, table->count + 1));
+    table->columns[table->count++] = added;
+    memcpy(array, &added.values, sizeof added.values);
+    return CS_OK;
+}
+
 static cs_status add_column(chirpsieve_table *table, const char *group, cs_table_member member,
                             const void *rows, int64_t count, size_t stride) {
     const size_t size = sizes[member.type];
-    column added = {.type = member.type, .count = count};
-    CS_TRY(cs_text_format(&table->pool, &added.name, "%s%s", group, member.name));
-    CS_TRY(CS_POOL_ASSIGN(added.values, cs_pool_take(&table->pool, CS_POOL_HOST, count, size)));
+    char *values = NULL;
+    CS_TRY(cs_table_reserve(table, group, member.name, member.type, count, &values));
     for (int64_t i = 0; i < count; i++)
-        memcpy(added.values + i * size, (const char *)rows + i * stride + member.offset, size);
-    if (member.type == CHIRPSIEVE_TEXT)
-        CS_TRY(copy_texts(&table->pool, &added));
-    CS_TRY(CS_GROW_HOST_ARRAY(&table->pool, table->columns, table->count + 1));
-    table->columns[table->count++] = added;
-    return CS_OK;
+        memcpy(values + i * size, (const char *)rows + i * stride + member.offset, size);
+    const cs_status status = member.type == CHIRPSIEVE_TEXT
+                                 ? copy_texts(&table->pool, &table->columns[table->count - 1])
+                                 : CS_OK;
+    table->count -= status != CS_OK;
+    return status;
+}
+
+cs_status cs_table_add(chirpsieve_table *table, const char *group, const char *name,
+                       chirpsieve_type type, const void *values, int64_t count) {
+    return add_column(table, group, (cs_table_member){name, type, 0}, values, count, sizes[type]);
 }
 
 cs_status cs_table_add_members(chirpsieve_table *table, const char *group,
@@ -80,7 +97,7 @@ static cs_status add_checked(chirpsieve_table *table, const char *name, chirpsie
                        name);
     if (chirpsieve_table_column(table, name, NULL, NULL))
         return cs_fail(CS_BAD_INPUT, "the table already has a column %s", name);
-    return add_column(table, "", (cs_table_member){name, type, 0}, values, count, sizes[type]);
+    return cs_table_add(table, "", name, type, values, count);
 }
 
 chirpsieve_status chirpsieve_table_add(chirpsieve_table *table, const char *name,
@@ -153,8 +170,32 @@ cs_status cs_table_add_columns(chirpsieve_table *table, const char *group,
         const void *values = given->words      ? (const void *)given->words
                              : given->integers ? (const void *)given->integers
                                                : given->numbers;
-        CS_TRY(add_column(table, group, (cs_table_member){given->name, type, 0}, values,
-                          columns->row_count, sizes[type]));
+        CS_TRY(cs_table_add(table, group, given->name, type, values, columns->row_count));
+    }
+    return CS_OK;
+}
+
+cs_status cs_table_as_noise(const chirpsieve_table *table, const char *frequency, const char *psd,
+                            cs_noise_curve *curve) {
+    chirpsieve_type types[2] = {CHIRPSIEVE_TEXT, CHIRPSIEVE_TEXT};
+    int64_t count = 0;
+    *curve = (cs_noise_curve){.name = "the noise"};
+    curve->frequencies = chirpsieve_table_column(table, frequency, &types[0], &curve->count);
+    curve->values = chirpsieve_table_column(table, psd, &types[1], &count);
+    if (types[0] != CHIRPSIEVE_FLOAT64 || types[1] != CHIRPSIEVE_FLOAT64 || count != curve->count ||
+        count < 2)
+        return cs_fail(CS_BAD_INPUT, "the noise needs the FLOAT64 columns %s and %s, equally long",
+                       frequency, psd);
+    for (int64_t row = 0; row < count; row++) {
+        const double hertz = curve->frequencies[row], value = curve->values[row];
+        if (!(hertz > (row > 0 ? curve->frequencies[row - 1] : -1e-9) && isfinite(hertz)))
+            return cs_fail(CS_BAD_INPUT, "the noise's frequencies must rise, and row %lld has %g",
+                           (long long)row, hertz);
+        if (!(value >= 0 && isfinite(value)))
+            return cs_fail(CS_BAD_INPUT,
+                           "the noise's PSD is %g at %g Hz; give finite values from 0, where 0 "
+                           "leaves a frequency out",
+                           value, hertz);
     }
     return CS_OK;
 }

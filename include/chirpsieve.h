@@ -1,5 +1,6 @@
-/* chirpsieve as a C library: whole searches of strain in memory, and the matched-filter engine
- * alone. It prints nothing, opens no file and needs no MPI. docs/library.md is the guide. */
+/* chirpsieve as a C library: whole searches, and the matched-filter engine alone. It prints
+ * nothing, opens only the files that it is told to, and needs no MPI. docs/library.md is the guide.
+ */
 #ifndef CHIRPSIEVE_H
 #define CHIRPSIEVE_H
 
@@ -20,15 +21,19 @@ typedef enum {
 /* Why this thread's last failed call failed, and what to do about it. */
 const char *chirpsieve_error_message(void);
 
-/* A table: arrays by name. Banks go in as tables, and results come out as tables. Columns are
- * equally long where their names agree up to the last slash. */
+/* As in "1.2.3". */
+const char *chirpsieve_version(void);
+
+/* A table: arrays by name. Banks go in as tables, and results come out as tables. Names with a
+ * slash belong to groups, which have their own numbers of rows. */
 typedef struct chirpsieve_table chirpsieve_table;
 
 typedef enum {
     CHIRPSIEVE_FLOAT64,
     CHIRPSIEVE_FLOAT32,
     CHIRPSIEVE_INT64,
-    CHIRPSIEVE_TEXT /* const char * */
+    CHIRPSIEVE_TEXT,     /* const char * */
+    CHIRPSIEVE_COMPLEX64 /* two floats, the real part first */
 } chirpsieve_type;
 
 /* NULL if memory is short. */
@@ -63,11 +68,22 @@ void chirpsieve_job_destroy(chirpsieve_job *job);
  * NULL stands for a flag without a value. Names and values are checked when the job runs. */
 chirpsieve_status chirpsieve_job_set(chirpsieve_job *job, const char *name, const char *value);
 
-/* One detector's strain, such as "H1", from a GPS time, as FLOAT64 or FLOAT32. NaN marks missing
- * data. The samples are not copied, and must stay valid while the job runs. */
+/* The options of "search", "detect" or "bank place" that a job takes. The columns are name, alias,
+ * heading, help, default, value_name and type (flag, integer, real or text), which are TEXT and may
+ * be empty, and is_list, is_path and is_required, which are INT64. */
+chirpsieve_status chirpsieve_list_options(const char *command, chirpsieve_table **options);
+
+/* A stretch of strain from a detector such as "H1", from a GPS time, as FLOAT64 or FLOAT32. NaN
+ * marks missing data. The samples are not copied, and must stay valid while the job runs. A job
+ * without any reads the files of its option strain-files. */
 chirpsieve_status chirpsieve_job_add_strain(chirpsieve_job *job, const char *detector, double start,
                                             double sample_rate, chirpsieve_type type,
                                             const void *samples, int64_t count);
+
+/* A fixed PSD for a search, copied from the FLOAT64 columns frequency and psd. A NULL detector
+ * stands for all those that have none of their own. */
+chirpsieve_status chirpsieve_job_add_noise(chirpsieve_job *job, const char *detector,
+                                           const chirpsieve_table *noise);
 
 /* Each line that the command would log. It may come from another thread, but one at a time. */
 void chirpsieve_job_on_log(chirpsieve_job *job, void (*log)(void *context, const char *line),
@@ -81,31 +97,55 @@ void chirpsieve_job_on_progress(chirpsieve_job *job, void (*progress)(void *cont
 void chirpsieve_job_stop_when(chirpsieve_job *job, int (*should_stop)(void *context),
                               void *context);
 
-/* `chirpsieve search`, for a job with one detector. The bank has the columns of a bank file. The
- * caller destroys *triggers, which is NULL after a failure. */
+/* Ends the job's run with CHIRPSIEVE_STOPPED, and any later one. This alone may be called while the
+ * job runs, from another thread or a signal handler. */
+void chirpsieve_job_stop(chirpsieve_job *job);
+
+/* Each call that follows makes a table, which the caller destroys; it is NULL after a failure. */
+
+/* `chirpsieve search`, for a job with one detector. The bank has the columns of a bank file, or is
+ * NULL for the option bank-file. */
 chirpsieve_status chirpsieve_search(const chirpsieve_job *job, const chirpsieve_table *bank,
                                     chirpsieve_table **triggers);
 
 /* `chirpsieve detect`, for a job with one to three detectors. No option is needed, unless the bank
- * is NULL: then one is placed for the ranges among them. `population` has masses and spins as a
- * bank has, or is NULL for a broad prior. The caller destroys *candidates, which is NULL after a
- * failure. */
+ * is NULL: then it is bank-file, or is placed for the ranges among them. `population` has masses
+ * and spins as a bank has, or is NULL. *candidates is as chirpsieve_read gives the output file. */
 chirpsieve_status chirpsieve_detect(const chirpsieve_job *job, const chirpsieve_table *bank,
                                     const chirpsieve_table *population,
                                     chirpsieve_table **candidates);
 
+/* The complex SNR of one template, a bank of one row, at each sample that a search of the job's one
+ * detector would cover: the columns time and snr. The options are those of `detect`, with its
+ * defaults; but where all of sample-rate, low-frequency-cutoff, segment-length, segment-start-pad
+ * and segment-end-pad are given, the defaults are those of `search`. It runs on the CPU. */
+chirpsieve_status chirpsieve_snr_series(const chirpsieve_job *job,
+                                        const chirpsieve_table *template_row,
+                                        chirpsieve_table **series);
+
 /* `chirpsieve bank place`, for the ranges among the job's options. The noise is a table of
- * frequency and psd, as FLOAT64; if that is NULL, the option psd-model or the job's strain. *bank
+ * frequency and psd, as FLOAT64; if that is NULL, an option or the job's strain. *bank
  * has the columns of a bank file, with noise/frequency and noise/psd. */
 chirpsieve_status chirpsieve_bank_place(const chirpsieve_job *job, const chirpsieve_table *noise,
                                         chirpsieve_table **bank);
 
 /* `chirpsieve bank verify`, for signals with the columns of a bank or, with NULL, for random ones
  * from the job's ranges. The noise is as above, or else the bank's. *fits has a row for each
- * signal, with its fitting_factor and template_id. */
+ * signal, with its fitting_factor and template_id. It takes no option that names a file. */
 chirpsieve_status chirpsieve_bank_verify(const chirpsieve_job *job, const chirpsieve_table *bank,
                                          const chirpsieve_table *noise,
                                          const chirpsieve_table *signals, chirpsieve_table **fits);
+
+/* An HDF5 file of triggers, candidates or templates, or a bank in text or XML. Datasets keep their
+ * paths, less /candidates or the one detector's name; the rows of a matrix become NAME/0, NAME/1
+ * and so on. Attributes are attributes/GROUP/NAME, but the options are options/name and
+ * options/value. The job only receives the log. */
+chirpsieve_status chirpsieve_read(const chirpsieve_job *job, const char *path,
+                                  chirpsieve_table **contents);
+
+/* The samples of the job's strain-files, within any gps-start-time and gps-end-time, and with NaN
+ * in the gaps: H1/samples and so on, and a row of detector, start and sample_rate for each. */
+chirpsieve_status chirpsieve_read_strain(const chirpsieve_job *job, chirpsieve_table **strain);
 
 /* The filter engine: plan, execute, destroy.
  *

@@ -69,6 +69,9 @@ cs_status cs_hdf_open(const char *path, cs_hdf *file);
 /* For writing, under a temporary name until cs_hdf_commit. What is written can be read back. */
 cs_status cs_hdf_create(const char *path, cs_hdf *file);
 
+/* The same, but only in memory, until it is closed. */
+cs_status cs_hdf_create_in_memory(cs_hdf *file);
+
 /* Closes a created file, syncs it and gives it its name. */
 cs_status cs_hdf_commit(cs_hdf *file);
 

@@ -26,6 +26,10 @@ cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *op
                                       cs_texts channels, cs_survey_team team,
                                       cs_detector_files **list, int *count);
 
+/* The same for parts that are listed already, which it sorts in place. */
+cs_status cs_strain_parts_by_detector(cs_pool *pool, cs_strain_part *parts, int32_t part_count,
+                                      cs_detector_files **list, int *count);
+
 /* Those parts, with the gates, segments and PSD of the request's options. */
 cs_strain_source cs_strain_of_detector(const cs_detector_files *files);
 

@@ -50,16 +50,11 @@ static cs_status take_trigger(void *context, const cs_trigger *trigger) {
 static void measure_like_pycbc(const writer *self, cs_search_record *record) {
     const cs_job *job = self->job;
     const bool on_gpu = self->search->own.device->kind == CS_DEVICE_GPU;
-    double cores = 0, template_seconds = 0, segments = 0;
-    for (int rank = 0; rank < job->ranks->count; rank++) {
+    int cores = 0;
+    for (int rank = 0; rank < job->ranks->count; rank++)
         cores += on_gpu ? 1 : job->queue.hardware.ranks[rank].threads;
-        template_seconds += job->accounts[rank].template_seconds;
-        segments += (double)job->accounts[rank].segments_filtered / record->bank->count;
-    }
-    record->run_time = cs_now() - job->ranks->started;
-    record->setup_time_fraction = job->accounts[0].setting_up / record->run_time;
-    record->templates_per_core = template_seconds / cores / record->run_time;
-    record->filter_rate_per_core = segments / cores / record->run_time;
+    cs_search_record_measure(record, job->accounts, job->ranks->count, cores,
+                             cs_now() - job->ranks->started);
 }
 
 static cs_status write_record(writer *self) {

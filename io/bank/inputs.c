@@ -1,24 +1,28 @@
 #include "io/bank/inputs.h"
 
 #include "io/psd_file.h"
-#include "io/strain.h"
 #include "lib/placement/strain_noise.h"
+
+cs_status cs_bank_noise_measure(const cs_detector_files *files, int count,
+                                const cs_placement_options *placement, int threads, cs_pool *pool,
+                                cs_noise_curve *curve) {
+    cs_noise_witness *detectors;
+    CS_TRY(CS_HOST_ARRAY(pool, detectors, count));
+    for (int d = 0; d < count; d++)
+        detectors[d] = (cs_noise_witness){.source = cs_strain_of_detector(&files[d]),
+                                          .rate = files[d].rate,
+                                          .held = files[d].held};
+    return cs_noise_of_strain(detectors, count, cs_placement_band(placement), threads, pool, curve);
+}
 
 static cs_status measure_noise(const cs_bank_command_options *given, int threads, cs_pool *pool,
                                cs_noise_curve *curve) {
     const cs_strain_options options = {.frame_files = given->strain_files};
     cs_detector_files *files = NULL;
-    cs_noise_witness *detectors;
     int count = 0;
     CS_TRY(cs_strain_files_by_detector(pool, &options, given->channel_names, (cs_survey_team){0},
                                        &files, &count));
-    CS_TRY(CS_HOST_ARRAY(pool, detectors, count));
-    for (int d = 0; d < count; d++)
-        detectors[d] = (cs_noise_witness){cs_strain_of_detector(&files[d]), files[d].rate,
-                                          files[d].held, options};
-
-    return cs_noise_of_strain(detectors, count, cs_placement_band(&given->placement), threads, pool,
-                              curve);
+    return cs_bank_noise_measure(files, count, &given->placement, threads, pool, curve);
 }
 
 cs_status cs_bank_noise_load(const cs_bank_command_options *given, cs_device_request device,

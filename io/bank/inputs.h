@@ -3,12 +3,17 @@
 #define CS_IO_BANK_INPUTS_H
 
 #include "io/provenance.h"
+#include "io/strain.h"
 #include "lib/condition/noise_curve.h"
 #include "lib/placement/options.h"
 
 static inline bool cs_bank_noise_given(const cs_bank_command_options *given) {
     return cs_psd_source_given(&given->psd) || given->strain_files.count > 0;
 }
+
+cs_status cs_bank_noise_measure(const cs_detector_files *files, int count,
+                                const cs_placement_options *placement, int threads, cs_pool *pool,
+                                cs_noise_curve *curve);
 
 cs_status cs_bank_noise_load(const cs_bank_command_options *given, cs_device_request device,
                              cs_pool *pool, cs_noise_curve *curve);

@@ -73,6 +73,17 @@ cs_status cs_hdf_create(const char *path, cs_hdf *file) {
     return status;
 }
 
+cs_status cs_hdf_create_in_memory(cs_hdf *file) {
+    *file = (cs_hdf){0};
+    /* HDF5 tells open files apart by their names. */
+    snprintf(file->path, sizeof file->path, "the results in memory at %p", (void *)file);
+    CS_HDF_CALL(call, file, "", true);
+    hid_t access = 0;
+    CS_TRY(access_without_locks(&call, &access));
+    CS_TRY(cs_hdf_check(&call, H5Pset_fapl_core(access, 1 << 20, false)));
+    return adopt(&call, H5Fcreate(file->path, H5F_ACC_TRUNC, H5P_DEFAULT, access), file);
+}
+
 static cs_status close_written(cs_hdf *file) {
     CS_HDF_CALL(call, file, "", true);
     const hid_t id = file->id;

@@ -151,6 +151,22 @@ static cs_status describe_detector(cs_pool *pool, cs_detector_files *files) {
     return CS_OK;
 }
 
+cs_status cs_strain_parts_by_detector(cs_pool *pool, cs_strain_part *parts, int32_t part_count,
+                                      cs_detector_files **list, int *count) {
+    qsort(parts, part_count, sizeof *parts, by_detector);
+    *list = NULL;
+    *count = 0;
+    for (int32_t first = 0, end = 0; first < part_count; first = end) {
+        while (end < part_count && compare_detectors(&parts[first], &parts[end]) == 0)
+            end++;
+        CS_TRY(CS_GROW_HOST_ARRAY(pool, *list, *count + 1));
+        cs_detector_files *files = &(*list)[(*count)++];
+        *files = (cs_detector_files){.parts = parts + first, .part_count = end - first};
+        CS_TRY(describe_detector(pool, files));
+    }
+    return CS_OK;
+}
+
 cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *options,
                                       cs_texts channels, cs_survey_team team,
                                       cs_detector_files **list, int *count) {
@@ -159,19 +175,9 @@ cs_status cs_strain_files_by_detector(cs_pool *pool, const cs_strain_options *op
     CS_TRY(gather_paths(options, pool, &caches, &paths));
     const cs_strain_request request = {.options = options, .team = team};
     CS_TRY(cs_strain_list_files(&listing, &request, paths, requested_span(options)));
-    const cs_strain_part *parts = listing.parts;
-    qsort(listing.parts, listing.part_count, sizeof *parts, by_detector);
-    *list = NULL;
-    *count = 0;
-    for (int32_t first = 0, end = 0; first < listing.part_count; first = end) {
-        while (end < listing.part_count && compare_detectors(&parts[first], &parts[end]) == 0)
-            end++;
-        CS_TRY(CS_GROW_HOST_ARRAY(pool, *list, *count + 1));
-        cs_detector_files *files = &(*list)[(*count)++];
-        *files = (cs_detector_files){
-            .parts = parts + first, .part_count = end - first, .caches = caches};
-        CS_TRY(describe_detector(pool, files));
-    }
+    CS_TRY(cs_strain_parts_by_detector(pool, listing.parts, listing.part_count, list, count));
+    for (int d = 0; d < *count; d++)
+        (*list)[d].caches = caches;
     return CS_OK;
 }
 

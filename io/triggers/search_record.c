@@ -23,6 +23,19 @@ static cs_status write_column(const table *rows, const char *name, cs_hdf_type t
                                 rows->count, first, rows->stride);
 }
 
+void cs_search_record_measure(cs_search_record *record, const cs_rank_account *accounts, int ranks,
+                              int cores, double run_time) {
+    double template_seconds = 0, segments = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        template_seconds += accounts[rank].template_seconds;
+        segments += (double)accounts[rank].segments_filtered / record->bank->count;
+    }
+    record->run_time = run_time;
+    record->setup_time_fraction = accounts[0].setting_up / run_time;
+    record->templates_per_core = template_seconds / cores / run_time;
+    record->filter_rate_per_core = segments / cores / run_time;
+}
+
 static cs_status write_search(cs_hdf *file, const cs_search_record *record) {
     const cs_strain_plan *strain = record->strain;
     table rows =

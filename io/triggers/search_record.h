@@ -4,6 +4,7 @@
 
 #include "io/hdf.h"
 #include "lib/bank/bank.h"
+#include "lib/pipeline/account.h"
 #include "lib/pipeline/unit_record.h"
 #include "lib/strain/strain.h"
 
@@ -16,6 +17,10 @@ typedef struct {
     /* PyCBC's measures of a job. */
     double run_time, setup_time_fraction, templates_per_core, filter_rate_per_core;
 } cs_search_record;
+
+/* Sets those measures, once the record has its bank. A GPU counts as one core. */
+void cs_search_record_measure(cs_search_record *record, const cs_rank_account *accounts, int ranks,
+                              int cores, double run_time);
 
 /* <detector>/search, <detector>/gating, /bank, /psd and /skipped. */
 cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record);

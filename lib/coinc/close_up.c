@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "lib/filter/snr_series.h"
 #include "lib/waveform/evaluate.h"
 
 enum { AMPLE_RATE = 2048, CUT_SECONDS = 8 };
@@ -53,17 +54,10 @@ static cs_status trace_snr(view *v, cs_close_up *close_up) {
     CS_TRY(CS_HOST_ARRAY(&v->pool, h, v->shape.nyquist_bin + 1));
     CS_TRY(CS_HOST_ARRAY(&v->pool, v->series, v->samples));
     CS_TRY(cs_waveform_spectrum(v->templ, v->shape, h));
-    double power = 0;
-    for (int32_t k = 0; k < v->shape.nyquist_bin; k++) {
-        const cs_complex bin = cs_make_complex((float)creal(h[k]), (float)cimag(h[k]));
-        power += (double)cs_power(bin) * v->inverse_psd[k];
-        v->series[k] = cs_multiply_conjugate(v->spectrum[k], bin);
-    }
-    CS_TRY(cs_fft(v->pool.device, CS_FFT_INVERSE, v->samples, 1, v->series, v->series));
-    const double norm = sqrt(4 * v->shape.delta_f / power);
+    const cs_snr_template filter = {h, cs_waveform_band(v->templ, v->shape), v->shape};
+    CS_TRY(cs_snr_series(v->pool.device, &filter, v->spectrum, v->inverse_psd, v->series));
     for (int i = 0; i < CS_CLOSE_UP_SNR_SAMPLES; i++)
-        close_up->snr[i] =
-            (float)(norm * sqrtf(cs_power(around_event(v, i - CS_CLOSE_UP_SNR_SAMPLES / 2))));
+        close_up->snr[i] = sqrtf(cs_power(around_event(v, i - CS_CLOSE_UP_SNR_SAMPLES / 2)));
     return CS_OK;
 }
 

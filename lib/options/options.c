@@ -78,7 +78,8 @@ cs_status cs_options_find(const cs_options *options, const char *name, const cha
     if (found && (found->flags & options->withheld))
         return cs_fail(CS_BAD_INPUT, "%s%s is an option of the chirpsieve program only; %s", dashes,
                        name,
-                       found->flags & CS_PATH ? "the library opens no files" : "leave it out");
+                       found->flags & options->withheld & CS_PATH ? "this call opens no files"
+                                                                  : "leave it out");
     if (found && !(found->flags & CS_POSITIONAL))
         return CS_OK;
     cs_nearest_word nearest = {.typed = name};

@@ -111,9 +111,11 @@ static void the_triggers_are_the_commands(void **state) {
     cs_hdf file = {0};
     cs_pool pool = {0};
     assert_ok(cs_hdf_open(CS_HDF_NAME("%s/triggers.hdf", folder), &file));
-    int compared = 0;
-    for (const char *name; (name = chirpsieve_table_name(ours.triggers, compared + 1));
-         compared++) {
+    int compared = 0, index = 0;
+    for (const char *name; (name = chirpsieve_table_name(ours.triggers, index++));) {
+        if (!cs_hdf_has(&file, CS_HDF_NAME("H1/%s", name)))
+            continue;
+        compared++;
         chirpsieve_type type = CHIRPSIEVE_TEXT;
         int64_t count = 0, their_count = 0;
         const void *values = chirpsieve_table_column(ours.triggers, name, &type, &count), *theirs;
@@ -214,7 +216,7 @@ static void mistakes_are_named(void **state) {
     (void)state;
     static const char *const mistakes[][3] = {{"snr_treshold", "5", "snr-threshold"},
                                               {"snr_threshold", "loud", "loud"},
-                                              {"output", "triggers.hdf", "output"},
+                                              {"checkpoint-dir", "kept", "program only"},
                                               {"segment-start-pad", "1", "segment-start-pad"}};
     for (int i = 0; i < CS_COUNT_OF(mistakes); i++) {
         trial ours = prepare();

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Times a search as a command and from Python, and checks that the triggers are the same.
+
+    bench/python_overhead.py REPEATS PROGRAM search OPTIONS...
+
+The package must be importable. Each run has a fresh process, and the two kinds take turns.
+"""
+
+import pickle
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import chirpsieve
+
+SCRIPT = """
+import pickle, sys, time
+import chirpsieve
+options = pickle.load(sys.stdin.buffer)
+started = time.perf_counter()
+triggers = chirpsieve.search(**options)
+pickle.dump((time.perf_counter() - started, dict(triggers)), sys.stdout.buffer)
+"""
+
+
+def timed(command: list[str], given: bytes = b"") -> tuple[float, bytes]:
+    started = time.perf_counter()
+    printed = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
+    return time.perf_counter() - started, printed
+
+
+def compare(command: list[str], output: Path) -> tuple[float, float, float]:
+    program, _ = timed([*command, "--output", str(output)])
+    theirs = chirpsieve.read_triggers(output)
+    stored = {row["name"]: row["value"] for row in theirs["options"]}
+    inputs = {"strain": shlex.split(stored["frame-files"]), "bank": stored["bank-file"]}
+    process, printed = timed([sys.executable, "-c", SCRIPT], pickle.dumps(theirs.options | inputs))
+    call, ours = pickle.loads(printed)
+    if any(ours[name].tobytes() != theirs[name].tobytes() for name in ours):
+        sys.exit("the triggers differ")
+    print(
+        f"{len(theirs)} equal triggers: {program:.2f} s, call {call:.2f} s, process {process:.2f} s"
+    )
+    return program, call, process
+
+
+def main() -> None:
+    if len(sys.argv) < 4 or not sys.argv[1].isdigit():
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [compare(sys.argv[2:], Path(folder, "out.hdf")) for _ in range(int(sys.argv[1]))]
+    program, call, process = map(min, zip(*runs, strict=True))
+    print(f"Of the command's best time, the call takes {call / program:.3f},", end=" ")
+    print(f"and with Python's start and exit {process / program:.3f}")
+
+
+if __name__ == "__main__":
+    main()
