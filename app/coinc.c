@@ -89,24 +89,41 @@ static cs_status check_paths(job *j) {
                            j->input_count);
 }
 
+static cs_status read_each_file(job *j, cs_status (*add)(cs_trigger_input *, const cs_hdf *)) {
+    for (int i = 0; i < j->given->trigger_files.count; i++) {
+        CS_TRY(cs_hdf_open(j->given->trigger_files.items[i], &j->file));
+        CS_TRY(add(&j->triggers, &j->file));
+        cs_hdf_close(&j->file);
+    }
+    return CS_OK;
+}
+
+/* With vetoes the times come first, so that a vetoed trigger is never held. */
+static cs_status apply_vetoes(job *j) {
+    const settings *given = j->given;
+    cs_trigger_input *triggers = &j->triggers;
+    CS_TRY(read_each_file(j, cs_trigger_input_add_times));
+    for (int i = 0; i < given->veto_files.count; i++)
+        CS_TRY(cs_vetoes_apply(&triggers->pool, given->veto_files.items[i], given->segment_names,
+                               triggers->detectors, triggers->detector_count));
+    triggers->has_all_times = true;
+    return CS_OK;
+}
+
 static cs_status read_inputs(job *j) {
     const settings *given = j->given;
     cs_trigger_input *triggers = &j->triggers;
     triggers->wants_details = given->ranking == BY_FITS;
-    for (int i = 0; i < given->trigger_files.count; i++) {
-        CS_TRY(cs_hdf_open(given->trigger_files.items[i], &j->file));
-        CS_TRY(cs_trigger_input_add(triggers, &j->file));
-        cs_hdf_close(&j->file);
-    }
+    triggers->least_rank = given->least_rank;
+    if (given->veto_files.count > 0)
+        CS_TRY(apply_vetoes(j));
+    CS_TRY(read_each_file(j, cs_trigger_input_add));
     if (triggers->detector_count == 1)
         return cs_fail(CS_BAD_INPUT, "all the triggers are from %s; add those of a second detector",
                        triggers->detectors[0].detector);
     if (triggers->detector_count > CS_MAX_DETECTORS)
         return cs_fail(CS_BAD_INPUT, "the triggers are from %d detectors; give two or three",
                        triggers->detector_count);
-    for (int i = 0; i < given->veto_files.count; i++)
-        CS_TRY(cs_vetoes_apply(&triggers->pool, given->veto_files.items[i], given->segment_names,
-                               triggers->detectors, triggers->detector_count));
     if (given->bank_file)
         CS_TRY(cs_trigger_input_add_bank(triggers, given->bank_file));
     return cs_trigger_input_finish(triggers);
@@ -134,8 +151,7 @@ static cs_status build_network(job *j) {
         for (int b = 0; b < a; b++)
             j->network.windows[a][b] = j->network.windows[b][a] =
                 cs_light_travel_time(sites[a], sites[b]) + j->given->margin;
-        CS_TRY(cs_singles_prepare(&j->triggers.pool, singles, j->given->least_rank,
-                                  j->coinc.background.threads));
+        CS_TRY(cs_singles_prepare(&j->triggers.pool, singles, j->coinc.background.threads));
         j->network.detectors[a] = singles;
         cs_note("%s: %lld triggers in %g s", singles->detector, (long long)singles->count,
                 cs_intervals_seconds(singles->searched));

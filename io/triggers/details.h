@@ -5,8 +5,8 @@
 #include "io/hdf.h"
 #include "lib/coinc/singles.h"
 
-/* Any of them may be absent. */
-cs_status cs_trigger_details_read(const cs_hdf *file, const char *detector, int64_t rows,
-                                  cs_single_details *details);
+/* Some rows, from row `first` of `total`. Any of the columns may be absent. */
+cs_status cs_trigger_details_read(const cs_hdf *file, const char *detector, int64_t total,
+                                  int64_t first, int64_t rows, cs_single_details *details);
 
 #endif

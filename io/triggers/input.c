@@ -13,6 +13,9 @@
 
 enum { ROWS_AT_ONCE = 1 << 18, MAX_INTERVALS = 10000000, MAX_CHISQ_BINS = 1000000 };
 
+/* Of one detector in one file, before any cut: a hundred times a year's. */
+static const int64_t MAX_ROWS = 100000000000;
+
 /* Far above any glitch, and low enough that a sum of squares fits a float. */
 static const float MAX_SNR = 1e15F;
 
@@ -33,6 +36,7 @@ typedef struct {
     double times[ROWS_AT_ONCE];
     int64_t hashes[ROWS_AT_ONCE];
     float snrs[ROWS_AT_ONCE], chisqs[ROWS_AT_ONCE], bins[ROWS_AT_ONCE];
+    cs_single_details details[ROWS_AT_ONCE];
 } block;
 
 cs_status cs_intervals_read(const cs_hdf *file, const char *group, cs_pool *pool,
@@ -110,8 +114,8 @@ static cs_status count_rows(const cs_hdf *file, const char *detector, int64_t *r
     return CS_OK;
 }
 
-static cs_status read_block(const cs_hdf *file, cs_singles *singles, int64_t first, int64_t rows,
-                            block *in) {
+static cs_status read_block(const cs_hdf *file, const cs_singles *singles, int64_t first,
+                            int64_t rows, block *in) {
     static const cs_hdf_type types[] = {CS_HDF_FLOAT, CS_HDF_DOUBLE, CS_HDF_INT64, CS_HDF_FLOAT,
                                         CS_HDF_FLOAT};
     const bool merged = is_merged(file, singles->detector);
@@ -128,16 +132,38 @@ static cs_status read_block(const cs_hdf *file, cs_singles *singles, int64_t fir
                            "%g, which no search gives; search again",
                            file->path, (long long)(first + i), singles->detector, in->snrs[i],
                            in->times[i], in->chisqs[i], in->bins[i]);
-        singles->triggers[singles->count++] =
-            (cs_single){in->times[i], in->hashes[i], in->snrs[i],
-                        cs_reduced_chisq(in->chisqs[i], (int32_t)in->bins[i])};
+    }
+    return CS_OK;
+}
+
+static cs_status refuse_count(const cs_hdf *file, const char *detector, int64_t rows) {
+    return cs_fail(CS_BAD_INPUT,
+                   "%s: its %lld triggers take %s past the limit of %d; take a shorter span, or "
+                   "raise coinc's --newsnr-threshold",
+                   file->path, (long long)rows, detector, CS_MAX_SINGLES);
+}
+
+static cs_status keep_passing(cs_trigger_input *input, cs_singles *singles, const block *in,
+                              int64_t rows) {
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, singles->count + rows));
+    if (input->wants_details)
+        CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->details, singles->count + rows));
+    for (int64_t i = 0; i < rows; i++) {
+        const cs_single single = {in->times[i], in->hashes[i], in->snrs[i],
+                                  cs_reduced_chisq(in->chisqs[i], (int32_t)in->bins[i])};
+        if ((input->least_rank > 0 && cs_single_newsnr(&single) < input->least_rank) ||
+            (input->has_all_times && cs_intervals_find(singles->searched, single.time) < 0))
+            continue;
+        if (input->wants_details)
+            singles->details[singles->count] = in->details[i];
+        singles->triggers[singles->count++] = single;
     }
     return CS_OK;
 }
 
 static cs_status note_merged(cs_trigger_input *input, const cs_hdf *file, const cs_singles *singles,
-                             int64_t rows) {
-    cs_merged_triggers merged = {.first = singles->count, .count = rows, .bank_rows = -1};
+                             int64_t first) {
+    cs_merged_triggers merged = {.first = first, .count = singles->count - first, .bank_rows = -1};
     CS_TRY(cs_text_format(&input->pool, &merged.path, "%s", file->path));
     CS_TRY(cs_text_format(&input->pool, &merged.detector, "%s", singles->detector));
     const char *boundaries = CS_HDF_NAME("%s/template_boundaries", singles->detector);
@@ -151,28 +177,38 @@ static cs_status note_merged(cs_trigger_input *input, const cs_hdf *file, const 
     return CS_OK;
 }
 
-static cs_status add_detector(cs_trigger_input *input, const cs_hdf *file, const char *name,
-                              block *in) {
+static cs_status add_times(cs_trigger_input *input, const cs_hdf *file, const char *name) {
     cs_singles *singles = NULL;
-    int64_t rows = 0;
     CS_TRY(find_detector(input, name, &singles));
     CS_TRY(
         cs_intervals_read(file, CS_HDF_NAME("%s/search", name), &input->pool, &singles->searched));
     cs_intervals_tidy(&singles->searched);
+    return CS_OK;
+}
+
+static cs_status add_triggers(cs_trigger_input *input, const cs_hdf *file, const char *name,
+                              block *in) {
+    cs_singles *singles = NULL;
+    int64_t rows = 0;
+    CS_TRY(find_detector(input, name, &singles));
     CS_TRY(count_rows(file, name, &rows));
-    if (rows > CS_MAX_SINGLES - singles->count)
-        return cs_fail(CS_BAD_INPUT,
-                       "%s: its %lld triggers take %s past the limit of %d; take a shorter span",
-                       file->path, (long long)rows, name, CS_MAX_SINGLES);
-    if (is_merged(file, name))
-        CS_TRY(note_merged(input, file, singles, rows));
-    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, singles->count + rows));
-    for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE)
-        CS_TRY(read_block(file, singles, first, CS_MIN(ROWS_AT_ONCE, rows - first), in));
-    if (!input->wants_details)
-        return CS_OK;
-    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->details, singles->count));
-    return cs_trigger_details_read(file, name, rows, singles->details + singles->count - rows);
+    const int64_t before = singles->count;
+    const bool cuts = input->least_rank > 0 || input->has_all_times;
+    if (rows > (cuts ? MAX_ROWS : CS_MAX_SINGLES - before))
+        return refuse_count(file, name, rows);
+    CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->triggers, before + (cuts ? 0 : rows)));
+    if (input->wants_details)
+        CS_TRY(CS_GROW_HOST_ARRAY(&input->pool, singles->details, before + (cuts ? 0 : rows)));
+    for (int64_t first = 0; first < rows; first += ROWS_AT_ONCE) {
+        const int64_t count = CS_MIN(ROWS_AT_ONCE, rows - first);
+        CS_TRY(read_block(file, singles, first, count, in));
+        if (input->wants_details)
+            CS_TRY(cs_trigger_details_read(file, name, rows, first, count, in->details));
+        CS_TRY(keep_passing(input, singles, in, count));
+        if (singles->count > CS_MAX_SINGLES)
+            return refuse_count(file, name, rows);
+    }
+    return is_merged(file, name) ? note_merged(input, file, singles, before) : CS_OK;
 }
 
 static int compare_hashes(const void *left, const void *right) {
@@ -224,7 +260,8 @@ static cs_status add_own_bank(cs_trigger_input *input, const cs_hdf *file, cs_po
     return add_templates(input, &bank);
 }
 
-static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *scratch) {
+static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, bool only_times,
+                          cs_pool *scratch) {
     char **names = NULL;
     int64_t count = 0;
     block *in = NULL;
@@ -235,15 +272,26 @@ static cs_status add_file(cs_trigger_input *input, const cs_hdf *file, cs_pool *
                        "%s has no detector's group, such as H1/snr; give the output of `chirpsieve "
                        "search`, pycbc_inspiral or pycbc_coinc_mergetrigs",
                        file->path);
+    for (int64_t i = 0; i < count && !input->has_all_times; i++)
+        CS_TRY(add_times(input, file, names[i]));
+    if (only_times)
+        return CS_OK;
     CS_TRY(CS_HOST_ARRAY(scratch, in, 1));
     for (int64_t i = 0; i < count; i++)
-        CS_TRY(add_detector(input, file, names[i], in));
+        CS_TRY(add_triggers(input, file, names[i], in));
     return cs_hdf_has(file, "bank") ? add_own_bank(input, file, scratch) : CS_OK;
+}
+
+cs_status cs_trigger_input_add_times(cs_trigger_input *input, const cs_hdf *file) {
+    cs_pool scratch = {0};
+    const cs_status status = add_file(input, file, true, &scratch);
+    cs_pool_release(&scratch);
+    return status;
 }
 
 cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file) {
     cs_pool scratch = {0};
-    const cs_status status = add_file(input, file, &scratch);
+    const cs_status status = add_file(input, file, false, &scratch);
     cs_pool_release(&scratch);
     return status;
 }

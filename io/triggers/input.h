@@ -18,7 +18,12 @@ typedef struct {
 /* Starts as {0}; the caller releases the pool, after a failure too. */
 typedef struct {
     cs_pool pool;
-    bool wants_details;                           /* the caller may set it */
+    /* The caller may set these three. The last two cut triggers as they are read, and so before
+     * they count towards CS_MAX_SINGLES. */
+    bool wants_details;
+    double least_rank;  /* a reweighted SNR */
+    bool has_all_times; /* in the detectors' `searched`, maybe less vetoes */
+
     cs_singles detectors[CS_MAX_INPUT_DETECTORS]; /* in order of name; not yet prepared */
     int detector_count;
     cs_template_summary *bank; /* in order of hash; empty unless a file lists its templates */
@@ -31,6 +36,9 @@ typedef struct {
 /* The names of the detectors whose triggers a file holds. */
 cs_status cs_trigger_file_detectors(const cs_hdf *file, cs_pool *pool, char ***names,
                                     int64_t *count);
+
+/* Only the searched times, which can be had from all the files before any triggers. */
+cs_status cs_trigger_input_add_times(cs_trigger_input *input, const cs_hdf *file);
 
 cs_status cs_trigger_input_add(cs_trigger_input *input, const cs_hdf *file);
 

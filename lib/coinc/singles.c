@@ -20,12 +20,11 @@ static int compare_singles(const void *left, const void *right) {
     return (a->reduced_chisq > b->reduced_chisq) - (a->reduced_chisq < b->reduced_chisq);
 }
 
-static void drop_unwanted(cs_singles *singles, double least_rank) {
+static void drop_unsearched(cs_singles *singles) {
     int64_t kept = 0;
     for (int64_t i = 0; i < singles->count; i++) {
         const cs_single single = singles->triggers[i];
-        if (cs_intervals_find(singles->searched, single.time) < 0 ||
-            (least_rank > 0 && cs_single_newsnr(&single) < least_rank))
+        if (cs_intervals_find(singles->searched, single.time) < 0)
             continue;
         if (singles->details) {
             singles->details[kept] = singles->details[i];
@@ -36,8 +35,8 @@ static void drop_unwanted(cs_singles *singles, double least_rank) {
     singles->count = kept;
 }
 
-cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, double least_rank, int threads) {
-    drop_unwanted(singles, least_rank);
+cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, int threads) {
+    drop_unsearched(singles);
     if (singles->details)
         qsort(singles->details, singles->count, sizeof *singles->details, compare_singles);
     int64_t *starts = NULL;

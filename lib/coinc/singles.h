@@ -34,8 +34,8 @@ static inline float cs_single_newsnr(const cs_single *single) {
     return cs_rank(CS_RANK_NEWSNR, (cs_rank_terms){single->snr, single->reduced_chisq, 1, 1});
 }
 
-/* Drops the triggers outside the searched time or ranked below `least_rank`, and sorts the others
- * by hash and time, into a new array of the pool that held them. */
-cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, double least_rank, int threads);
+/* Drops the triggers outside the searched time, and sorts the others by hash and time, into a new
+ * array of the pool that held them. */
+cs_status cs_singles_prepare(cs_pool *pool, cs_singles *singles, int threads);
 
 #endif

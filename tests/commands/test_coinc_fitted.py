@@ -92,3 +92,21 @@ def test_signals_have_the_phases_that_it_expects(tmp_path, searched):
         file["L1/coa_phase"][:] += np.pi
     gains = (stats**2 - at_signals(coinc(tmp_path, *turned, *options), times, "stat") ** 2) / 2
     assert gains[stats > 0].mean() > 2  # in the log of the likelihood ratio
+
+
+def test_triggers_that_are_cut_as_they_are_read_leave_no_trace(tmp_path, files):
+    options = ["--bank-file", tmp_path / "bank.hdf", "--slides", 100, "--ranking", "fitted"]
+    (tmp_path / "veto.txt").write_text(f"{START + 350} {START + 390}\n")
+    options += ["--newsnr-threshold", 4.5, "--veto-file", tmp_path / "veto.txt"]
+    expected = coinc(tmp_path, *files, *options)
+    copies = 500  # more rows than are read at once
+    with h5py.File(files[1], "r+") as file:
+        for name in set(file["L1"]) - {"search"}:
+            values = file["L1"].pop(name)[:]
+            file["L1"][name] = np.repeat(values, copies)
+        row = np.arange(file["L1/snr"].size) % copies
+        file["L1/snr"][:] = np.where(row % 2, 4.4, file["L1/snr"])
+        file["L1/coa_phase"][:] = np.where(row > 0, 1, file["L1/coa_phase"])
+        vetoed = (row > 0) & (row % 2 == 0)
+        file["L1/end_time"][:] = np.where(vetoed, START + 370, file["L1/end_time"])
+    np.testing.assert_equal(coinc(tmp_path, *files, *options), expected)

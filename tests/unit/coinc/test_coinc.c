@@ -37,7 +37,7 @@ static void make_sample(sample *s, int detectors, uint64_t seed) {
             single->snr = (float)(5 + 3 * cs_random_uniform(&random));
             single->reduced_chisq = (float)(2 * cs_random_uniform(&random));
         }
-        assert_ok(cs_singles_prepare(&s->pool, singles, 0, 2));
+        assert_ok(cs_singles_prepare(&s->pool, singles, 2));
         s->network.detectors[d] = singles;
         for (int other = 0; other < detectors; other++)
             s->network.windows[d][other] = 0.1 + 0.07 * (d + other);
