@@ -147,6 +147,8 @@ void cs_bank_columns_trim(cs_pool *pool, cs_parameter_table *columns) {
             columns->numbers[column] = NULL;
         }
     }
+    if (columns->approximants) /* a file's words lie in one array, which the first of them starts */
+        cs_pool_drop(pool, columns->approximants[0]);
     cs_pool_drop(pool, columns->approximants);
-    columns->approximants = NULL;
+    columns->approximants = columns->mode_arrays = NULL;
 }
