@@ -6,8 +6,7 @@
 #include "base/clock.h"
 #include "io/injection/campaign.h"
 #include "io/triggers/output.h"
-#include "io/triggers/search_record.h"
-#include "lib/pipeline/unit_sharing.h"
+#include "lib/pipeline/trigger_row.h"
 
 typedef struct {
     cs_trigger_row trigger;
@@ -68,60 +67,44 @@ static cs_status collect(void *context, const cs_trigger *trigger) {
               templ.mass2,
               templ.spin1z,
               templ.spin2z};
-    return self->options->output ? cs_trigger_output_add(&self->output, trigger) : CS_OK;
+    return CS_OK;
 }
 
-static cs_status fill_table(collector *self, const cs_collected_items *gates) {
+static cs_status fill_table(collector *self) {
+    const cs_search_record *record = &self->output.record;
     chirpsieve_table *table = self->run->result;
     CS_TRY(cs_table_add_members(table, "", trigger_columns, self->rows, self->count, sizeof(row)));
-    if (self->output.has_psd_variation)
+    if (self->options->strain.condition.psdvar_segment > 0)
         CS_TRY(cs_table_add_members(table, "", variation_columns, self->rows, self->count,
                                     sizeof(row)));
     const cs_strain_plan *plan = self->search.data.plan;
     CS_TRY(cs_table_add_members(table, "search/", span_columns, plan->analysed,
                                 plan->analysed_count, sizeof(cs_span)));
-    CS_TRY(cs_table_add_members(table, "gating/auto/", gate_columns, gates->items, gates->count,
-                                sizeof(cs_strain_gate)));
+    CS_TRY(cs_table_add_members(table, "gating/auto/", gate_columns, record->auto_gates,
+                                record->auto_gate_count, sizeof(cs_strain_gate)));
     return cs_job_describe_result(self->run, plan->detector);
 }
 
-static cs_status finish_file(collector *self, const cs_collected_items *gates) {
+static cs_status finish_file(collector *self) {
     cs_job_run *run = self->run;
     const cs_search *search = &self->search;
-    cs_collected_items psds;
-    CS_TRY(cs_unit_store_collect(&self->store, &run->queue, CS_PART_PSDS, &run->pool, &psds));
-    cs_search_record record = {.strain = search->data.plan,
-                               .bank = &search->templates.bank,
-                               .auto_gates = gates->items,
-                               .auto_gate_count = gates->count,
-                               .psds = psds.items,
-                               .psd_count = psds.count};
+    cs_search_record *record = &self->output.record;
     const cs_device *device = search->own.device;
-    cs_search_record_measure(&record, &search->account, 1,
+    cs_search_record_measure(record, &search->account, 1,
                              device->kind == CS_DEVICE_GPU ? 1 : device->threads,
                              cs_now() - search->request.started);
-    CS_TRY(cs_search_record_write(&self->output.file, &record));
+    CS_TRY(cs_search_record_write(&self->output.file.hdf, record));
     const cs_provenance provenance = {
         .format = "triggers", .format_version = CS_TRIGGER_FORMAT_VERSION, .device = device};
-    CS_TRY(cs_job_write_provenance(run, &self->output.file, provenance));
+    CS_TRY(cs_job_write_provenance(run, &self->output.file.hdf, provenance));
     return cs_trigger_output_commit(&self->output);
 }
 
 static cs_status deliver(collector *self) {
-    cs_job_run *run = self->run;
-    const cs_search_options *options = self->options;
-    self->output =
-        (cs_trigger_output){.detector = self->search.data.plan->detector,
-                            .bank = &self->search.templates.bank,
-                            .sample_rate = options->strain.condition.sample_rate,
-                            .has_psd_variation = options->strain.condition.psdvar_segment > 0};
-    if (options->output)
-        CS_TRY(cs_trigger_output_open(options->output, options->csv, &self->output));
-    CS_TRY(cs_search_merge(&self->search, &self->store, (cs_trigger_sink){collect, self}));
-    cs_collected_items gates;
-    CS_TRY(cs_unit_store_collect(&self->store, &run->queue, CS_PART_GATES, &run->pool, &gates));
-    CS_TRY(options->output ? finish_file(self, &gates) : CS_OK);
-    return fill_table(self, &gates);
+    CS_TRY(cs_trigger_output_write(&self->search, &self->store, &self->output));
+    CS_TRY(cs_buckets_pour(&self->output.triggers.buckets, (cs_trigger_sink){collect, self}));
+    CS_TRY(self->options->output ? finish_file(self) : CS_OK);
+    return fill_table(self);
 }
 
 /* On the strain's thread, which has the run to itself until the search is prepared. */

@@ -72,6 +72,10 @@ cs_status cs_hdf_create(const char *path, cs_hdf *file);
 /* The same, but only in memory, until it is closed. */
 cs_status cs_hdf_create_in_memory(cs_hdf *file);
 
+/* Between the two, a created file is whole and closed, and others may write to its columns. */
+cs_status cs_hdf_suspend(cs_hdf *file);
+cs_status cs_hdf_resume(cs_hdf *file);
+
 /* Closes a created file, syncs it and gives it its name. */
 cs_status cs_hdf_commit(cs_hdf *file);
 
@@ -122,6 +126,10 @@ cs_status cs_hdf_write(cs_hdf *file, const char *name, cs_hdf_type type, int ran
 
 cs_status cs_hdf_write_rows(cs_hdf *file, const char *name, cs_hdf_type type, int64_t first,
                             int64_t rows, const void *values);
+
+/* A column of numbers in one piece, whose bytes, from `address` on, the caller writes itself. */
+cs_status cs_hdf_reserve_column(cs_hdf *file, const char *name, cs_hdf_type type, int64_t count,
+                                int64_t *address);
 
 /* A column of names, stored at the width of the longest: far smaller and faster than CS_HDF_TEXT.
  */

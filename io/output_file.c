@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +10,7 @@
 
 #include "io/input_files.h"
 
-enum { SUFFIX_BYTES = 48, NAME_ATTEMPTS = 100 };
+enum { SUFFIX_BYTES = 48 };
 
 static cs_status cannot_write(cs_status status, const char *path) {
     return cs_fail(status, "cannot write %s: %s", path, strerror(errno));
@@ -75,18 +74,15 @@ static bool written_in_place(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+/* The name is random, so that a rank which finds it on another host has found this file. */
 static FILE *create_temporary(cs_output_file *output) {
-    static atomic_uint serial;
     const char *name = strrchr(output->path, '/') + 1;
     const int kept = (int)(name - output->path) + (int)strnlen(name, NAME_MAX - SUFFIX_BYTES);
-    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        snprintf(output->temporary, PATH_MAX, "%.*s.%d-%u.partial", kept, output->path,
-                 (int)getpid(), serial++);
-        FILE *stream = fopen(output->temporary, "wxe");
-        if (stream || errno != EEXIST)
-            return stream;
-    }
-    return NULL;
+    unsigned long long token = 0;
+    if (getentropy(&token, sizeof token) != 0)
+        return NULL;
+    snprintf(output->temporary, PATH_MAX, "%.*s.%016llx.partial", kept, output->path, token);
+    return fopen(output->temporary, "wxe");
 }
 
 cs_status cs_output_open(const char *path, cs_output_file *output) {

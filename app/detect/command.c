@@ -83,6 +83,7 @@ static cs_status prepare(cs_analysis *self) {
         .inputs = self->inputs,
         .input_count = self->input_count,
         .bank = self->bank.path ? cs_bank_file_source(&self->bank) : (cs_bank_source){0},
+        .stored_plan = job->stored_plan,
         .placement_watcher = cs_placement_line_start(&self->placing, job->ranks->rank == 0),
         .queue = cs_rank_work_queue(&job->queue),
         .listener = cs_progress_line_listener(&job->progress),

@@ -3,7 +3,6 @@
 #include "io/bank.h"
 #include "io/injection/campaign.h"
 #include "io/strain.h"
-#include "lib/pipeline/unit_sharing.h"
 
 /* On the strain's thread, which has the job's inputs to itself until the search is prepared. */
 static cs_status take_in_strain(void *context, const cs_strain_plan *plan, int threads,
@@ -44,11 +43,6 @@ static cs_status prepare(cs_job *job, cs_bank_file *bank, cs_search *search) {
     return cs_job_open_journal(job, &basis);
 }
 
-static int first_rank(const void *context, int64_t unit) {
-    (void)context, (void)unit;
-    return 0;
-}
-
 static cs_status run_search(cs_job *job, cs_search *search) {
     cs_bank_file bank = {.path = job->options->bank.bank_file};
     CS_TRY(prepare(job, &bank, search));
@@ -57,12 +51,10 @@ static cs_status run_search(cs_job *job, cs_search *search) {
     cs_log_mute(false);
     CS_TRY(cs_search_run(search, &job->store, cs_progress_line_listener(&job->progress)));
     CS_TRY(cs_job_gather(job, search->own.device, &search->account, cs_search_setup_times(search)));
-    CS_TRY(cs_unit_store_deal(&job->store, &search->request.queue, first_rank, NULL));
-    if (job->ranks->rank != 0)
-        return CS_OK;
     cs_search_findings findings;
     CS_TRY(cs_search_write(job, search, &findings));
-    cs_search_print_summary(job, search, &findings);
+    if (job->ranks->rank == 0)
+        cs_search_print_summary(job, search, &findings);
     return CS_OK;
 }
 
@@ -74,6 +66,7 @@ static cs_status run(const cs_invocation *call) {
     cs_job job;
     cs_search search = {0};
     cs_status status = cs_job_start(&job, call, &options);
+    options.stored_plan = job.stored_plan;
     if (status == CS_OK)
         status = run_search(&job, &search);
     status = cs_job_end(&job, status);
@@ -87,7 +80,7 @@ const cs_command cs_search_command = {
     .description =
         "Takes pycbc_inspiral's options and writes its triggers. A configuration file takes the "
         "same names as keys, and flags override it.\n"
-        "Under mpirun or srun, the ranks share the work and rank 0 writes one file. USR1 or TERM "
+        "Under mpirun or srun, the ranks share the work and write one file. USR1 or TERM "
         "stops the search with status 75; with --checkpoint-dir, the same command resumes it.",
     .example = "chirpsieve search configs/gwosc-event.cfg --frame-files H1.hdf5 --bank-file "
                "bank.hdf --output H1-triggers.hdf",

@@ -20,6 +20,7 @@ cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_o
     cs_log_mute(ranks->rank != 0);
     const cs_texts named = options->strain.frame_files;
     CS_TRY(cs_job_check_outputs(job, named.items, named.count));
+    CS_TRY(cs_job_recall_plan(job));
     CS_TRY(cs_inputs_add(&job->inputs, options->bank.bank_file));
     return cs_ranks_compare_files(ranks, job->inputs.paths, job->inputs.count);
 }

@@ -19,6 +19,7 @@ typedef struct {
     cs_rank_queue queue;
     cs_search_inputs inputs;
     cs_progress_line progress;
+    cs_plan_bytes stored_plan;
     cs_journal journal;
     cs_unit_store store;       /* the journal */
     int64_t finished_count;    /* of its units, on all ranks, when it was opened */
@@ -30,7 +31,10 @@ typedef struct {
 /* Listens for requests to stop, and mutes all ranks but the first. End the job in any case. */
 cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_options *options);
 
-/* Every rank calls the next four. */
+/* Every rank calls the next five. */
+
+/* Sets stored_plan, if the checkpoint has one. */
+cs_status cs_job_recall_plan(cs_job *job);
 
 /* Refuses an output that cannot be written, or that is one of these inputs. */
 cs_status cs_job_check_outputs(const cs_job *job, const char *const *inputs, int count);

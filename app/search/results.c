@@ -1,53 +1,17 @@
 #include "app/search/results.h"
 
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "io/strain.h"
 #include "io/triggers/output.h"
-#include "io/triggers/search_record.h"
-#include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
     cs_job *job;
     const cs_search *search;
-    cs_search_findings *findings;
     cs_trigger_output output;
-    cs_pool pool;
 } writer;
 
-static float loudness(const cs_trigger *trigger) {
-    return cs_rank(CS_RANK_NEWSNR, cs_trigger_terms(trigger));
-}
-
-/* One signal rings up many templates, so a trigger competes first with those near it in time. */
-static void note_if_loud(cs_search_findings *findings, const cs_trigger *trigger, int64_t apart) {
-    cs_trigger *loudest = findings->loudest;
-    const bool full = findings->loudest_count == CS_LOUDEST_SHOWN;
-    if (full && (trigger->snr <= loudness(&loudest[CS_LOUDEST_SHOWN - 1]) ||
-                 loudness(trigger) <= loudness(&loudest[CS_LOUDEST_SHOWN - 1])))
-        return;
-    int place = 0;
-    while (place < findings->loudest_count &&
-           llabs(loudest[place].sample - trigger->sample) > apart)
-        place++;
-    if (place < findings->loudest_count && loudness(trigger) <= loudness(&loudest[place]))
-        return;
-    if (place == findings->loudest_count)
-        place = full ? place - 1 : findings->loudest_count++;
-    for (; place > 0 && loudness(trigger) > loudness(&loudest[place - 1]); place--)
-        loudest[place] = loudest[place - 1];
-    loudest[place] = *trigger;
-}
-
-static cs_status take_trigger(void *context, const cs_trigger *trigger) {
-    writer *self = context;
-    self->findings->trigger_count++;
-    note_if_loud(self->findings, trigger, self->output.sample_rate);
-    return cs_trigger_output_add(&self->output, trigger);
-}
-
-static void measure_like_pycbc(const writer *self, cs_search_record *record) {
+static cs_status write_record(writer *self) {
+    cs_search_record *record = &self->output.record;
     const cs_job *job = self->job;
     const bool on_gpu = self->search->own.device->kind == CS_DEVICE_GPU;
     int cores = 0;
@@ -55,22 +19,7 @@ static void measure_like_pycbc(const writer *self, cs_search_record *record) {
         cores += on_gpu ? 1 : job->queue.hardware.ranks[rank].threads;
     cs_search_record_measure(record, job->accounts, job->ranks->count, cores,
                              cs_now() - job->ranks->started);
-}
-
-static cs_status write_record(writer *self) {
-    const cs_unit_store *store = &self->job->store;
-    cs_search_record record = {.strain = self->search->data.plan,
-                               .bank = &self->search->templates.bank};
-    const cs_work_queue alone = cs_local_work_queue(&(cs_local_queue){0});
-    cs_collected_items gates, psds;
-    CS_TRY(cs_unit_store_collect(store, &alone, CS_PART_GATES, &self->pool, &gates));
-    CS_TRY(cs_unit_store_collect(store, &alone, CS_PART_PSDS, &self->pool, &psds));
-    record.auto_gates = gates.items;
-    record.auto_gate_count = gates.count;
-    record.psds = psds.items;
-    record.psd_count = psds.count;
-    measure_like_pycbc(self, &record);
-    return cs_search_record_write(&self->output.file, &record);
+    return cs_search_record_write(&self->output.file.hdf, record);
 }
 
 static cs_status write_history(writer *self, double merge_seconds) {
@@ -78,8 +27,8 @@ static cs_status write_history(writer *self, double merge_seconds) {
                                       .format_version = CS_TRIGGER_FORMAT_VERSION,
                                       .device = self->search->own.device};
     const cs_stage_times merging = {.seconds[CS_STAGE_GATHER] = merge_seconds,
-                                    .items[CS_STAGE_GATHER] = self->findings->trigger_count};
-    return cs_job_write_history(self->job, &self->output.file, provenance, merging);
+                                    .items[CS_STAGE_GATHER] = self->output.triggers.total};
+    return cs_job_write_history(self->job, &self->output.file.hdf, provenance, merging);
 }
 
 static cs_status write_last_psd(const cs_search *search) {
@@ -93,10 +42,10 @@ static cs_status write_last_psd(const cs_search *search) {
 }
 
 static cs_status write_files(writer *self) {
-    const cs_search_options *options = self->job->options;
     const double started = cs_now();
-    CS_TRY(cs_trigger_output_open(options->output, options->csv, &self->output));
-    CS_TRY(cs_search_merge(self->search, &self->job->store, (cs_trigger_sink){take_trigger, self}));
+    CS_TRY(cs_trigger_output_write(self->search, &self->job->store, &self->output));
+    if (self->job->ranks->rank != 0)
+        return CS_OK;
     CS_TRY(write_record(self));
     CS_TRY(write_history(self, cs_now() - started));
     CS_TRY(write_last_psd(self->search));
@@ -104,17 +53,9 @@ static cs_status write_files(writer *self) {
 }
 
 cs_status cs_search_write(cs_job *job, const cs_search *search, cs_search_findings *findings) {
-    const cs_condition_settings *condition = &job->options->strain.condition;
-    *findings = (cs_search_findings){0};
-    writer self = {.job = job,
-                   .search = search,
-                   .findings = findings,
-                   .output = {.detector = search->data.plan->detector,
-                              .bank = &search->templates.bank,
-                              .sample_rate = condition->sample_rate,
-                              .has_psd_variation = condition->psdvar_segment > 0}};
+    writer self = {.job = job, .search = search};
     const cs_status status = write_files(&self);
+    *findings = (cs_search_findings){self.output.triggers.total, self.output.triggers.highlights};
     cs_trigger_output_close(&self.output);
-    cs_pool_release(&self.pool);
     return status;
 }

@@ -112,6 +112,9 @@ static cs_status open_main_file(cs_job *job, const cs_job_basis *basis, cs_check
         status = cs_checkpoint_open(checkpoint, &facts);
     if (status == CS_OK)
         status = note_beginning(job, &facts, &checkpoint->stored);
+    const bool is_first_pass = strcmp(checkpoint->folder, job->options->checkpoint_dir) == 0;
+    if (status == CS_OK && is_first_pass && !job->stored_plan.bytes)
+        status = cs_checkpoint_keep_plan(checkpoint, basis->grid->plan);
     cs_pool_release(&facts.pool);
     return status;
 }
@@ -196,6 +199,22 @@ static cs_status compare_ranks(const cs_job *job, const cs_job_basis *basis) {
     CS_TRY(cs_ranks_compare_files(ranks, job->inputs.paths + banks, job->inputs.count - banks));
     CS_TRY(cs_ranks_compare_hash(ranks, "the chunks, gates and PSD", basis->strain_hash));
     return cs_ranks_compare_hash(ranks, "the bank's groups", hash_plan(basis->grid->plan));
+}
+
+cs_status cs_job_recall_plan(cs_job *job) {
+    const char *folder = job->options->checkpoint_dir;
+    if (!folder)
+        return CS_OK;
+    cs_plan_bytes plan =
+        job->ranks->rank == 0 ? cs_checkpoint_plan(folder, &job->pool) : (cs_plan_bytes){0};
+    CS_TRY(cs_ranks_broadcast(job->ranks, &plan.size, sizeof plan.size));
+    if (plan.size == 0)
+        return CS_OK;
+    char *bytes = (char *)plan.bytes;
+    if (job->ranks->rank > 0)
+        CS_TRY(CS_HOST_ARRAY(&job->pool, bytes, plan.size));
+    job->stored_plan = (cs_plan_bytes){bytes, plan.size};
+    return cs_ranks_broadcast(job->ranks, bytes, plan.size);
 }
 
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {

@@ -39,12 +39,12 @@ void cs_search_print_plan(const cs_job *job, const cs_search *search) {
 }
 
 static void print_loudest(const cs_search *search, const cs_search_findings *findings) {
-    if (findings->loudest_count == 0)
+    if (findings->loudest.count == 0)
         return;
     printf("\nLoudest, by reweighted SNR\n  %16s %7s %7s %9s %7s %7s %6s %6s %20s\n", "GPS time",
            "SNR", "newSNR", "chisq/dof", "mass1", "mass2", "spin1z", "spin2z", "template_hash");
-    for (int i = 0; i < findings->loudest_count; i++) {
-        const cs_trigger *trigger = &findings->loudest[i];
+    for (int i = 0; i < findings->loudest.count; i++) {
+        const cs_trigger *trigger = &findings->loudest.triggers[i];
         const cs_template templ = cs_bank_template(&search->templates.bank, trigger->templ);
         printf("  %16.5f %7.3f %7.3f %9.3f %7.3f %7.3f %6.2f %6.2f %20" PRId64 "\n",
                (double)trigger->sample / search->templates.settings.sample_rate, trigger->snr,

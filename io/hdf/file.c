@@ -49,13 +49,16 @@ cs_status cs_hdf_open(const char *path, cs_hdf *file) {
     return adopt(&call, H5Fopen(path, H5F_ACC_RDONLY, access), file);
 }
 
-static cs_status create(cs_hdf *file) {
+static cs_status open_for_writing(cs_hdf *file, bool is_new) {
     CS_HDF_CALL(call, file, "", true);
     hid_t access = 0;
     CS_TRY(access_without_locks(&call, &access));
     /* Columns go straight to the file: each is written once, and a failed write leaks its cache. */
     CS_TRY(cs_hdf_check(&call, H5Pset_cache(access, 0, 0, 0, 0)));
-    return adopt(&call, H5Fcreate(file->output.temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access),
+    const char *path = file->output.temporary;
+    return adopt(&call,
+                 is_new ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                        : H5Fopen(path, H5F_ACC_RDWR, access),
                  file);
 }
 
@@ -65,7 +68,7 @@ cs_status cs_hdf_create(const char *path, cs_hdf *file) {
     CS_TRY(cs_output_open(path, &file->output));
     const cs_status status =
         file->output.pending
-            ? create(file)
+            ? open_for_writing(file, true)
             : cs_fail(CS_BAD_INPUT, "cannot write HDF5 to the pipe or device %s; name a file",
                       path);
     if (status != CS_OK)
@@ -84,15 +87,19 @@ cs_status cs_hdf_create_in_memory(cs_hdf *file) {
     return adopt(&call, H5Fcreate(file->path, H5F_ACC_TRUNC, H5P_DEFAULT, access), file);
 }
 
-static cs_status close_written(cs_hdf *file) {
+cs_status cs_hdf_suspend(cs_hdf *file) {
     CS_HDF_CALL(call, file, "", true);
     const hid_t id = file->id;
     file->id = 0;
     return cs_hdf_check(&call, H5Fclose(id));
 }
 
+cs_status cs_hdf_resume(cs_hdf *file) {
+    return open_for_writing(file, false);
+}
+
 cs_status cs_hdf_commit(cs_hdf *file) {
-    cs_status status = close_written(file);
+    cs_status status = cs_hdf_suspend(file);
     if (status == CS_OK)
         status = cs_output_commit(&file->output);
     cs_output_discard(&file->output);

@@ -25,13 +25,17 @@ cs_status cs_hdf_make_group(cs_hdf *file, const char *name) {
     return ensure_group(&call);
 }
 
+static cs_status dataset_properties(cs_hdf_call *call, hid_t *links, hid_t *creation) {
+    CS_TRY(with_parent_groups(call, links));
+    CS_TRY(cs_hdf_keep(call, H5Pcreate(H5P_DATASET_CREATE), creation));
+    return cs_hdf_check(call, H5Pset_obj_track_times(*creation, false));
+}
+
 /* A chunk_rows of 0 makes a dataset of fixed size. */
 static cs_status create_dataset(cs_hdf_call *call, hid_t type, hid_t space, hsize_t chunk_rows,
                                 hid_t *dataset) {
     hid_t links = 0, creation = 0;
-    CS_TRY(with_parent_groups(call, &links));
-    CS_TRY(cs_hdf_keep(call, H5Pcreate(H5P_DATASET_CREATE), &creation));
-    CS_TRY(cs_hdf_check(call, H5Pset_obj_track_times(creation, false)));
+    CS_TRY(dataset_properties(call, &links, &creation));
     if (chunk_rows > 0)
         CS_TRY(cs_hdf_check(call, H5Pset_chunk(creation, 1, &chunk_rows)));
     /* Every row of a column is written, so only text needs its chunks filled first. */
@@ -88,6 +92,22 @@ cs_status cs_hdf_write_rows(cs_hdf *file, const char *name, cs_hdf_type type, in
     CS_TRY(cs_hdf_memory_type(&call, type, &memory_type));
     CS_TRY(cs_hdf_keep(&call, H5Dopen2(file->id, name, H5P_DEFAULT), &dataset));
     return store_rows(&call, dataset, memory_type, first, rows, values);
+}
+
+cs_status cs_hdf_reserve_column(cs_hdf *file, const char *name, cs_hdf_type type, int64_t count,
+                                int64_t *address) {
+    CS_HDF_CALL(call, file, name, true);
+    hid_t memory_type = 0, space = 0, links = 0, creation = 0, dataset = 0;
+    CS_TRY(cs_hdf_memory_type(&call, type, &memory_type));
+    CS_TRY(cs_hdf_keep(&call, H5Screate_simple(1, &(hsize_t){count}, NULL), &space));
+    CS_TRY(dataset_properties(&call, &links, &creation));
+    CS_TRY(cs_hdf_check(&call, H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY)));
+    CS_TRY(cs_hdf_check(&call, H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER)));
+    CS_TRY(cs_hdf_keep(&call,
+                       H5Dcreate2(file->id, name, memory_type, space, links, creation, H5P_DEFAULT),
+                       &dataset));
+    *address = count > 0 ? (int64_t)H5Dget_offset(dataset) : 0;
+    return cs_hdf_check(&call, *address);
 }
 
 static cs_status write_packed(cs_hdf *file, const char *name, hsize_t count, size_t width,

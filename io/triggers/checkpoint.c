@@ -18,6 +18,7 @@
 
 enum { SIGNATURE_BYTES = 16 };
 static const char main_signature[] = "chirpsieve units", share_signature[] = "chirpsieve share";
+static const char plan_signature[] = "chirpsieve plans", plan_name[] = "bank.plan";
 static const char share_prefix[] = "rank-";
 
 /* The ranks of a killed job can outlive their launcher by a moment. */
@@ -218,6 +219,43 @@ uint64_t cs_checkpoint_version(const char *folder) {
         read_header(&file, main_signature);
     close_file(&file, CS_OK);
     return file.head.version;
+}
+
+/* NULL unless it can be read. Why it cannot comes out when the checkpoint is opened. */
+static const char *peek_at_body(checkpoint_file *file, const char *signature, uint64_t seed,
+                                cs_pool *pool) {
+    const char *body = NULL;
+    if (open_file(file) == CS_OK)
+        read_body(file, signature, seed, pool, &body);
+    close_file(file, CS_OK);
+    return body;
+}
+
+cs_plan_bytes cs_checkpoint_plan(const char *folder, cs_pool *pool) {
+    const cs_checkpoint checkpoint = {.folder = folder, .read_only = true};
+    checkpoint_file first = main_file(&checkpoint), file = file_named(&checkpoint, plan_name);
+    const char *body = peek_at_body(&first, main_signature, 0, pool)
+                           ? peek_at_body(&file, plan_signature, first.head.checksum, pool)
+                           : NULL;
+    return (cs_plan_bytes){body, body ? file.head.body_bytes : 0};
+}
+
+static cs_status write_plan(checkpoint_file *file, const cs_bank_plan *plan, cs_pool *pool) {
+    cs_plan_bytes packed;
+    CS_TRY(cs_plan_pack(plan, pool, &packed));
+    CS_TRY(open_file(file));
+    return start_afresh(file, plan_signature, file->checkpoint->identity, packed.bytes,
+                        packed.size);
+}
+
+cs_status cs_checkpoint_keep_plan(const cs_checkpoint *checkpoint, const cs_bank_plan *plan) {
+    if (checkpoint->read_only)
+        return CS_OK;
+    checkpoint_file file = file_named(checkpoint, plan_name);
+    cs_pool pool = {0};
+    const cs_status status = close_file(&file, write_plan(&file, plan, &pool));
+    cs_pool_release(&pool);
+    return status;
 }
 
 static cs_status adopt_share(checkpoint_file *file, cs_journal *journal) {

@@ -5,6 +5,7 @@
 
 #include "io/triggers/journal.h"
 #include "io/triggers/search_facts.h"
+#include "lib/bank/plan_bytes.h"
 
 /* The records are the same in all. A search that version 1 began goes on with --pycbc-rounding. */
 enum { CS_FIRST_CHECKPOINT_VERSION = 1, CS_CHECKPOINT_VERSION = 3 };
@@ -22,9 +23,15 @@ typedef struct {
 /* 0 where the folder holds none that can be read. */
 uint64_t cs_checkpoint_version(const char *folder);
 
+/* The plan that the folder's search was begun with, in the pool; {0} where none can be read. */
+cs_plan_bytes cs_checkpoint_plan(const char *folder, cs_pool *pool);
+
 /* On rank 0: starts a checkpoint or resumes one. One from another search is refused, naming what
  * differs, and left alone. */
 cs_status cs_checkpoint_open(cs_checkpoint *checkpoint, const cs_search_facts *facts);
+
+/* On rank 0, for an open checkpoint that lacks it. */
+cs_status cs_checkpoint_keep_plan(const cs_checkpoint *checkpoint, const cs_bank_plan *plan);
 
 /* Then on every rank, with rank 0's identity: gives an open journal this rank's file, and its part
  * of those that more ranks left. What is damaged is dropped with a warning. */

@@ -201,10 +201,14 @@ static const cs_unit_record *head_of(const void *context, int64_t unit) {
     return found ? &found->head : NULL;
 }
 
+static cs_status write_at(const journal_file *file, int64_t offset, size_t bytes,
+                          const void *from) {
+    return outcome_of("store", file->path, cs_write_at(file->descriptor, offset, bytes, from));
+}
+
 static cs_status write_record(cs_journal *journal, int32_t index, const cs_unit_record *record) {
     const journal_file *file = &journal->files[index];
-    CS_TRY(outcome_of("store", file->path,
-                      cs_write_at(file->descriptor, file->end, cs_record_size(record), record)));
+    CS_TRY(write_at(file, file->end, cs_record_size(record), record));
     return enter(journal, index, record);
 }
 
@@ -239,6 +243,20 @@ static cs_status read_items(const void *context, int64_t unit, cs_record_part pa
                    items);
 }
 
+static int64_t reserve_spill(void *context, size_t bytes) {
+    journal_file *file = &((cs_journal *)context)->files[SCRATCH_FILE];
+    file->end += (int64_t)bytes;
+    return file->end - (int64_t)bytes;
+}
+
+static cs_status write_spill(void *context, int64_t offset, size_t bytes, const void *from) {
+    return write_at(&((const cs_journal *)context)->files[SCRATCH_FILE], offset, bytes, from);
+}
+
+static cs_status read_spill(const void *context, int64_t offset, size_t bytes, void *to) {
+    return read_at(&((const cs_journal *)context)->files[SCRATCH_FILE], offset, bytes, to);
+}
+
 cs_unit_store cs_journal_store(cs_journal *journal) {
     return (cs_unit_store){.unit_count = journal->unit_count,
                            .head = head_of,
@@ -246,5 +264,6 @@ cs_unit_store cs_journal_store(cs_journal *journal) {
                            .read = read_items,
                            .borrow = borrow,
                            .forget = forget,
-                           .context = journal};
+                           .context = journal,
+                           .spill = {reserve_spill, write_spill, read_spill, journal}};
 }

@@ -28,7 +28,7 @@ void cs_search_record_measure(cs_search_record *record, const cs_rank_account *a
     double template_seconds = 0, segments = 0;
     for (int rank = 0; rank < ranks; rank++) {
         template_seconds += accounts[rank].template_seconds;
-        segments += (double)accounts[rank].segments_filtered / record->bank->count;
+        segments += (double)accounts[rank].segments_filtered / record->template_count;
     }
     record->run_time = run_time;
     record->setup_time_fraction = accounts[0].setting_up / run_time;
@@ -58,30 +58,6 @@ static cs_status write_gates(cs_hdf *file, const char *detector, const char *nam
     CS_TRY(write_column(&rows, "time", CS_HDF_DOUBLE, &first->time));
     CS_TRY(write_column(&rows, "width", CS_HDF_DOUBLE, &first->width));
     return write_column(&rows, "pad", CS_HDF_DOUBLE, &first->taper);
-}
-
-static cs_status write_templates(cs_hdf *file, const cs_template *first, int32_t count) {
-    const table rows = table_in(file, "bank", "", count, sizeof *first);
-    CS_TRY(write_column(&rows, "template_hash", CS_HDF_INT64, &first->hash));
-    CS_TRY(write_column(&rows, "mass1", CS_HDF_DOUBLE, &first->mass1));
-    CS_TRY(write_column(&rows, "mass2", CS_HDF_DOUBLE, &first->mass2));
-    CS_TRY(write_column(&rows, "spin1z", CS_HDF_DOUBLE, &first->spin1z));
-    return write_column(&rows, "spin2z", CS_HDF_DOUBLE, &first->spin2z);
-}
-
-static cs_status write_bank(cs_hdf *file, const cs_bank *bank) {
-    enum { ROWS_AT_ONCE = 1 << 16 };
-    cs_pool pool = {0};
-    cs_template *templates = NULL;
-    cs_status status = CS_HOST_ARRAY(&pool, templates, ROWS_AT_ONCE);
-    for (int32_t first = 0; status == CS_OK && first < bank->count; first += ROWS_AT_ONCE) {
-        const int32_t count = CS_MIN(bank->count - first, ROWS_AT_ONCE);
-        for (int32_t i = 0; i < count; i++)
-            templates[i] = cs_bank_template(bank, first + i);
-        status = write_templates(file, templates, count);
-    }
-    cs_pool_release(&pool);
-    return status;
 }
 
 static cs_status write_skipped(cs_hdf *file, const char *group, const cs_strain_plan *strain) {
@@ -121,7 +97,6 @@ cs_status cs_search_record_write(cs_hdf *file, const cs_search_record *record) {
                        strain->file_gate_count));
     CS_TRY(write_gates(file, strain->detector, "/gating/auto", record->auto_gates,
                        record->auto_gate_count));
-    CS_TRY(write_bank(file, record->bank));
     CS_TRY(write_skipped(file, "skipped", strain));
     return record->psd_count > 0 ? write_psds(file, "psd", record->psds, record->psd_count) : CS_OK;
 }

@@ -1,76 +1,67 @@
 #include "lib/cluster/thinning.h"
 
-enum { LEAST_CONTENDERS_TO_TRIM = 1 << 16 };
+#include <stdlib.h>
 
-typedef struct cs_contender {
+int64_t cs_cluster_and_cut(const cs_trigger_cuts *cuts, int32_t cluster_samples,
+                           cs_trigger *triggers, int64_t count) {
+    int64_t kept = 0;
+    for (const cs_trigger *next = triggers, *end = triggers + count; next < end;) {
+        const cs_trigger *peak = next++;
+        for (; next < end && next->templ == peak->templ &&
+               next->sample - peak->sample <= cluster_samples;
+             next++)
+            if (next->snr > peak->snr)
+                peak = next;
+        if (cs_passes_cuts(cuts, peak))
+            triggers[kept++] = *peak;
+    }
+    return kept;
+}
+
+typedef struct {
+    cs_trigger trigger; /* first, for cs_trigger_order */
     cs_contest_key key;
     float statistic;
-    cs_trigger trigger;
 } contender;
 
-static void trim_contenders(cs_thinning *thinning) {
-    contender *all = thinning->contenders;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < thinning->contender_count; i++)
-        if (all[i].statistic >= cs_contest_floor(&thinning->contest, all[i].key))
-            all[kept++] = all[i];
-    thinning->contender_count = thinning->contenders_when_trimmed = kept;
-}
-
-static cs_status contend(cs_thinning *thinning, const cs_trigger *trigger) {
-    const cs_trigger_rules *rules = thinning->contest.rules = &thinning->rules;
-    const cs_template templ = cs_bank_template(thinning->bank, trigger->templ);
-    const contender entry = {
-        {cs_contest_interval(rules, trigger->sample), cs_contest_chirp_bin(rules, &templ)},
-        cs_rank(rules->cuts.keep_loudest_stat, cs_trigger_terms(trigger)),
-        *trigger};
-    if (!(entry.statistic > cs_contest_floor(&thinning->contest, entry.key)))
-        return CS_OK;
-    CS_TRY(cs_contest_enter(&thinning->contest, entry.key, entry.statistic));
-    CS_TRY(
-        CS_GROW_HOST_ARRAY(&thinning->pool, thinning->contenders, thinning->contender_count + 1));
-    thinning->contenders[thinning->contender_count++] = entry;
-    if (thinning->contender_count >=
-        CS_MAX(2 * thinning->contenders_when_trimmed, LEAST_CONTENDERS_TO_TRIM))
-        trim_contenders(thinning);
-    return CS_OK;
-}
-
-static cs_status end_cluster(cs_thinning *thinning) {
-    const cs_trigger *peak = &thinning->cluster_peak;
-    if (!thinning->clustering || !cs_passes_cuts(&thinning->rules.cuts, peak))
-        return CS_OK;
-    if (thinning->rules.cuts.keep_loudest_interval > 0)
-        return contend(thinning, peak);
-    return thinning->sink.take(thinning->sink.context, peak);
-}
-
-cs_status cs_thinning_add(cs_thinning *thinning, const cs_trigger *trigger) {
-    cs_trigger *peak = &thinning->cluster_peak;
-    if (thinning->clustering && trigger->templ == peak->templ &&
-        trigger->sample - peak->sample <= thinning->cluster_samples) {
-        if (trigger->snr > peak->snr)
-            *peak = *trigger;
-        return CS_OK;
+static cs_status hold_contest(cs_contest *contest, const cs_bank *bank, cs_trigger *triggers,
+                              int64_t *count) {
+    const cs_trigger_rules *rules = contest->rules;
+    contender *contenders = NULL;
+    CS_TRY(CS_HOST_ARRAY(&contest->pool, contenders, *count));
+    int64_t entered = 0;
+    for (const cs_trigger *trigger = triggers; trigger < triggers + *count; trigger++) {
+        const cs_template templ = cs_bank_template(bank, trigger->templ);
+        const contender entry = {
+            *trigger,
+            {cs_contest_interval(rules, trigger->sample), cs_contest_chirp_bin(rules, &templ)},
+            cs_rank(rules->cuts.keep_loudest_stat, cs_trigger_terms(trigger))};
+        const float floor = cs_contest_floor(contest, entry.key);
+        if (entry.statistic > floor)
+            CS_TRY(cs_contest_enter(contest, entry.key, entry.statistic));
+        if (entry.statistic >= floor)
+            contenders[entered++] = entry;
     }
-    CS_TRY(end_cluster(thinning));
-    *peak = *trigger;
-    thinning->clustering = true;
-    return CS_OK;
-}
-
-cs_status cs_thinning_finish(cs_thinning *thinning) {
-    CS_TRY(end_cluster(thinning));
-    thinning->clustering = false;
-    for (int64_t i = 0; i < thinning->contender_count; i++) {
-        const contender *entry = &thinning->contenders[i];
-        if (cs_contest_take_place(&thinning->contest, entry->key, entry->statistic))
-            CS_TRY(thinning->sink.take(thinning->sink.context, &entry->trigger));
+    int64_t kept = 0, tied = 0;
+    for (const contender *entry = contenders; entry < contenders + entered; entry++) {
+        const float floor = cs_contest_floor(contest, entry->key);
+        if (entry->statistic > floor)
+            triggers[kept++] = entry->trigger;
+        else if (entry->statistic == floor)
+            contenders[tied++] = *entry;
     }
+    qsort(contenders, tied, sizeof *contenders, cs_trigger_order);
+    for (const contender *entry = contenders; entry < contenders + tied; entry++)
+        if (cs_contest_take_place(contest, entry->key, entry->statistic))
+            triggers[kept++] = entry->trigger;
+    *count = kept;
     return CS_OK;
 }
 
-void cs_thinning_release(cs_thinning *thinning) {
-    cs_pool_release(&thinning->contest.pool);
-    cs_pool_release(&thinning->pool);
+cs_status cs_keep_loudest(const cs_trigger_rules *rules, const cs_bank *bank, cs_trigger *triggers,
+                          int64_t *count) {
+    cs_contest contest = {.rules = rules};
+    const cs_status status = hold_contest(&contest, bank, triggers, count);
+    cs_pool_release(&contest.pool);
+    return status;
 }

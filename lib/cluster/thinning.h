@@ -1,34 +1,19 @@
-/* What PyCBC does to a job's triggers before it writes them, as a stream: clustering across
- * segments and chunks, then the cuts, then keeping only the loudest. */
+/* What PyCBC does to a job's triggers before it writes them: clustering across segments and chunks,
+ * then the cuts, then keeping only the loudest. Each step moves what it keeps to the front. */
 #ifndef CS_LIB_CLUSTER_THINNING_H
 #define CS_LIB_CLUSTER_THINNING_H
 
 #include "lib/bank/templates.h"
 #include "lib/cluster/contest.h"
 
-typedef struct {
-    cs_status (*take)(void *context, const cs_trigger *trigger);
-    void *context;
-} cs_trigger_sink;
+/* For all the triggers of some templates, in order of bank row, then time. Returns how many stay.
+ */
+int64_t cs_cluster_and_cut(const cs_trigger_cuts *cuts, int32_t cluster_samples,
+                           cs_trigger *triggers, int64_t count);
 
-/* The caller fills in the first group, leaves the rest zero, and releases it at the end. */
-typedef struct {
-    cs_trigger_rules rules;
-    int32_t cluster_samples;
-    const cs_bank *bank;
-    cs_trigger_sink sink;
-
-    cs_pool pool;
-    bool clustering;
-    cs_trigger cluster_peak;
-    cs_contest contest;
-    struct cs_contender *contenders; /* for keep-loudest, whose memory grows with what it keeps */
-    int64_t contender_count, contenders_when_trimmed;
-} cs_thinning;
-
-/* Triggers come, and reach the sink, in order of bank row, then time. */
-cs_status cs_thinning_add(cs_thinning *thinning, const cs_trigger *trigger);
-cs_status cs_thinning_finish(cs_thinning *thinning);
-void cs_thinning_release(cs_thinning *thinning);
+/* For all the triggers of some intervals, in any order, which it does not keep. Of equals, the
+ * first by bank row and time wins. */
+cs_status cs_keep_loudest(const cs_trigger_rules *rules, const cs_bank *bank, cs_trigger *triggers,
+                          int64_t *count);
 
 #endif

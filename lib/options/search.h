@@ -4,7 +4,7 @@
 
 #include "lib/bank/bank.h"
 #include "lib/bank/plan_bytes.h"
-#include "lib/cluster/thinning.h"
+#include "lib/cluster/cuts.h"
 #include "lib/options/options.h"
 #include "lib/simulate/campaign.h"
 #include "lib/strain/options.h"

@@ -35,7 +35,8 @@ typedef struct {
     cs_device_request device;
     const cs_detect_input *inputs;
     int input_count;
-    cs_bank_source bank; /* {0}: one is placed from the options' ranges */
+    cs_bank_source bank;       /* {0}: one is placed from the options' ranges */
+    cs_plan_bytes stored_plan; /* as in cs_search_options */
     cs_placement_watcher placement_watcher;
     cs_injections population; /* none: a broad prior */
     cs_injections injections; /* the search runs again with them, unless `items` is NULL */

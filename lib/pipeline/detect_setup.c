@@ -75,6 +75,7 @@ static cs_status settle_options(cs_detect *detect) {
     CS_TRY(cs_suggest_for_bank(request->options, request->inputs, request->input_count,
                                request->bank));
     detect->options = *(const cs_detect_options *)cs_options_settings(request->options);
+    detect->options.search.stored_plan = request->stored_plan;
     if (!has_bank) /* the templates' starts have the limit in them */
         detect->options.search.bank.max_template_length = 0;
     return cs_detect_options_finish(request->options, &detect->pool, &detect->options);

@@ -4,13 +4,14 @@
  *     CS_TRY(cs_search_prepare(&request, &search));
  *     CS_TRY(cs_unit_store_in_memory(pool, cs_unit_count(&search.grid), &store)); // or a journal
  *     CS_TRY(cs_search_run(&search, &store, listener));
- *     CS_TRY(cs_search_merge(&search, &store, sink));  // on rank 0
+ *     CS_TRY(cs_search_merge(&search, &store, sink));
  *     cs_search_release(&search);                      // after a failure too
  */
 #ifndef CS_LIB_PIPELINE_SEARCH_H
 #define CS_LIB_PIPELINE_SEARCH_H
 
 #include "lib/pipeline/feed.h"
+#include "lib/pipeline/merge.h"
 #include "lib/pipeline/planned_bank.h"
 #include "lib/pipeline/unit_loop.h"
 
@@ -57,7 +58,10 @@ cs_status cs_search_prepare(const cs_search_request *request, cs_search *search)
 cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
                         cs_progress_listener listener);
 
-/* The final triggers, after every cut, in order of bank row, then time. */
+/* Every rank calls one of the two. They give the final triggers, after every cut, in order of bank
+ * row, then time: as shares on so many ranks at most, or to rank 0's sink. */
+cs_status cs_search_merge_shares(const cs_search *search, const cs_unit_store *store,
+                                 int most_sharers, cs_trigger_share *merged);
 cs_status cs_search_merge(const cs_search *search, const cs_unit_store *store,
                           cs_trigger_sink sink);
 

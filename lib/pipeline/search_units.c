@@ -1,9 +1,6 @@
 /* What a unit of a search is, and how the units' triggers become the search's. */
-#include "lib/pipeline/merge.h"
 #include "lib/pipeline/search.h"
 #include "lib/pipeline/slice_worker.h"
-
-enum { TRIGGERS_BETWEEN_STOP_CHECKS = 1 << 16 };
 
 typedef struct {
     const cs_search *search;
@@ -60,33 +57,30 @@ cs_status cs_search_run(cs_search *search, const cs_unit_store *store,
     return status;
 }
 
-typedef struct {
-    const cs_search *search;
-    cs_trigger_sink sink;
-    int64_t passed;
-} last_cut;
-
-static cs_status pass_if_kept(void *context, const cs_trigger *trigger) {
-    last_cut *self = context;
-    const cs_search *search = self->search;
-    const cs_work_queue *queue = &search->request.queue;
-    const double time = (double)trigger->sample / search->templates.settings.sample_rate;
-    if (!cs_campaign_keeps_time(&search->data.campaign, time))
-        return CS_OK;
-    if (self->passed++ % TRIGGERS_BETWEEN_STOP_CHECKS == 0 && queue->stopping(queue->context))
-        return cs_fail(CS_STOPPED, "stopped early");
-    return self->sink.take(self->sink.context, trigger);
+cs_status cs_search_merge_shares(const cs_search *search, const cs_unit_store *store,
+                                 int most_sharers, cs_trigger_share *merged) {
+    const cs_search_settings *settings = &search->templates.settings;
+    const bool cuts_by_time = search->request.options->injections.injection_window > 0;
+    const cs_merge_request request = {.queue = &search->request.queue,
+                                      .store = store,
+                                      .bank = &search->templates.bank,
+                                      .rules = rules_of(search),
+                                      .last_sample =
+                                          search->data.plan->span.end * settings->sample_rate,
+                                      .cluster_samples = settings->cluster_samples,
+                                      .campaign = cuts_by_time ? &search->data.campaign : NULL,
+                                      .most_sharers = most_sharers,
+                                      .threads = search->own.request.threads,
+                                      .sizes = CS_USUAL_MERGE_SIZES};
+    return cs_trigger_merge(&request, merged);
 }
 
 cs_status cs_search_merge(const cs_search *search, const cs_unit_store *store,
                           cs_trigger_sink sink) {
-    const cs_search_settings *settings = &search->templates.settings;
-    last_cut cut = {.search = search, .sink = sink};
-    cs_thinning thinning = {.rules = rules_of(search),
-                            .cluster_samples = settings->cluster_samples,
-                            .bank = &search->templates.bank,
-                            .sink = {pass_if_kept, &cut}};
-    const cs_status status = cs_trigger_merge(store, &search->templates.plan, &thinning);
-    cs_thinning_release(&thinning);
+    cs_trigger_share merged = {0};
+    cs_status status = cs_search_merge_shares(search, store, 1, &merged);
+    if (status == CS_OK)
+        status = cs_buckets_pour(&merged.buckets, sink);
+    cs_pool_release(&merged.buckets.pool);
     return status;
 }

@@ -9,10 +9,13 @@ cs_status cs_team_agree(const cs_work_queue *queue, cs_status status) {
     return status != CS_OK ? status : agreed;
 }
 
+cs_status cs_team_status(const cs_work_queue *queue, cs_status status) {
+    return status == CS_OK && queue->stopping(queue->context) ? cs_fail(CS_STOPPED, "stopped early")
+                                                              : status;
+}
+
 cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status) {
-    if (status == CS_OK && queue->stopping(queue->context))
-        status = cs_fail(CS_STOPPED, "stopped early");
-    return cs_team_agree(queue, status);
+    return cs_team_agree(queue, cs_team_status(queue, status));
 }
 
 cs_status cs_team_sum(const cs_work_queue *queue, cs_status status, int64_t *values,
@@ -90,4 +93,13 @@ cs_status cs_team_gather(const cs_work_queue *queue, cs_status status, const voi
 cs_status cs_team_gather_all(const cs_work_queue *queue, cs_status status, const void *data,
                              size_t size, cs_parcels *received) {
     return send_to_first(queue, status, data, size, queue->count, received);
+}
+
+cs_status cs_team_broadcast(const cs_work_queue *queue, cs_status status, void *data, size_t size) {
+    cs_parcels received = {0};
+    status = cs_team_gather_all(queue, status, data, queue->rank == 0 ? size : 0, &received);
+    if (status == CS_OK)
+        memcpy(data, received.data, size);
+    cs_pool_release(&received.pool);
+    return status;
 }

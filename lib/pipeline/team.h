@@ -7,7 +7,10 @@
 
 cs_status cs_team_agree(const cs_work_queue *queue, cs_status status);
 
-/* Likewise, and CS_STOPPED on every rank if any has been asked to stop. */
+/* Not a step of all ranks: the status, or CS_STOPPED if this rank has been asked to stop. */
+cs_status cs_team_status(const cs_work_queue *queue, cs_status status);
+
+/* As cs_team_agree, and CS_STOPPED on every rank if any has been asked to stop. */
 cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status);
 
 /* Each value becomes the sum of every rank's, or the largest. */
@@ -32,5 +35,8 @@ cs_status cs_team_gather(const cs_work_queue *queue, cs_status status, const voi
                          size_t size, cs_parcels *received);
 cs_status cs_team_gather_all(const cs_work_queue *queue, cs_status status, const void *data,
                              size_t size, cs_parcels *received);
+
+/* Rank 0's bytes replace every other's. */
+cs_status cs_team_broadcast(const cs_work_queue *queue, cs_status status, void *data, size_t size);
 
 #endif

@@ -114,7 +114,7 @@ static cs_status borrow_received(const dealer *self) {
 static cs_status deal(dealer *self, cs_status status) {
     for (;;) {
         int64_t most_left = self->units_left;
-        CS_TRY(cs_team_largest(self->queue, cs_team_go_on(self->queue, status), &most_left, 1));
+        CS_TRY(cs_team_largest(self->queue, cs_team_status(self->queue, status), &most_left, 1));
         if (most_left == 0)
             return CS_OK;
         status = pack_round(self);

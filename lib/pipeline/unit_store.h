@@ -5,6 +5,15 @@
 
 #include "lib/pipeline/unit_record.h"
 
+/* Room for what memory cannot hold, which lasts as long as the store. Threads may write and read
+ * different bytes together. {0}: there is none. */
+typedef struct {
+    int64_t (*reserve)(void *context, size_t bytes); /* returns the offset of the first */
+    cs_status (*write)(void *context, int64_t offset, size_t bytes, const void *from);
+    cs_status (*read)(const void *context, int64_t offset, size_t bytes, void *to);
+    void *context;
+} cs_spill;
+
 typedef struct {
     int64_t unit_count; /* of the whole job */
     /* The record's head alone; NULL unless this rank holds the unit. */
@@ -18,6 +27,7 @@ typedef struct {
     cs_status (*borrow)(void *context, cs_unit_record *record);
     void (*forget)(void *context, int64_t unit);
     void *context;
+    cs_spill spill;
 } cs_unit_store;
 
 /* All its memory is the pool's. */

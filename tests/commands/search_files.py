@@ -1,6 +1,7 @@
 """Small searches of white noise and Newtonian chirps, made without the program under test."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -42,6 +43,9 @@ SETTINGS = {
     "device": DEVICE,
     "threads": 1,
 }
+# For `Job`: so many triggers, so soon, that several ranks share the merge.
+CROWDED = {"seconds": 100, "templates": 24, "slice_size": 6, "chunk_length": 40, "mode": "direct"}
+CROWDED |= {"snr_threshold": 2.4, "cluster_window": 0, "chisq_bins": None}
 
 
 def mass_of(row):
@@ -89,6 +93,12 @@ def assert_same_triggers(ours, theirs):
         np.testing.assert_array_equal(ours[name], theirs[name], err_msg=name)
 
 
+def finished_units(log):
+    """Those that a run found in its checkpoint, and all."""
+    found = re.search(r"(\d+) of (\d+) units are finished", log)
+    return tuple(map(int, found.groups())) if found else (0, None)
+
+
 def flags(settings):
     """None leaves an option out, and True gives it without a value."""
     words = []
@@ -127,25 +137,33 @@ class Job:
         return read_triggers(self.output)
 
     def start(self, ranks=None, **changes):
-        """In a session of its own, by which `processes_of` finds the ranks."""
-        return subprocess.Popen(
-            command_line("search", *self.arguments(**changes), ranks=ranks),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        )
+        return start("search", *self.arguments(**changes), ranks=ranks)
 
     def wait_for_a_finished_unit(self, seconds=120):
-        """The journal's header is smaller than any record with a PSD."""
-        wait_until(lambda: self.journal.exists() and self.journal.stat().st_size > 16000, seconds)
+        wait_until(lambda: holds_a_unit(self.journal.parent), seconds)
 
 
-def wait_until(condition, seconds):
+def start(*arguments, ranks=None):
+    """In a session of its own, by which `processes_of` finds the ranks."""
+    return subprocess.Popen(
+        command_line(*arguments, ranks=ranks),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def holds_a_unit(checkpoint):
+    """A journal's header is smaller than any record with a PSD."""
+    return any(path.stat().st_size > 16000 for path in checkpoint.glob("*.journal"))
+
+
+def wait_until(condition, seconds, pause=0.005):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.005)
+        time.sleep(pause)
 
 
 def processes_of(launcher):
@@ -162,7 +180,7 @@ def processes_of(launcher):
 
 
 def kill(launcher):
-    """Ends the launcher and its ranks as a failing node would."""
+    """Ends the launcher and its ranks as a failing node would. Returns their log."""
     while pids := processes_of(launcher):
         for pid in pids:
             try:
@@ -170,4 +188,4 @@ def kill(launcher):
             except ProcessLookupError:
                 pass
         time.sleep(0.01)
-    launcher.communicate()
+    return launcher.communicate()[1]

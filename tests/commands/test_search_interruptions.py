@@ -1,7 +1,6 @@
 """Checkpoints, signals, and failures on one rank."""
 
 import os
-import re
 import resource
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from conftest import PROGRAM, command_line
 from search_files import (
     Job,
     assert_same_triggers,
+    finished_units,
     processes_of,
     read_triggers,
     write_bank,
@@ -25,11 +25,6 @@ def job(tmp_path):
     return Job(tmp_path, checkpoint_dir=tmp_path / "checkpoint")
 
 
-def finished_units(result):
-    found = re.search(r"(\d+) of (\d+) units are finished", result.stderr)
-    return tuple(map(int, found.groups())) if found else (0, None)
-
-
 def messages(errors):
     return [line for line in errors.splitlines() if line.startswith("chirpsieve:")]
 
@@ -38,7 +33,7 @@ def test_a_finished_job_is_not_searched_again(job, tmp_path):
     expected = job.triggers()
     journal = job.journal.read_bytes()
     moved = job.bank.rename(tmp_path / "moved.hdf")
-    finished, total = finished_units(job.run(ranks=2, threads=2, bank_file=moved))
+    finished, total = finished_units(job.run(ranks=2, threads=2, bank_file=moved).stderr)
     assert finished == total and job.journal.read_bytes() == journal
     assert_same_triggers(read_triggers(job.output), expected)
 
@@ -64,7 +59,7 @@ def test_damaged_work_is_searched_again_with_a_warning(job, damage, keeps_some):
     job.journal.write_bytes(damage(job.journal.read_bytes()))
     result = job.run()
     assert "warning" in result.stderr and "redone" in result.stderr
-    assert (finished_units(result)[0] > 0) == keeps_some
+    assert (finished_units(result.stderr)[0] > 0) == keeps_some
     assert_same_triggers(read_triggers(job.output), expected)
     assert "warning" not in job.run().stderr
 
@@ -119,7 +114,7 @@ def test_a_signal_stops_the_job_and_the_same_command_resumes_it(
     (message,) = messages(launcher.communicate(timeout=60)[1])
     assert launcher.returncode == 75 and "resumes" in message
     assert not job.output.exists()
-    finished, total = finished_units(job.run(checkpoint_dir=tmp_path))
+    finished, total = finished_units(job.run(checkpoint_dir=tmp_path).stderr)
     assert 0 < finished < total
     assert_same_triggers(read_triggers(job.output), expected)
 
@@ -176,4 +171,4 @@ def test_every_unit_is_searched_once(job):
     job.run(ranks=3)
     with h5py.File(job.output) as file:
         units = file["timing/unit"][file["timing/stage"].asstr()[:] == "root"]
-    assert sorted(units) == list(range(finished_units(job.run())[1]))
+    assert sorted(units) == list(range(finished_units(job.run().stderr)[1]))

@@ -1,34 +1,22 @@
 /* Cutting early gives what computing everything and cutting afterwards does. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/cluster/thinning.h"
 #include "tests/support/harness.h"
 #include "tests/support/scene.h"
 
-typedef struct {
-    cs_pool *pool;
-    trigger_list list;
-} collection;
-
-static cs_status collect(void *context, const cs_trigger *trigger) {
-    collection *all = context;
-    CS_TRY(CS_GROW_HOST_ARRAY(all->pool, all->list.triggers, all->list.count + 1));
-    all->list.triggers[all->list.count++] = *trigger;
-    return CS_OK;
-}
-
 static trigger_list thin(scene *world, cs_trigger_rules rules, trigger_list found) {
-    collection kept = {&world->pool, {0}};
     const cs_bank bank = cs_bank_of(world->templates, world->template_count);
-    cs_thinning thinning = {.rules = rules,
-                            .cluster_samples = world->settings.cluster_samples,
-                            .bank = &bank,
-                            .sink = {collect, &kept}};
-    for (int64_t i = 0; i < found.count; i++)
-        assert_ok(cs_thinning_add(&thinning, &found.triggers[i]));
-    assert_ok(cs_thinning_finish(&thinning));
-    cs_thinning_release(&thinning);
-    return kept.list;
+    trigger_list kept = {0};
+    assert_ok(CS_HOST_ARRAY(&world->pool, kept.triggers, found.count));
+    memcpy(kept.triggers, found.triggers, found.count * sizeof *kept.triggers);
+    kept.count = cs_cluster_and_cut(&rules.cuts, world->settings.cluster_samples, kept.triggers,
+                                    found.count);
+    if (rules.cuts.keep_loudest_interval > 0)
+        assert_ok(cs_keep_loudest(&rules, &bank, kept.triggers, &kept.count));
+    qsort(kept.triggers, kept.count, sizeof *kept.triggers, cs_trigger_order);
+    return kept;
 }
 
 /* Short segments whose spans meet, so that many triggers cluster across two. */
