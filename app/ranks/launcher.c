@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -59,13 +58,14 @@ static bool is_open_mpirun(pid_t process) {
            cs_name_is_one_of(name, strcspn(name, ".\n"), "mpirun|mpiexec|orterun|prterun");
 }
 
-/* It gives up on the second or third TERM in a row, by its version. */
+/* TERM would only start the same wait. */
 void cs_launcher_dismiss(void) {
     const pid_t parent = getppid();
-    for (int sent = 0; sent < 3 && getppid() == parent && is_open_mpirun(parent); sent++) {
-        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
-        kill(parent, SIGTERM);
-    }
+    if (!is_open_mpirun(parent))
+        return;
+    sleep(1); /* for it to pass on the last message */
+    if (getppid() == parent)
+        kill(parent, SIGKILL);
 }
 
 cpu_set_t cs_allowed_cores(void) {

@@ -22,7 +22,7 @@ typedef struct {
 cs_launcher cs_launcher_find(void);
 
 /* After its ranks have ended, Open MPI's mpirun would go on waiting for its daemon on a lost host.
- * This ends it, with status 1, if it is this process's parent. */
+ * This kills it, if it is this process's parent. */
 void cs_launcher_dismiss(void);
 
 /* Those of the whole process, though OMP_PROC_BIND may have pinned the calling thread to one. */
