@@ -40,7 +40,7 @@ install(FILES ${built}/chirpsieve.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconf
 install(FILES ${built}/chirpsieve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${built}/chirpsieve.bash RENAME chirpsieve
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(DIRECTORY ../configs ../slurm ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/chirpsieve
+install(DIRECTORY ../configs ../slurm ../condor ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/chirpsieve
         USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../README.md TYPE DOC OPTIONAL)

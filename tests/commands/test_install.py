@@ -90,7 +90,7 @@ def test_the_demo_finds_its_signal(prefix, tmp_path):
     page = (tmp_path / "report.html").read_text()
     for words in "p_astro: the", "Whitened energy", "Found: a candidate", "radius of a sphere":
         assert words in page
-    for folder in ("configs", "slurm"):
+    for folder in ("configs", "slurm", "condor"):
         installed = os.listdir(prefix / "share" / "chirpsieve" / folder)
         assert sorted(installed) == sorted(os.listdir(ROOT / folder))
 

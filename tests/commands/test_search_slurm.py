@@ -140,3 +140,29 @@ def test_srun_without_pmix_is_refused(cluster, tmp_path):
     arguments = Job(tmp_path).arguments()
     result = cluster.run("srun", "--ntasks=2", PROGRAM, "search", *arguments, check=False)
     assert result.returncode == 2 and result.stderr.count("--mpi=pmix") == 1
+
+
+@pytest.mark.parametrize("script", ["search-cpu.sbatch", "search-gpu.sbatch"])
+def test_a_task_of_an_array_requeues_itself_alone(cluster, tmp_path, script):
+    """The last task is the one whose number is also the array's."""
+    program = tmp_path / "stops-once"
+    program.write_text(
+        "#!/bin/sh\n"
+        'echo "$SLURM_ARRAY_TASK_ID" >>starts\n'
+        '[ "$SLURM_ARRAY_TASK_ID$SLURM_RESTART_COUNT" != 1 ] || { sleep 2; exit 75; }\n'
+    )
+    program.chmod(0o755)
+    lines = (ROOT / "slurm" / script).read_text().splitlines(keepends=True)
+    (tmp_path / script).write_text("".join(line for line in lines if "--gpus-per" not in line))
+    shape = ("--array=0-1", "--ntasks-per-node=1", "--cpus-per-task=1")
+    cluster.run(
+        "sbatch", *shape, f"--export=ALL,CHIRPSIEVE_PROGRAM={program}", script, cwd=tmp_path
+    )
+    cluster.wait_for("", "squeue", "--noheader")
+    assert sorted((tmp_path / "starts").read_text().split()) == ["0", "1", "1"]
+
+
+@pytest.mark.parametrize("protocol", ["pmix", "pmi2"])
+def test_a_command_without_ranks_runs_in_every_task(cluster, protocol):
+    result = cluster.run("srun", f"--mpi={protocol}", "--ntasks=3", PROGRAM, "--version")
+    assert result.stdout.count("Revision:") == 3
