@@ -63,7 +63,7 @@ def time_apart(command: list[str], count: int, whole: Path) -> float:
     started = time.monotonic()
     processes = [
         subprocess.Popen(
-            ["taskset", "-c", str(core), *on_one_core(command, output), "--quiet"]
+            ["taskset", "-c", str(core), *on_one_core(command, output)]
             + ["--gps-start-time", str(first - before), "--gps-end-time", str(last + after)],
             stdout=subprocess.DEVNULL,
         )

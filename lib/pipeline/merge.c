@@ -15,8 +15,8 @@ typedef struct {
     cs_pool pool;
     cs_trigger_piece *pieces;
     int64_t piece_count;
-    bool clusters;             /* the next sort by row is the first */
-    cs_highlights *highlights; /* by bucket, once that sort is the last */
+    bool is_first_sort, is_last_sort; /* of those by row */
+    cs_highlights highlights;
 } merger;
 
 static cs_status add_piece(merger *self, int64_t id, int64_t count) {
@@ -88,8 +88,19 @@ static int64_t cut_by_time(const cs_merge_request *request, cs_trigger *triggers
     return kept;
 }
 
+/* Against a copy of what all threads have found, most triggers lose at a glance. */
+static void note_highlights(merger *self, const cs_trigger *triggers, int64_t count) {
+    const int32_t sample_rate = self->request->rules.sample_rate;
+    cs_highlights best;
+#pragma omp critical(cs_highlights)
+    best = self->highlights;
+    cs_highlights_offer(&best, triggers, count, sample_rate);
+#pragma omp critical(cs_highlights)
+    cs_highlights_offer(&self->highlights, best.triggers, best.count, sample_rate);
+}
+
 static cs_status sort_and_thin(void *context, cs_bucket_visit *visit) {
-    const merger *self = context;
+    merger *self = context;
     const cs_merge_request *request = self->request;
     cs_bucket *bucket = visit->bucket;
     int64_t count = bucket->count;
@@ -98,12 +109,11 @@ static cs_status sort_and_thin(void *context, cs_bucket_visit *visit) {
     cs_trigger *sorted = (cs_trigger *)visit->scratch;
     cs_triggers_sort(visit->triggers, count, bucket->first_key, bucket->key_count,
                      (int64_t *)(sorted + count), sorted);
-    if (self->clusters)
+    if (self->is_first_sort)
         count = cs_cluster_and_cut(&request->rules.cuts, request->cluster_samples, sorted, count);
-    if (self->highlights) {
+    if (self->is_last_sort) {
         count = cut_by_time(request, sorted, count);
-        cs_highlights_offer(&self->highlights[bucket - self->buckets->items], sorted, count,
-                            request->rules.sample_rate);
+        note_highlights(self, sorted, count);
     }
     return cs_buckets_replace(self->buckets, bucket, sorted, count);
 }
@@ -121,7 +131,7 @@ static cs_status hold_contests(merger *self) {
     const double intervals = (double)(request->last_sample - rules->first_sample) /
                              (rules->cuts.keep_loudest_interval * rules->sample_rate);
     cs_status status = cs_buckets_visit(self->buckets, request->threads, sort_and_thin, self);
-    self->clusters = false;
+    self->is_first_sort = false;
     CS_TRY(shuffle_again(self, status, rules, (int64_t)fmin(intervals, most_intervals) + 1));
     status = cs_buckets_visit(self->buckets, request->threads, keep_loudest, self);
     return shuffle_again(self, status, NULL, request->bank->count);
@@ -134,13 +144,11 @@ typedef struct {
 
 static cs_status finish_share(merger *self, share_summary *own) {
     const cs_buckets *buckets = self->buckets;
-    CS_TRY(CS_HOST_ARRAY(&self->pool, self->highlights, buckets->count));
+    self->is_last_sort = true;
     CS_TRY(cs_buckets_visit(buckets, self->request->threads, sort_and_thin, self));
-    for (int32_t i = 0; i < buckets->count; own->count += buckets->items[i++].count) {
+    for (int32_t i = 0; i < buckets->count; own->count += buckets->items[i++].count)
         buckets->items[i].place = own->count;
-        cs_highlights_offer(&own->highlights, self->highlights[i].triggers,
-                            self->highlights[i].count, self->request->rules.sample_rate);
-    }
+    own->highlights = self->highlights;
     return CS_OK;
 }
 
@@ -165,7 +173,7 @@ static cs_status merge(merger *self, cs_parcels *summaries, cs_trigger_share *me
 }
 
 cs_status cs_trigger_merge(const cs_merge_request *request, cs_trigger_share *merged) {
-    merger self = {.request = request, .buckets = &merged->buckets, .clusters = true};
+    merger self = {.request = request, .buckets = &merged->buckets, .is_first_sort = true};
     cs_parcels summaries = {0};
     const cs_status status = merge(&self, &summaries, merged);
     cs_pool_release(&summaries.pool);
