@@ -5,11 +5,13 @@
 #include "app/command.h"
 #include "app/ranks/hardware.h"
 #include "app/ranks/messages.h"
+#include "app/ranks/queue.h"
 #include "app/ranks/sameness.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "io/filter_file.h"
 #include "io/provenance.h"
+#include "io/timing.h"
 
 typedef struct {
     const char *input, *output, *csv, *timing_csv;

@@ -172,15 +172,3 @@ cs_status cs_hardware_write(cs_hdf *file, const cs_hardware *hardware) {
     cs_pool_release(&pool);
     return status;
 }
-
-cs_status cs_ranks_gather_timing(const cs_ranks *ranks, cs_timing *timing) {
-    const size_t row_bytes = sizeof timing->rows[0];
-    cs_message others = {0};
-    cs_status status = cs_ranks_gather(ranks, timing->rows,
-                                       ranks->rank == 0 ? 0 : timing->count * row_bytes, &others);
-    if (status == CS_OK && others.bytes > 0)
-        status = cs_timing_merge(timing, (const cs_timing_row *)others.data,
-                                 (int64_t)(others.bytes / row_bytes));
-    cs_pool_release(&others.pool);
-    return status;
-}

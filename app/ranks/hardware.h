@@ -1,9 +1,9 @@
-/* Which GPU and cores each rank uses, and each rank's timing. */
+/* Which GPU and cores each rank uses. */
 #ifndef CS_APP_RANKS_HARDWARE_H
 #define CS_APP_RANKS_HARDWARE_H
 
 #include "app/ranks/ranks.h"
-#include "io/timing.h"
+#include "io/hdf.h"
 #include "kernels/backend.h"
 
 typedef struct {
@@ -33,8 +33,5 @@ cs_status cs_hardware_survey(const cs_ranks *ranks, const cs_device *device, cs_
 
 /* The columns /provenance/ranks/{host,device,variant,gpu_uuid,cores,threads}, and any mixture. */
 cs_status cs_hardware_write(cs_hdf *file, const cs_hardware *hardware);
-
-/* Every rank calls it; rank 0's table gains the others' rows. */
-cs_status cs_ranks_gather_timing(const cs_ranks *ranks, cs_timing *timing);
 
 #endif

@@ -97,7 +97,7 @@ cs_status cs_ranks_probe(int from, bool *waiting) {
     return CS_OK;
 }
 
-static cs_status receive_at_end(int from, cs_message *message) {
+cs_status cs_ranks_receive(int from, cs_message *message) {
     bool waiting = false;
     for (const double since = cs_now();; cs_poll_pause(since)) {
         CS_TRY(cs_ranks_probe(from, &waiting));
@@ -110,18 +110,13 @@ static cs_status receive_at_end(int from, cs_message *message) {
                         MPI_COMM_WORLD, &envelope));
     const size_t bytes = first.bytes;
     message->source = envelope.MPI_SOURCE;
-    CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, message->bytes + bytes));
-    char *data = message->data + message->bytes;
+    CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, bytes));
+    char *data = message->data;
     memcpy(data, first.start, CS_MIN(bytes, sizeof first.start));
     for (size_t at = sizeof first.start; at < bytes; at += message_piece_bytes)
         CS_TRY(receive_piece(message->source, data + at, CS_MIN(message_piece_bytes, bytes - at)));
-    message->bytes += bytes;
+    message->bytes = bytes;
     return CS_OK;
-}
-
-cs_status cs_ranks_receive(int from, cs_message *message) {
-    message->bytes = 0;
-    return receive_at_end(from, message);
 }
 
 cs_status cs_ranks_interrupt(int to) {
@@ -238,17 +233,5 @@ cs_status cs_ranks_share(const cs_ranks *ranks, void *all, size_t bytes) {
                                           MPI_BYTE, MPI_COMM_WORLD));
     for (int root = 0; root < ranks->count; root++)
         CS_TRY(broadcast_from(root, (char *)all + root * bytes, bytes));
-    return CS_OK;
-}
-
-cs_status cs_ranks_gather(const cs_ranks *ranks, const void *data, size_t bytes, cs_message *all) {
-    if (ranks->rank != 0)
-        return cs_ranks_send(0, data, bytes);
-    CS_TRY(CS_GROW_HOST_ARRAY(&all->pool, all->data, bytes));
-    if (bytes > 0)
-        memcpy(all->data, data, bytes);
-    all->bytes = bytes;
-    for (int from = 1; from < ranks->count; from++)
-        CS_TRY(receive_at_end(from, all));
     return CS_OK;
 }

@@ -54,7 +54,4 @@ cs_status cs_ranks_broadcast(const cs_ranks *ranks, void *data, size_t bytes);
 /* `all` holds ranks->count shares of `bytes`; each rank fills in its own and gets the others. */
 cs_status cs_ranks_share(const cs_ranks *ranks, void *all, size_t bytes);
 
-/* Rank 0's message gets every rank's data, of any sizes, joined in order of rank. */
-cs_status cs_ranks_gather(const cs_ranks *ranks, const void *data, size_t bytes, cs_message *all);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
+#include "lib/pipeline/team.h"
 
 static cs_status combine(void *context, cs_status status, uint8_t *bytes, int64_t count) {
     const cs_rank_queue *self = context;
@@ -75,4 +76,16 @@ cs_work_queue cs_rank_work_queue(cs_rank_queue *state) {
                            .close = close_queue,
                            .stopping = is_stopping,
                            .context = state};
+}
+
+cs_status cs_ranks_gather_timing(const cs_ranks *ranks, cs_timing *timing) {
+    const cs_work_queue queue = cs_rank_work_queue(&(cs_rank_queue){.ranks = ranks});
+    const size_t row_bytes = sizeof *timing->rows;
+    cs_parcels others = {0};
+    cs_status status = cs_team_gather(&queue, CS_OK, timing->rows,
+                                      ranks->rank == 0 ? 0 : timing->count * row_bytes, &others);
+    if (status == CS_OK)
+        status = cs_timing_merge(timing, others.data, (int64_t)(others.size / row_bytes));
+    cs_pool_release(&others.pool);
+    return status;
 }

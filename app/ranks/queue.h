@@ -18,4 +18,7 @@ typedef struct {
 /* `state` outlives the queue, which stops when cs_stop_requested() does. */
 cs_work_queue cs_rank_work_queue(cs_rank_queue *state);
 
+/* Every rank calls it. Rank 0's timing gets the others' rows. */
+cs_status cs_ranks_gather_timing(const cs_ranks *ranks, cs_timing *timing);
+
 #endif

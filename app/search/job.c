@@ -7,6 +7,7 @@
 #include "app/ranks/stop_request.h"
 #include "base/log.h"
 #include "io/provenance.h"
+#include "io/timing.h"
 
 cs_status cs_job_start(cs_job *job, const cs_invocation *call, const cs_search_options *options) {
     const cs_ranks *ranks = call->ranks;

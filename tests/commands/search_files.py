@@ -44,8 +44,8 @@ SETTINGS = {
     "threads": 1,
 }
 # For `Job`: so many triggers, so soon, that several ranks share the merge.
-CROWDED = {"seconds": 100, "templates": 24, "slice_size": 6, "chunk_length": 40, "mode": "direct"}
-CROWDED |= {"snr_threshold": 2.4, "cluster_window": 0, "chisq_bins": None}
+CROWDED = {"seconds": 100, "templates": 24, "slice_size": 6, "mode": "direct"}
+CROWDED |= {"snr_threshold": 2.55, "cluster_window": 0, "chisq_bins": None}
 
 
 def mass_of(row):

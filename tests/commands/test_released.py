@@ -5,29 +5,38 @@ The samples lie in `released/COMMIT`, beside the reference folder.
 
 import json
 import os
-import re
 import shutil
 
 import h5py
 import numpy as np
 import pytest
 from conftest import run
-from search_files import read_triggers
+from search_files import finished_units, read_triggers
 
-RELEASES = ["29a5e31"]
+# The units that each one's checkpoint holds. Only the first stored more than that.
+RELEASES = {"29a5e31": 62, "d663896": 110}
 
 needs_gnuplot = pytest.mark.skipif(
     not shutil.which("gnuplot") and not os.environ.get("CI"), reason="gnuplot is not installed"
 )
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def samples(request, reference):
-    folder = reference.parent / "released" / request.param
+def stored_by(release, reference):
+    folder = reference.parent / "released" / release
     if not folder.is_dir():
         assert not os.environ.get("CI"), f"CI needs the released files in {folder}"
         pytest.skip(f"the released files are absent from {folder}")
     return folder
+
+
+@pytest.fixture(scope="module")
+def samples(reference):
+    return stored_by("29a5e31", reference)
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def stopped(request, reference):
+    return stored_by(request.param, reference)
 
 
 def fields_of(path):
@@ -74,26 +83,24 @@ def test_triggers_and_candidates_are_reported(samples, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def resumed(samples, reference, tmp_path_factory):
+def resumed(stopped, reference, tmp_path_factory):
     """The output and the log of the stopped search, taken to its end."""
     folder = tmp_path_factory.mktemp("resumed")
     (folder / "checkpoint").mkdir()
-    for file in (samples / "checkpoint").iterdir():
+    for file in (stopped / "checkpoint").iterdir():
         shutil.copyfile(file, folder / "checkpoint" / file.name)
-    options = (samples / "search-options.txt").read_text().split()
+    options = (stopped / "search-options.txt").read_text().split()
     output = folder / "triggers.hdf"
     options += ["--checkpoint-dir", folder / "checkpoint", "--output", output, "--threads", 1]
     return output, run("search", *options, cwd=reference).stderr
 
 
-def test_a_checkpoint_keeps_its_finished_chunks(resumed):
-    """It was stopped after 62 of 132 units, 44 to a chunk."""
-    finished, units = re.search(r"(\d+) of (\d+) units are finished", resumed[1]).groups()
-    assert int(finished) >= int(units) // 3 > 0
+def test_a_checkpoint_keeps_its_finished_units(stopped, resumed):
+    assert finished_units(resumed[1]) == (RELEASES[stopped.name], 132)
 
 
-def test_a_resumed_search_matches_the_undisturbed_one(samples, resumed):
-    ours, whole = read_triggers(resumed[0]), read_triggers(samples / "whole.hdf")
+def test_a_resumed_search_matches_the_undisturbed_one(stopped, resumed):
+    ours, whole = read_triggers(resumed[0]), read_triggers(stopped / "whole.hdf")
     new, old = (
         {
             key: row
@@ -116,8 +123,8 @@ def test_a_resumed_search_matches_the_undisturbed_one(samples, resumed):
         )
 
 
-def test_a_search_writes_the_same_fields(samples, resumed):
-    released = samples / "whole.hdf"
+def test_a_search_writes_the_same_fields(stopped, resumed):
+    released = stopped / "whole.hdf"
     assert_same_fields_and_defaults(resumed[0], released, but={"output", "checkpoint-dir"})
     with h5py.File(resumed[0]) as new, h5py.File(released) as old:
         assert set(old["timing/stage"]) <= set(new["timing/stage"])

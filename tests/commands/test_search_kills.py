@@ -106,7 +106,7 @@ def size_of(path):
 
 def torment(victim, most_kills, seed):
     """One job, from its start to its end. Returns the stages that it was killed in."""
-    dice = random.Random(seed)
+    dice = random.Random(f"{seed} of {KILLS}")
     folder = victim.folder / str(seed)
     folder.mkdir()
     # A killed launcher leaves its files behind.

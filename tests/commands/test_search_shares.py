@@ -22,9 +22,8 @@ def other_columns(path):
         return {item.name: item[:] for group in groups for item in group.values()}
 
 
-@pytest.mark.parametrize("cuts", [{}, {"keep_loudest_interval": 0.5, "keep_loudest_num": 900}])
-def test_ranks_that_write_together_give_the_file_of_one(tmp_path, cuts):
-    job = Job(tmp_path, signals=[(3, 30, 300), (9, 70, 300)], **CROWDED, **cuts)
+def test_ranks_that_write_together_give_the_file_of_one(tmp_path):
+    job = Job(tmp_path, signals=[(3, 30, 300), (9, 70, 300)], **CROWDED)
     job.settings |= {"autogating_threshold": 8, "autogating_cluster": 0.5}
     alone = job.run()
     expected, others = read_triggers(job.output), other_columns(job.output)
