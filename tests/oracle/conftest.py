@@ -6,21 +6,11 @@ python -m pytest tests/oracle
 
 import json
 import shlex
-import subprocess
 
 import h5py
 import pytest
 
-from bench.against_pycbc import pycbc_program
 from tests.commands.conftest import reference, run  # noqa: F401
-
-
-def run_pycbc(name, *arguments, **options):
-    result = subprocess.run(
-        [*pycbc_program(name), *map(str, arguments)], capture_output=True, text=True, **options
-    )
-    assert result.returncode == 0, result.stderr
-    return result
 
 
 def column(path, name):

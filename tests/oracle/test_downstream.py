@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.oracle.conftest import column, run, run_pycbc
+from tests.oracle.conftest import column, run
+from tests.oracle.pycbc_programs import run_pycbc
 
 
 def test_pycbc_finds_gw150914_in_our_triggers(tmp_path, reference, case_options):

@@ -6,7 +6,8 @@ from pycbc import inject
 from pycbc.io import FieldArray
 
 from bench.against_pycbc import partners, write_bank_rows, write_store
-from tests.oracle.conftest import column, run, run_pycbc
+from tests.oracle.conftest import column, run
+from tests.oracle.pycbc_programs import run_pycbc
 
 START = 1_000_000_000
 OPTIONS = f"""--channel-name H1:STRAIN --gps-start-time {START + 8} --gps-end-time {START + 328}

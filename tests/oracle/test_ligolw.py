@@ -13,7 +13,8 @@ from pycbc import inject, waveform
 from pycbc.tmpltbank.bank_output_utils import output_sngl_inspiral_table
 from pycbc.workflow import SegFile
 
-from tests.oracle.conftest import column, run, run_pycbc
+from tests.oracle.conftest import column, run
+from tests.oracle.pycbc_programs import run_pycbc
 
 START = 1_000_000_000
 OPTIONS = """--sample-rate 1024 --strain-high-pass 15 --low-frequency-cutoff 30 --snr-threshold 4

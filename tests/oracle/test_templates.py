@@ -10,7 +10,8 @@ from pycbc import DYN_RANGE_FAC, waveform
 
 from bench.against_pycbc import partners, write_store
 from tests.commands.conftest import command_line
-from tests.oracle.conftest import column, run, run_pycbc
+from tests.oracle.conftest import column, run
+from tests.oracle.pycbc_programs import run_pycbc
 
 OPTIONS = """--channel-name H1:STRAIN --gps-start-time 1000000004 --gps-end-time 1000000132
     --pad-data 4 --sample-rate 2048 --strain-high-pass 15 --segment-length 128
