@@ -12,6 +12,14 @@
 
 #include "kernels/backend.h"
 
+/* Sanitizers make a test ten times slower, and learn nothing from trials that only add to a count.
+ */
+#ifdef __SANITIZE_ADDRESS__
+enum { TEST_SANITIZED = 1 };
+#else
+enum { TEST_SANITIZED = 0 };
+#endif
+
 /* Ends the test. Unlike cmocka's own failures, analysers know that it does not return. */
 _Noreturn void test_fail(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

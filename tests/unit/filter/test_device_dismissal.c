@@ -159,8 +159,9 @@ static int measure_profile(experiment *e, int profile) {
                                        .count = 1};
     for (int i = 0; e->plan_count > ALONE && i < e->budget_count; i++)
         assert_ok(cs_engine_load(e->engines[ALONE][i], &alone));
+    const int expected_losses = TEST_SANITIZED && profile > 0 ? 5 : EXPECTED_LOSSES;
     int64_t reported = 0, kept[PLANS][BUDGETS] = {{0}};
-    for (int64_t done = 0; reported * budgets[e->budget_count - 1] < EXPECTED_LOSSES;
+    for (int64_t done = 0; reported * budgets[e->budget_count - 1] < expected_losses;
          done += ROWS) {
 #pragma omp parallel for num_threads(e->pool.device->threads)
         for (int row = 0; row < ROWS; row++)

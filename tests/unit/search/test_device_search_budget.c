@@ -31,6 +31,7 @@ typedef struct {
     int least_signals;                           /* of each kind */
 } scale;
 
+static const scale SANITIZED = {64, 20, 4, 200, 2, 6, 4, 2.4, 35, 30, 80};
 static const scale QUICK = {64, 20, 4, 400, 2, 6, 4, 2.4, 35, 30, 200};
 static const scale FULL = {64, 20, 4, 2000, 2, 6, 16, 2.4, 35, 30, 5000};
 static const scale PROOF = {512, 144, 16, 5800, 1, 8, 120, 1.1, 27, 20, 50000};
@@ -267,6 +268,7 @@ static void losses_stay_within_the_budget(void **unused) {
     (void)unused;
     campaign state = {.size = getenv("CHIRPSIEVE_TEST_PROOF")  ? PROOF
                               : getenv("CHIRPSIEVE_TEST_FULL") ? FULL
+                              : TEST_SANITIZED                 ? SANITIZED
                                                                : QUICK};
     open_campaign(&state);
     make_waveforms(&state);
