@@ -17,7 +17,7 @@ function(register_test name label)
         CHIRPSIEVE_PROGRAM=$<TARGET_FILE:chirpsieve> PYTHONDONTWRITEBYTECODE=1
         OMP_WAIT_POLICY=passive)
     set_tests_properties(${name}.${device} PROPERTIES
-      LABELS "${label};${device}" SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
+      LABELS "${label};${device}" SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT "${environment}")
   endforeach()
 endfunction()
 

@@ -42,6 +42,7 @@ def products(tmp_path_factory):
     shell(
         """
         git clone --quiet "$URL" clone
+        export CCACHE_BASEDIR=$PWD/clone
         cmake -S clone -B clone/build -DBUILD_TESTING=OFF -DCHIRPSIEVE_CUDA=OFF
         cmake --build clone/build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
         cmake --install clone/build --prefix "$PWD/prefix"
