@@ -186,6 +186,9 @@ static void a_search_fails_cleanly(void **state) {
         assert_false(chirpsieve_job_set(in.job, search_options[i][0], search_options[i][1]));
     assert_false(chirpsieve_job_set(in.job, "device",
                                     test_device(0)->kind == CS_DEVICE_GPU ? "gpu" : "cpu"));
+    /* Spare memory would go to long lists, and AddressSanitizer marks every byte in every run. */
+    if (test_device(0)->kind == CS_DEVICE_CPU)
+        assert_false(chirpsieve_job_set(in.job, "memory-limit", "128M"));
     assert_false(
         chirpsieve_job_add_strain(in.job, "H1", 1e9, RATE, CHIRPSIEVE_FLOAT64, strain, SAMPLES));
     assert_false(chirpsieve_table_add(in.bank, "mass1", CHIRPSIEVE_FLOAT64, masses, TEMPLATES));
