@@ -4,14 +4,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 from conftest import PROGRAM
 from search_files import RATE, SETTINGS, START
 
 STAGED = Path(PROGRAM).parent / "python"
 
-if b"__asan_init" in (STAGED / "chirpsieve/libchirpsieve.so").read_bytes():
-    pytest.skip("Python cannot load a sanitized library", allow_module_level=True)
 sys.path.insert(0, str(STAGED))
 
 import chirpsieve  # noqa: E402
