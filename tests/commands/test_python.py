@@ -37,11 +37,11 @@ def search(strain, bank=BANK, **changes):
 
 def test_the_notebook_finds_its_signal(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", f"{Path(PROGRAM).parent}:{os.environ['PATH']}")
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     names = {}
     for cell in json.loads((ROOT / "examples/detect_a_signal.ipynb").read_text())["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
+    names["scratch"].cleanup()
     best = names["best"]
     assert best["time"] == pytest.approx(START + 70.25, abs=0.05) and best["ifar_is_bound"]
     for detector, series in names["series"].items():

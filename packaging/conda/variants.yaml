@@ -1,0 +1,4 @@
+cuda: [none]
+# The newest that CUDA 12.9 takes.
+c_compiler_version: [14]
+cxx_compiler_version: [14]
