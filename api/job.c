@@ -1,5 +1,6 @@
 #include "api/job.h"
 
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -191,9 +192,13 @@ chirpsieve_status cs_job_execute(const chirpsieve_job *job, cs_job_call call, co
     cs_job_run run = {.job = job, .caller = pthread_self(), .log_lock = PTHREAD_MUTEX_INITIALIZER};
     const cs_logger outer = cs_log_destination();
     cs_log_to((cs_logger){write_line, &run});
+    /* The caller's locale may write numbers with commas. This one needs no memory. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
     cs_status status = set_up(&run, call);
     if (status == CS_OK)
         status = call.work(&run, input);
+    uselocale(callers);
+    freelocale(plain);
     cs_log_to(outer);
     cs_options_free(run.options);
     cs_pool_release(&run.pool);

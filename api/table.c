@@ -193,9 +193,8 @@ cs_status cs_table_as_noise(const chirpsieve_table *table, const char *frequency
                            (long long)row, hertz);
         if (!(value >= 0 && isfinite(value)))
             return cs_fail(CS_BAD_INPUT,
-                           "the noise's PSD is %g at %g Hz; give finite values from 0, where 0 "
-                           "leaves a frequency out",
-                           value, hertz);
+                           "the noise's PSD is %g at %g Hz; give finite values from 0", value,
+                           hertz);
     }
     return CS_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef CS_BASE_TASK_H
 #define CS_BASE_TASK_H
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -13,6 +14,7 @@ typedef struct {
     cs_status (*work)(void *context);
     void *context;
     cs_logger logger;
+    locale_t locale;
     pthread_t thread;
     bool running;
     cs_status status;

@@ -50,13 +50,16 @@ def _noise_table(psd: Any) -> Any:
     if hasattr(psd, "sample_frequencies"):  # PyCBC
         psd = psd.sample_frequencies.numpy(), psd.numpy()
     elif hasattr(psd, "frequencies"):  # gwpy
+        if "(1/2)" in str(psd.unit):
+            raise InputError(f"psd is in {psd.unit}, so it is an ASD; give its square")
         psd = psd.frequencies.to_value("Hz"), psd.value
     try:
         if hasattr(psd, "keys"):
             psd = psd["frequency"], psd["psd"]
         pair = np.asarray(psd, dtype=np.float64)
         frequencies, values = pair if len(pair) == 2 else pair.T
-        return make_table({"frequency": frequencies, "psd": values})
+        # Outside the band, PyCBC can have infinity where the library wants 0.
+        return make_table({"frequency": frequencies, "psd": np.where(values == np.inf, 0, values)})
     except (KeyError, TypeError, ValueError):
         raise InputError(
             "psd is not a FrequencySeries, two equally long arrays, or a table of frequency and "

@@ -2,10 +2,12 @@
 
 import inspect
 import json
+import locale
 import logging
 import os
 import re
 import signal
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -65,6 +67,22 @@ def test_inputs_in_other_forms_give_the_same_triggers(job, triggers, tmp_path):
         (job.strain, BANK, {"config": config, "snr_threshold": None, "pycbc_rounding": False}),
     ]:
         assert_same_bits(search(strain, bank, **changes), triggers)
+
+
+def test_a_locale_with_decimal_commas_changes_nothing(job, tmp_path, monkeypatch):
+    (tmp_path / "source").write_text('LC_NUMERIC\ndecimal_point ","\nEND LC_NUMERIC\n')
+    subprocess.run(["localedef", "-ci", "source", "./commas"], cwd=tmp_path, capture_output=True)
+    if not (tmp_path / "commas/LC_NUMERIC").exists():
+        pytest.skip("localedef cannot make a locale")
+    (tmp_path / "gates.txt").write_text(f"{START + 30.5} 0.5 0.25\n")
+    expected = search(job.strain, gating_file=tmp_path / "gates.txt")
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    locale.setlocale(locale.LC_NUMERIC, "commas")
+    try:
+        assert locale.str(0.5) == "0,5"
+        assert_same_bits(search(job.strain, gating_file=tmp_path / "gates.txt"), expected)
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, "C")
 
 
 def test_masked_samples_are_a_gap_in_the_search_and_the_series(job, caplog):
