@@ -1,0 +1,3 @@
+repo:
+  namespace: chirpsieve
+  api: v2.0
