@@ -67,11 +67,11 @@ tests:
   - python:
       imports: [chirpsieve]
   - requirements:
-      run: [ipykernel, nbclient, python-framel]
+      run: [ipykernel, nbclient]
     files:
-      recipe: [try_frames.py]
+      recipe: [try_libraries.py]
     script:
-      - python try_frames.py
+      - python try_libraries.py
       - jupyter execute "$PREFIX/share/chirpsieve/examples/detect_a_signal.ipynb"
 
 about:
