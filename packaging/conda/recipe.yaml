@@ -24,10 +24,12 @@ build:
     file: build.sh
     env:
       WITH_CUDA: ${{ "OFF" if cuda == "none" else "ON" }}
+      CARDS: ${{ env.get("CUDAARCHS", default="75-real;80-real;90") }}
 
 requirements:
   build:
     - ${{ compiler("c") }}
+    - ${{ stdlib("c") }}
     - cmake
     - ninja
     - if: cuda != "none"
@@ -60,7 +62,8 @@ requirements:
     - matplotlib-base >=3.5
     - numpy >=1.22
     - python
-    # It is loaded by its path, so the linker does not know of it.
+    - ${{ pin_compatible("libconfig", upper_bound="x.x") }}
+    # It is loaded by its path, and must have the layout of its headers.
     - ${{ pin_compatible("liblalsimulation", upper_bound="x.x") }}
 
 tests:
