@@ -48,13 +48,14 @@ static bool is_common(const char *name) {
 
 static cs_status add_option(cs_pool *pool, fact_list *facts, const cs_options *options,
                             const cs_resolved_option *option) {
-    const cs_option *row = NULL;
-    CS_TRY(cs_options_find(options, option->name, "--", &row));
+    const cs_option *row = cs_options_rows(options, &(int){0});
+    while (strcmp(row->name, option->name) != 0)
+        row++;
     if (is_common(row->name) || (row->flags & CS_IGNORED))
         return CS_OK;
     const bool may_move = (row->flags & CS_PATH) && strcmp(row->name, "output") != 0;
     char flag[128];
-    snprintf(flag, sizeof flag, "--%s", row->name);
+    snprintf(flag, sizeof flag, "%s%s", row->flags & CS_POSITIONAL ? "the " : "--", row->name);
     return add_fact(pool, facts, flag, may_move ? "given" : option->value);
 }
 
