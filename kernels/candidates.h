@@ -77,6 +77,18 @@ typedef struct {
     int32_t capacity;
 } cs_loud_tile_list;
 
+/* The SNR^2 of the whitened data in tiles. Row r holds the bins from r x length / 2 on, at `length`
+ * even times round the segment. */
+typedef struct {
+    float *tiles; /* segments x rows x length */
+    int32_t rows, length;
+} cs_spectrogram;
+
+CS_INLINE float *cs_spectrogram_row(const cs_spectrogram *spectrogram, int32_t segment,
+                                    int32_t row) {
+    return spectrogram->tiles + ((int64_t)segment * spectrogram->rows + row) * spectrogram->length;
+}
+
 /* Filters a segment with `rows` sine windows of `length` bins, half a length apart, on the whitened
  * data. In each of `ticks` equal parts of the segment, it lists a row's loudest SNR if that is
  * loud.
@@ -85,6 +97,7 @@ typedef struct {
     int32_t segment, rows, length, ticks;
     cs_complex *scratch; /* rows x length */
     cs_loud_tile_list list;
+    cs_spectrogram spectrogram; /* it is filled if its length is this one */
 } cs_excess_search;
 
 /* Cuts the half-rate series of neighbouring groups' roots into the engine's data: for each group

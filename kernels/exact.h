@@ -10,7 +10,9 @@ enum {
     CS_POINT_WANTS_CHISQ = 2, /* with its SNR */
     CS_POINT_HAS_CHISQ = 4,
     CS_POINT_KEPT = 8,
-    CS_POINT_DECIDED = 16 /* on the first point of a run that needs no more clustering */
+    CS_POINT_DECIDED = 16, /* on the first point of a run that needs no more clustering */
+    CS_POINT_BOUNDED = 32, /* the bound on its chi-squared has had its try */
+    CS_POINT_VETOED = 64   /* and showed that it cannot pass the cuts */
 };
 
 /* One sample of one member's series in one segment. */
@@ -33,8 +35,22 @@ typedef struct {
     uint32_t *edges_found; /* PSDs x members; starts as zeros */
 } cs_exact_inputs;
 
-/* Sets the SNR, phase and sigmasq of points[requests[i]]. Where the point wants it and the SNR is
- * above chisq_threshold, it also sets, from the parts z_j of z in p bins of equal power,
+enum { CS_FLOOR_TICK = 256 }; /* positions that share a floor */
+
+/* What a trigger must reach, unless it is within a cluster window of either end of its segment. */
+typedef struct {
+    const cs_table_entry *entries;
+    const cs_segment_window *windows;
+    int32_t segment_count, ticks, cluster_window;
+    float newsnr_threshold, chisq_threshold;
+    bool has_floors;
+    const float *floors;       /* the least SNR: rows x segments x ticks */
+    const uint8_t *floor_rows; /* of each member */
+} cs_point_cuts;
+
+/* Sets the SNR, phase and sigmasq of points[requests[i]], unless that has been withdrawn. Where the
+ * point wants it and the SNR is above chisq_threshold, it also sets, from the parts z_j of z in p
+ * bins of equal power,
  *
  *     chisq = p x sum over j of |z_j|^2 - |z|^2. */
 typedef struct {
@@ -44,6 +60,9 @@ typedef struct {
     float chisq_threshold;
     /* Segments x members, or NULL. It is set where a point's SNR lay outside its margin. */
     uint8_t *redo;
+    /* For the bound on chi-squared, which is left out where the spectrogram's length is 0. */
+    cs_point_cuts cuts;
+    cs_spectrogram spectrogram;
 } cs_evaluation;
 
 /* A candidate while it waits to be sorted; its key holds its segment, member and position. */
@@ -67,19 +86,6 @@ typedef struct {
     int32_t place_count;
 } cs_found_peaks;
 
-enum { CS_FLOOR_TICK = 256 }; /* positions that share a floor */
-
-/* What a trigger must reach, unless it is within a cluster window of either end of its segment. */
-typedef struct {
-    const cs_table_entry *entries;
-    const cs_segment_window *windows;
-    int32_t segment_count, ticks, cluster_window;
-    float newsnr_threshold, chisq_threshold;
-    bool has_floors;
-    const float *floors;       /* the least SNR: rows x segments x ticks */
-    const uint8_t *floor_rows; /* of each member */
-} cs_point_cuts;
-
 /* One round of clustering, on sorted points. It keeps each point that it can tell is a trigger, and
  * lists those whose exact values it needs. It is done once a round lists none. */
 typedef struct {
@@ -88,7 +94,7 @@ typedef struct {
     float threshold;
     int32_t window;     /* samples; 0: no clustering */
     bool findchirp;     /* else symmetric */
-    cs_point_cuts cuts; /* a point below its floor need not be kept */
+    cs_point_cuts cuts; /* a point that is vetoed, or below its floor, need not be kept */
     uint32_t *requests;
     uint32_t *request_count; /* starts as 0 */
 } cs_clustering;
@@ -138,6 +144,11 @@ typedef cs_status cs_cluster_step(cs_device *device, const cs_clustering *job);
 /* Finds the edges that the evaluation needs and that are not yet found. */
 typedef cs_status cs_find_edges_step(cs_device *device, const cs_exact_inputs *inputs,
                                      const cs_evaluation *job);
+
+/* Vetoes those requested points whose chi-squared is cheaply shown to fail the cuts, and withdraws
+ * their requests. Each is tried once, so asking again gets its exact values. */
+typedef cs_status cs_bound_chisq_step(cs_device *device, const cs_exact_inputs *inputs,
+                                      const cs_evaluation *job);
 
 typedef cs_status cs_evaluate_step(cs_device *device, const cs_exact_inputs *inputs,
                                    const cs_evaluation *job);

@@ -18,6 +18,7 @@
     X(sort_candidates)                                                                             \
     X(cluster)                                                                                     \
     X(find_edges)                                                                                  \
+    X(bound_chisq)                                                                                 \
     X(evaluate)                                                                                    \
     X(keep_points)                                                                                 \
     X(veto_sine_gaussian)

@@ -11,14 +11,6 @@
 #include "kernels/shared/point_cuts.h"
 #include "kernels/shared/team.h"
 
-CS_INLINE float cs_least_snr(const cs_point *point) {
-    return point->snr - point->margin;
-}
-
-CS_INLINE float cs_most_snr(const cs_point *point) {
-    return point->snr + point->margin;
-}
-
 CS_INLINE bool cs_starts_run(const cs_clustering *job, int64_t i) {
     if (i == 0 || i >= job->count || job->window == 0)
         return true;
@@ -87,10 +79,14 @@ CS_INLINE cs_window cs_window_of(const cs_clustering *job, cs_team team, int64_t
     return window;
 }
 
-CS_INLINE bool cs_reaches_floor(const cs_clustering *job, cs_window window) {
-    for (int64_t i = window.begin; i < window.end; i++)
-        if (!cs_below_floor(&job->cuts, &job->points[i], cs_most_snr(&job->points[i])))
+/* Whether any of its points that could reach `snr` could also pass the cuts. */
+CS_INLINE bool cs_may_hold_trigger(const cs_clustering *job, cs_window window, float snr) {
+    for (int64_t i = window.begin; i < window.end; i++) {
+        const cs_point *point = &job->points[i];
+        if (cs_most_snr(point) >= snr && !(point->state & CS_POINT_VETOED) &&
+            !cs_below_floor(&job->cuts, point, cs_most_snr(point)))
             return true;
+    }
     return false;
 }
 
@@ -105,7 +101,7 @@ CS_INLINE bool cs_cluster_symmetric(const cs_clustering *job, cs_team team, int6
         edge += job->window;
         const cs_window after = cs_window_of(job, team, own.end, end, edge);
         const float bar = fmaxf(fmaxf(own.least, job->threshold), fmaxf(before.least, after.least));
-        if (own.most >= bar && cs_reaches_floor(job, own)) {
+        if (own.most >= bar && cs_may_hold_trigger(job, own, bar)) {
             open |= cs_request_rivals(job, team, before.begin, after.end, bar);
             if (own.snr > job->threshold && own.snr > before.snr && own.snr >= after.snr)
                 open |= cs_keep(job, team, own.loudest);
@@ -131,6 +127,24 @@ CS_INLINE int64_t cs_next_hopeful(const cs_clustering *job, cs_team team, int64_
     }
 }
 
+/* Whether a point, or a rival in the window after it, is sure to be kept and then vetoed, and to
+ * drop no point beyond that window. Which of them it is then makes no difference. */
+CS_INLINE bool cs_winner_is_vetoed(const cs_clustering *job, cs_team team, int64_t i,
+                                   cs_window ahead, int64_t end) {
+    const float least = cs_least_snr(&job->points[i]);
+    if (!(job->points[i].state & CS_POINT_VETOED) || least <= job->threshold)
+        return false;
+    const int64_t out_of_reach =
+        ahead.end < end ? (int64_t)job->points[ahead.end].position - job->window : INT64_MAX;
+    bool matters = false;
+    for (int64_t own = ahead.begin + team.lane; own < ahead.end; own += team.size) {
+        const cs_point *rival = &job->points[own];
+        matters |= cs_most_snr(rival) >= least &&
+                   (!(rival->state & CS_POINT_VETOED) || rival->position >= out_of_reach);
+    }
+    return cs_team_first(team, matters) == team.size;
+}
+
 /* FINDCHIRP's rule (Allen et al., arXiv:gr-qc/0509116) is that a point within the window of the
  * last one kept replaces it if louder, and else is dropped. That comes to keeping the first point
  * with none louder in the window after it, and starting again behind that window. */
@@ -143,6 +157,10 @@ CS_INLINE bool cs_cluster_findchirp(const cs_clustering *job, cs_team team, int6
         ahead = cs_window_of(job, team, i + 1, end, (int64_t)point->position + job->window + 1);
         if (cs_most_snr(point) < ahead.least)
             continue;
+        if (cs_winner_is_vetoed(job, team, i, ahead, end)) {
+            i = ahead.end - 1;
+            continue;
+        }
         open |=
             cs_request_rivals(job, team, i, ahead.end, fmaxf(cs_least_snr(point), job->threshold));
         if (point->snr > job->threshold && point->snr >= ahead.snr) {

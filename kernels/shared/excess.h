@@ -33,6 +33,9 @@ CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search
     float power = 0;
     for (int32_t i = 0; i < count; i++)
         power = CS_MAX(power, tiles[i].re * tiles[i].re + tiles[i].im * tiles[i].im);
+    for (int32_t i = 0; job->spectrogram.length == job->length && i < count; i++)
+        cs_spectrogram_row(&job->spectrogram, job->segment, row)[tick * count + i] =
+            4 * data->delta_f * cs_power(tiles[i]) / (float)hop;
     const float snr_squared = 4 * data->delta_f * power / (float)hop;
     if (snr_squared <= CS_LOUD_TILE_SNR_SQUARED)
         return;
@@ -46,12 +49,6 @@ CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search
     const uint32_t slot = cs_count_up(job->list.count);
     if (slot < (uint32_t)job->list.capacity)
         job->list.tiles[slot] = tile;
-}
-
-/* In samples. */
-CS_INLINE float cs_delay_at(const cs_wave *wave, int32_t k, int32_t samples) {
-    const cs_placed_piece placed = cs_piece_at(wave, k);
-    return cs_cubic_slope(placed.piece.turns, cs_piece_u(&placed, k)) * placed.du * (float)samples;
 }
 
 /* The most SNR^2 that a member can take from a tile's part in these bins: the tile's, times the

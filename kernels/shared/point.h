@@ -78,6 +78,12 @@ CS_INLINE bool cs_point_wants_chisq(const cs_exact_inputs *inputs, const cs_poin
            inputs->table.entries[point->member].chisq_bins > 1;
 }
 
+CS_INLINE bool cs_point_needs_edges(const cs_exact_inputs *inputs, const cs_evaluation *job,
+                                    const cs_point *point) {
+    return ((point->state & CS_POINT_WANTS_CHISQ) || job->spectrogram.length > 0) &&
+           inputs->table.entries[point->member].chisq_bins > 1;
+}
+
 /* Stores z and its chi-squared, and holds the margin to account. */
 CS_INLINE void cs_point_finish(const cs_exact_inputs *inputs, const cs_evaluation *job,
                                cs_complex z, float chisq, cs_point *point) {

@@ -5,6 +5,14 @@
 #include "kernels/exact.h"
 #include "kernels/shared/reweighted_snr.h"
 
+CS_INLINE float cs_least_snr(const cs_point *point) {
+    return point->snr - point->margin;
+}
+
+CS_INLINE float cs_most_snr(const cs_point *point) {
+    return point->snr + point->margin;
+}
+
 CS_INLINE bool cs_near_an_end(int32_t position, int32_t span, int32_t cluster_window) {
     return position <= cluster_window || span - position <= cluster_window;
 }

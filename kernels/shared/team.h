@@ -33,6 +33,15 @@ CS_INLINE float cs_team_max(cs_team team, float value) {
     return value;
 }
 
+CS_INLINE float cs_team_sum(cs_team team, float value) {
+#ifdef __CUDA_ARCH__
+    for (int distance = team.size / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0U, value, distance);
+#endif
+    (void)team;
+    return value;
+}
+
 CS_INLINE int64_t cs_team_min(cs_team team, int64_t value) {
 #ifdef __CUDA_ARCH__
     for (int distance = team.size / 2; distance > 0; distance /= 2) {

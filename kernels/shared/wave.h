@@ -49,6 +49,12 @@ CS_INLINE float cs_cubic_slope(const float c[4], float u) {
     return c[1] + u * (2 * c[2] + u * 3 * c[3]);
 }
 
+/* How long before t = 0 the wave passes a frequency, in samples. */
+CS_INLINE float cs_delay_at(const cs_wave *wave, int32_t k, int32_t samples) {
+    const cs_placed_piece placed = cs_piece_at(wave, k);
+    return cs_cubic_slope(placed.piece.turns, cs_piece_u(&placed, k)) * placed.du * (float)samples;
+}
+
 /* |h(k)| */
 CS_INLINE float cs_piece_amplitude(const cs_placed_piece *placed, int32_t k) {
     return cs_exp(cs_cubic(placed->piece.log_amplitude, cs_piece_u(placed, k)));

@@ -42,6 +42,8 @@ cs_status cs_evaluate_points(const cs_vetoes *vetoes, cs_evaluation job) {
     cs_device *device = vetoes->pool.device;
     job.chisq_threshold = vetoes->settings->chisq_snr_threshold;
     CS_TRY(device->search->find_edges(device, &vetoes->inputs, &job));
+    if (job.spectrogram.length > 0)
+        CS_TRY(device->search->bound_chisq(device, &vetoes->inputs, &job));
     return device->search->evaluate(device, &vetoes->inputs, &job);
 }
 

@@ -47,13 +47,16 @@ static cs_status evaluate(cs_clusterer *clusterer, int64_t count) {
     const cs_device *device = clusterer->unit->device;
     const int64_t step =
         device->kind == CS_DEVICE_CPU ? (int64_t)CPU_EVALUATIONS * device->threads : count;
+    cs_evaluation job = {.points = clusterer->points,
+                         .redo = redo_flags(clusterer),
+                         .cuts = clusterer->cuts.on_device};
+    if (job.cuts.newsnr_threshold > 0)
+        job.spectrogram = clusterer->unit->batch->spectrogram;
     for (int64_t first = 0; first < count; first += step) {
+        job.requests = clusterer->requests + first;
+        job.count = CS_MIN(step, count - first);
         CS_TRY(cs_unit_check_stop(clusterer->unit));
-        CS_TRY(cs_evaluate_points(&clusterer->vetoes,
-                                  (cs_evaluation){.points = clusterer->points,
-                                                  .requests = clusterer->requests + first,
-                                                  .count = CS_MIN(step, count - first),
-                                                  .redo = redo_flags(clusterer)}));
+        CS_TRY(cs_evaluate_points(&clusterer->vetoes, job));
     }
     return CS_OK;
 }

@@ -125,7 +125,7 @@ cs_status cs_probe_evaluate(cs_probe *probe, int site, bool vetoes, cs_point *po
     CS_TRY(CS_GROW_DEVICE_ARRAY(&probe->pool, probe->requests, room));
     for (int64_t i = 0; i < count; i++) {
         probe->numbers[i] = (uint32_t)i;
-        points[i].state = vetoes ? CS_POINT_WANTS_CHISQ : 0;
+        points[i].state = CS_POINT_REQUESTED | (vetoes ? CS_POINT_WANTS_CHISQ : 0);
         points[i].sg_chisq = 1;
     }
     CS_TRY(CS_UPLOAD_ARRAY(&probe->pool, probe->points, points, count));

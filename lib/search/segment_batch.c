@@ -20,7 +20,7 @@ int32_t cs_blocks_per_segment(const cs_search_settings *settings) {
 
 size_t cs_batch_bytes(const cs_search_settings *settings, int32_t segments) {
     const size_t samples = (size_t)segments * settings->segment_samples;
-    return samples * (CS_MOMENTS + 1) * sizeof(cs_complex) +
+    return samples * ((CS_MOMENTS + 1) * sizeof(cs_complex) + sizeof(float)) +
            samples / SAMPLES_FOR_A_LOUD_TILE * sizeof(cs_loud_tile) +
            CS_MIN(segments, CS_MOST_BATCH_PSDS) * cs_psd_table_bytes(settings);
 }
@@ -54,7 +54,8 @@ static cs_status lay_out(cs_segment_batch *batch, const cs_search_settings *sett
     return CS_UPLOAD_ARRAY(&batch->pool, batch->blocks, places, blocks);
 }
 
-/* Tiles are about 4, 16, 64 and 256 Hz wide, and are listed four times a second. */
+/* Tiles are about 4, 16, 64 and 256 Hz wide, and are listed four times a second. Those of 16 Hz
+ * also make the spectrogram. */
 static cs_status find_loud_tiles(cs_segment_batch *batch, cs_complex *scratch) {
     cs_device *device = batch->pool.device;
     const cs_segment_set *data = &batch->data;
@@ -64,10 +65,17 @@ static cs_status find_loud_tiles(cs_segment_batch *batch, cs_complex *scratch) {
     CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, list->count, 1));
     CS_TRY(cs_clear(device, list->count, sizeof *list->count));
     const int64_t shortest = CS_MAX(cs_round_up_to_power((int64_t)(8 / data->delta_f)), 4);
+    cs_spectrogram *spectrogram = &batch->spectrogram;
+    spectrogram->length = 4 * shortest <= data->samples ? 4 * shortest : 0;
+    spectrogram->rows = cs_divide_up(data->samples, 4 * shortest);
+    CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, spectrogram->tiles,
+                                (size_t)data->count * spectrogram->rows * spectrogram->length));
     for (int64_t length = shortest; length <= CS_MIN(64 * shortest, data->samples); length *= 4)
         for (int32_t segment = 0; segment < data->count; segment++) {
-            const cs_excess_search job = {
-                segment, cs_divide_up(data->samples, length), length, shortest / 2, scratch, *list};
+            const cs_excess_search job = {segment,     cs_divide_up(data->samples, length),
+                                          length,      shortest / 2,
+                                          scratch,     *list,
+                                          *spectrogram};
             CS_TRY(device->search->find_excess(device, data, &job));
         }
     return CS_OK;

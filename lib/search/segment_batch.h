@@ -15,7 +15,10 @@ typedef struct {
     cs_segment_set data;
     const cs_block_place *blocks;
     int32_t block_count;
-    cs_loud_tile_list loud_tiles; /* only where there is a screen */
+    /* Only where there is a screen: */
+    cs_loud_tile_list loud_tiles;
+    cs_spectrogram spectrogram;
+
     cs_psd_tables psds;
 } cs_segment_batch;
 

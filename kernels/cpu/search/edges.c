@@ -68,7 +68,7 @@ cs_status CS_STEP(find_edges)(cs_device *device, const cs_exact_inputs *inputs,
 #pragma omp parallel for num_threads(device->threads) schedule(dynamic, 16)
     for (int64_t i = 0; i < job->count; i++) {
         const cs_point *point = &job->points[job->requests[i]];
-        if (cs_point_wants_chisq(inputs, point) &&
+        if (cs_point_needs_edges(inputs, job, point) &&
             cs_count_up(&inputs->edges_found[cs_point_norm(inputs, point)]) == 0)
             find_edges(inputs, point);
     }

@@ -5,9 +5,9 @@
 #include "kernels/cuda/search/steps.cuh"
 #include "kernels/shared/point.h"
 
-/* For blocks of THREADS. */
-struct cs_band_summer : cs_band_sum {
-    static constexpr int THREADS = 128, WARPS = THREADS / CS_WARP;
+/* For blocks of so many threads. */
+template <int Threads> struct cs_band_summer : cs_band_sum {
+    static constexpr int WARPS = Threads / CS_WARP;
     static constexpr int ROW_QUADS = CS_MOMENTS / 2; /* float4s in a row of moments */
 
     /* One lane's share, where `Lanes` of them take turns. */

@@ -62,9 +62,10 @@ __device__ void find_cell_edges(const cs_wave &wave, cs_psd_view psd, int32_t bi
 }
 
 /* Of the warps whose points share a member and a PSD, the first to come does the work. */
-__global__ void find_edges(const __grid_constant__ cs_exact_inputs inputs, cs_evaluation job) {
+__global__ void find_edges(const __grid_constant__ cs_exact_inputs inputs,
+                           const __grid_constant__ cs_evaluation job) {
     const cs_point *point = &job.points[job.requests[blockIdx.x]];
-    const bool first = threadIdx.x == 0 && cs_point_wants_chisq(&inputs, point) &&
+    const bool first = threadIdx.x == 0 && cs_point_needs_edges(&inputs, &job, point) &&
                        cs_count_up(&inputs.edges_found[cs_point_norm(&inputs, point)]) == 0;
     if (!__syncthreads_or(first))
         return;

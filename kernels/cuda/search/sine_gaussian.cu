@@ -6,13 +6,14 @@ extern __shared__ cs_piece cs_tile_pieces[];
 
 namespace {
 
-constexpr int THREADS = cs_band_summer::THREADS, WARPS = cs_band_summer::WARPS;
+constexpr int THREADS = 128, WARPS = THREADS / CS_WARP;
 
 __device__ float tile_snr_squared(const cs_segment_set &data, const cs_point *point,
                                   cs_tile_band tile) {
     __shared__ cs_complex warp_sums[WARPS];
     __shared__ float warp_powers[WARPS];
-    const cs_band_summer state = {cs_band_sum_at(&data, point, cs_tile_wave(tile, cs_tile_pieces))};
+    const cs_band_summer<THREADS> state = {
+        cs_band_sum_at(&data, point, cs_tile_wave(tile, cs_tile_pieces))};
     const cs_wave &wave = state.wave;
     if (wave.grid.count == 0)
         return 0;

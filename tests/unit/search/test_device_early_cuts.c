@@ -46,6 +46,16 @@ static scene make_scene(cs_cluster_function function) {
     return world;
 }
 
+static void check_cuts(scene *world, trigger_list all, cs_trigger_cuts cuts) {
+    world->rules = (cs_trigger_rules){cuts, 1024, -300};
+    const trigger_list fewer = scene_search(world, test_device(0), 8, NULL);
+    const trigger_list expected = thin(world, world->rules, all),
+                       found = thin(world, world->rules, fewer);
+    assert_true(expected.count > 20 && fewer.count < 0.9 * all.count);
+    assert_int_equal(found.count, expected.count);
+    assert_memory_equal(found.triggers, expected.triggers, found.count * sizeof(cs_trigger));
+}
+
 static void early_cuts_leave_the_same_triggers(void **state) {
     (void)state;
     const cs_trigger_cuts choices[] = {
@@ -62,21 +72,36 @@ static void early_cuts_leave_the_same_triggers(void **state) {
     for (int function = CS_CLUSTER_SYMMETRIC; function <= CS_CLUSTER_FINDCHIRP; function++) {
         scene world = make_scene(function);
         const trigger_list all = scene_search(&world, test_device(0), 8, NULL);
-        for (int i = 0; i < CS_COUNT_OF(choices); i++) {
-            world.rules = (cs_trigger_rules){choices[i], 1024, -300};
-            const trigger_list fewer = scene_search(&world, test_device(0), 8, NULL);
-            const trigger_list expected = thin(&world, world.rules, all),
-                               found = thin(&world, world.rules, fewer);
-            assert_true(expected.count > 20 && fewer.count < 0.9 * all.count);
-            assert_int_equal(found.count, expected.count);
-            assert_memory_equal(found.triggers, expected.triggers,
-                                found.count * sizeof(cs_trigger));
-        }
+        for (int i = 0; i < CS_COUNT_OF(choices); i++)
+            check_cuts(&world, all, choices[i]);
+        cs_pool_release(&world.pool);
+    }
+}
+
+/* Glitches of every size, so that many triggers lie just either side of each threshold. */
+static void the_bound_on_chisq_vetoes_only_what_the_cut_would(void **state) {
+    (void)state;
+    for (int function = CS_CLUSTER_SYMMETRIC; function <= CS_CLUSTER_FINDCHIRP; function++) {
+        scene world = make_scene(function);
+        world.settings.mode = CS_MODE_HIERARCHICAL;
+        world.settings.false_dismissal = 1e-3;
+        world.settings.snr_threshold = 5;
+        for (int32_t i = 0; i < world.template_count; i++)
+            world.templates[i].chisq_bins = 2 + 7 * (i % 16);
+        for (int32_t i = 0; i < 30; i++)
+            scene_add_sine_gaussian(&world, i % 5, 2048 + 5120 * cs_random_uniform(&world.random),
+                                    40 + 160 * cs_random_uniform(&world.random), 2 + i % 7,
+                                    8 + 2 * i);
+        const trigger_list all = scene_search(&world, test_device(0), 32, NULL);
+        for (int i = 0; i < 3; i++)
+            check_cuts(&world, all, (cs_trigger_cuts){.newsnr_threshold = 3.5 + i});
         cs_pool_release(&world.pool);
     }
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(early_cuts_leave_the_same_triggers)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(early_cuts_leave_the_same_triggers),
+        cmocka_unit_test(the_bound_on_chisq_vetoes_only_what_the_cut_would)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
