@@ -54,7 +54,7 @@ template <bool Half> struct cs_plain_butterflies {
 template <int Length> struct cs_twiddled_butterflies {
     cs_complex factors[8];
 
-    __device__ cs_twiddled_butterflies(const cs_complex *roots, int step) {
+    template <typename Roots> __device__ cs_twiddled_butterflies(Roots roots, int step) {
 #pragma unroll
         for (int size = 2; size <= 16; size *= 2)
 #pragma unroll
@@ -88,7 +88,7 @@ __device__ __forceinline__ void cs_small_transform(const cs_complex *input, cs_c
 /* Shared memory, padded so that no pass has bank conflicts. */
 constexpr int CS_LINE_PITCH = 18, CS_PLANE_PITCH = 16 * CS_LINE_PITCH + 2;
 
-constexpr size_t cs_transform_bytes(int length) {
+__host__ __device__ constexpr size_t cs_transform_bytes(int length) {
     return length / 256 * CS_PLANE_PITCH * sizeof(cs_complex);
 }
 
@@ -101,7 +101,9 @@ template <int Length, bool Half> class cs_pair_transform {
   public:
     static constexpr int threads = Length / CS_POINTS, bins = Half ? Length / 2 : Length;
 
-    __device__ cs_pair_transform(const cs_complex *roots, cs_complex *shared)
+    /* roots[k] is exp(2 pi i k / Length). */
+    template <typename Roots>
+    __device__ cs_pair_transform(Roots roots, cs_complex *shared)
         : shared(shared), second(roots, 16 * (threadIdx.x / 16)), third(roots, lag(0)) {
     }
 
@@ -117,11 +119,21 @@ template <int Length, bool Half> class cs_pair_transform {
         if (!holds || row != held_row)
             hold(start_of(data, row, pitch));
         held_row = row;
-        first_pass(start_of(spectra, templ, pitch));
-        __syncthreads();
-        second_pass();
-        __syncthreads();
-        third_pass(z);
+        const float2 *start = start_of(spectra, templ, pitch);
+        transform(
+            [&](int index, int a) {
+                const float2 d = held[index][a], t = __ldg(&start[threads * index + 256 * a]);
+                return cs_fused_multiply({d.x, d.y}, {t.x, -t.y});
+            },
+            z);
+    }
+
+    /* Transforms value_of(bin) instead of a product. */
+    template <typename Value>
+    __device__ __forceinline__ void run(Value value_of, cs_complex (&z)[CS_POINTS]) {
+        transform(
+            [&](int index, int a) { return value_of(first_column() + threads * index + 256 * a); },
+            z);
     }
 
   private:
@@ -170,16 +182,23 @@ template <int Length, bool Half> class cs_pair_transform {
                 points[a] = cs_fused_multiply(cs_root_of_32(a), points[a]);
     }
 
-    __device__ __forceinline__ void first_pass(const float2 *templ) {
+    template <typename Point>
+    __device__ __forceinline__ void transform(Point point_of, cs_complex (&z)[CS_POINTS]) {
+        first_pass(point_of);
+        __syncthreads();
+        second_pass();
+        __syncthreads();
+        third_pass(z);
+    }
+
+    template <typename Point> __device__ __forceinline__ void first_pass(Point point_of) {
 #pragma unroll
         for (int index = 0; index < columns; index++) {
             const int column = first_column() + threads * index;
             cs_complex points[planes] = {}, result[radix];
 #pragma unroll
-            for (int a = 0; a < inputs; a++) {
-                const float2 d = held[index][a], t = __ldg(&templ[threads * index + 256 * a]);
-                points[a] = cs_fused_multiply({d.x, d.y}, {t.x, -t.y});
-            }
+            for (int a = 0; a < inputs; a++)
+                points[a] = point_of(index, a);
             if constexpr (split)
                 take_half(points);
             cs_small_transform<radix>(points, result, cs_plain_butterflies<(Half && !split)>());
