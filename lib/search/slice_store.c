@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "lib/bank/geometry.h"
+#include "lib/waveform/model.h"
 
 enum { ALIGNMENT = 256 };
 
-/* Turning to a chunk costs about as much as building a template for each of so many samples. */
-enum { SAMPLES_WORTH_A_TEMPLATE = 200 };
+/* Turning to a chunk costs about as much as building a template for each of so many samples. On a
+ * GPU, 8.4 million samples take 25 ms and a template 0.25 microseconds. */
+enum { SAMPLES_WORTH_A_TEMPLATE = 100, COST_WITHOUT_RECIPE = 100 };
 
 /* Where a slice's arrays start within its stretch of device memory, and that stretch's size. */
 typedef struct {
@@ -92,10 +94,18 @@ cs_status cs_slice_store_divide(cs_slice_store *store, double chunk_seconds, cs_
         used += store->likely_bytes[i] + store->likely_bytes[i] / 64;
         ends[count - 1] = i + 1;
     }
+    if (count == 1)
+        return CS_OK;
     const double turning =
         chunk_seconds * store->job->settings->sample_rate / SAMPLES_WORTH_A_TEMPLATE;
-    if (count > 1 &&
-        (count - 1) * turning < plan->member_count - plan->slices[ends[0]].first_member)
+    double rebuilding = 0;
+    for (const cs_slice *slice = &plan->slices[ends[0]]; slice < plan->slices + plan->slice_count;
+         slice++) {
+        const cs_template first =
+            cs_bank_template(store->job->bank, plan->members[slice->first_member].templ);
+        rebuilding += (double)slice->member_count * (first.model->recipe ? 1 : COST_WITHOUT_RECIPE);
+    }
+    if ((count - 1) * turning < rebuilding)
         *shelves = (cs_shelves){count, ends};
     return CS_OK;
 }
