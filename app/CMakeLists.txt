@@ -15,7 +15,7 @@ if(CHIRPSIEVE_CUDA AND CMAKE_CUDA_COMPILER)
     target_include_directories(chirpsieve_app SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
     target_link_libraries(chirpsieve_app PRIVATE ${NCCL_LIBRARY} CUDA::cudart_static)
   else()
-    message(STATUS "Building without NCCL: ranks will exchange device arrays by MPI")
+    message(STATUS "Building without NCCL: --exchange nccl will be refused")
   endif()
 endif()
 

@@ -22,11 +22,14 @@ typedef struct {
 /* GPUs that this process can use: 0 without CUDA or without a driver. */
 int cs_gpu_count(void);
 
+/* CS_DEVICE_AUTO takes the CPU if there is no GPU, or with a warning if the GPU cannot be used. */
 cs_status cs_device_open(const cs_device_request *request, cs_device **device);
 void cs_device_close(cs_device *device);
 
 /* For cs_device_open. */
 cs_status cs_cpu_open(const cs_device_request *request, cs_device *device);
+/* Fails if the GPU is absent, or if this program can never run on it or with its driver. */
+cs_status cs_cuda_check(int gpu_index, bool *absent);
 cs_status cs_cuda_open(const cs_device_request *request, cs_device *device);
 
 #ifdef __cplusplus

@@ -4,8 +4,17 @@
 
 #ifdef CS_HAVE_NCCL
 #include <nccl.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "app/ranks/stop_request.h"
+#include "base/clock.h"
+#include "base/task.h"
 
 static const bool has_nccl = true;
+
+/* NCCL takes a while to connect many GPUs. A request to stop lets a healthy exchange finish. */
+static const double timeouts_allowed = 4, stopping_seconds = 5;
 
 static cs_status check_nccl(ncclResult_t result) {
     if (result == ncclSuccess)
@@ -36,7 +45,7 @@ static cs_status share_on_device(const cs_ranks *ranks, cs_device *device, char 
     return status;
 }
 
-static cs_status share_by_nccl(const cs_ranks *ranks, cs_pool *pool, char *all, size_t bytes) {
+static cs_status share_through(const cs_ranks *ranks, cs_pool *pool, char *all, size_t bytes) {
     const size_t own = ranks->rank * bytes;
     char *on_device = NULL;
     CS_TRY(CS_DEVICE_ARRAY(pool, on_device, ranks->count * bytes));
@@ -44,15 +53,56 @@ static cs_status share_by_nccl(const cs_ranks *ranks, cs_pool *pool, char *all, 
     CS_TRY(share_on_device(ranks, pool->device, on_device, bytes));
     return cs_download(pool->device, all, on_device, ranks->count * bytes);
 }
+
+typedef struct {
+    const cs_ranks *ranks;
+    cs_device *device;
+    void *all;
+    size_t bytes;
+    atomic_bool ended;
+} exchange;
+
+static cs_status run_exchange(void *context) {
+    exchange *self = context;
+    cs_pool pool = {.device = self->device};
+    const cs_status status = share_through(self->ranks, &pool, self->all, self->bytes);
+    cs_pool_release(&pool);
+    self->ended = true;
+    return status;
+}
+
+static cs_status await_exchange(const exchange *self) {
+    const double since = cs_now(), limit = timeouts_allowed * self->ranks->timeout;
+    for (; !self->ended; cs_poll_pause(since)) {
+        if (cs_stop_requested() && cs_now() > since + stopping_seconds)
+            return cs_fail(CS_STOPPED, "stopped early, while waiting for NCCL");
+        if (cs_now() > since + limit)
+            return cs_fail(CS_FAILED,
+                           "NCCL did not finish in %g s, as happens when ranks cannot see each "
+                           "other's GPUs; NCCL_DEBUG=WARN tells more, and --exchange mpi avoids it",
+                           limit);
+    }
+    return CS_OK;
+}
+
+/* A call that hangs in NCCL cannot be cancelled, and releasing the device would wait for it. */
+static cs_status share_by_nccl(exchange *self) {
+    CS_TRY(cs_ranks_agree(self->ranks, CS_OK)); /* the clock starts when all are here */
+    cs_task task;
+    CS_TRY(cs_task_start(&task, run_exchange, self));
+    const cs_status status = await_exchange(self);
+    if (status != CS_OK)
+        _exit(cs_ranks_finish(self->ranks, status));
+    return cs_task_result(&task);
+}
 #else
 static const bool has_nccl = false;
 #endif
 
 cs_status cs_exchange_choose(const cs_hardware *hardware, cs_transport *transport) {
-    const bool possible = has_nccl && hardware->own_gpus;
     if (*transport == CS_TRANSPORT_AUTO)
-        *transport = possible && hardware->count > 1 ? CS_TRANSPORT_NCCL : CS_TRANSPORT_MPI;
-    if (*transport == CS_TRANSPORT_NCCL && !possible)
+        *transport = CS_TRANSPORT_MPI;
+    if (*transport == CS_TRANSPORT_NCCL && !(has_nccl && hardware->own_gpus))
         return cs_fail(CS_BAD_INPUT, "--exchange nccl: %s; use --exchange mpi",
                        has_nccl ? "every rank needs a GPU of its own" : "this build has no NCCL");
     return CS_OK;
@@ -61,12 +111,8 @@ cs_status cs_exchange_choose(const cs_hardware *hardware, cs_transport *transpor
 cs_status cs_exchange_share(const cs_ranks *ranks, cs_device *device, cs_transport transport,
                             void *all, size_t bytes) {
 #ifdef CS_HAVE_NCCL
-    if (transport == CS_TRANSPORT_NCCL) {
-        cs_pool pool = {.device = device};
-        const cs_status status = share_by_nccl(ranks, &pool, all, bytes);
-        cs_pool_release(&pool);
-        return status;
-    }
+    if (transport == CS_TRANSPORT_NCCL)
+        return share_by_nccl(&(exchange){ranks, device, all, bytes, false});
 #endif
     (void)device;
     (void)transport;

@@ -124,19 +124,9 @@ const cudaDeviceProp &cs_cuda_properties(const cs_device *device) {
     return state_of(device)->properties;
 }
 
-int cs_gpu_count(void) {
-    int count = 0;
-    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
-}
-
 cs_status cs_cuda_open(const cs_device_request *request, cs_device *device) {
     int count = 0;
-    const cudaError_t error = cudaGetDeviceCount(&count);
-    if (error != cudaSuccess || count == 0)
-        return cs_fail(CS_BAD_INPUT,
-                       "--device gpu: no usable GPU (%s); check the driver and "
-                       "CUDA_VISIBLE_DEVICES, or use --device cpu",
-                       cudaGetErrorString(error));
+    CS_CUDA_TRY(cudaGetDeviceCount(&count));
     cuda_state *state = static_cast<cuda_state *>(calloc(1, sizeof *state));
     if (!state)
         return cs_fail(CS_FAILED, "out of memory");

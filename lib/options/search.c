@@ -238,7 +238,7 @@ static const cs_option table[] = {
     {.name = "slice-size", FIELD(slice_size), CS_ABOVE(0),
      .help = "about how many templates a unit of work has; chosen from the job unless given"},
     {.name = "exchange", FIELD(exchange), .choices = CS_TRANSPORT_CHOICES, .preset = "auto",
-     .flags = COMMAND_ONLY, .help = "how ranks pass each other the bank's set-up"},
+     .flags = COMMAND_ONLY, .help = "how ranks pass each other the bank's set-up; auto is mpi"},
 
     {.name = "verbose", .alias = "v", .type = CS_OPTION_FLAG, .flags = CS_IGNORED},
     IGNORED("user-tag", TEXT),

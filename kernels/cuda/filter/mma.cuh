@@ -27,6 +27,15 @@ __device__ __forceinline__ half2 cs_halves(unsigned bits) {
     return reinterpret_cast<const half2 &>(bits);
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800 && CUDART_VERSION < 12020
+/* Toolkits before 12.2 lack it for these cards. */
+__device__ __forceinline__ half2 __hmax2_nan(half2 a, half2 b) {
+    const auto larger = [](float x, float y) { return isnan(x) || x > y ? x : y; };
+    return __floats2half2_rn(larger(__low2float(a), __low2float(b)),
+                             larger(__high2float(a), __high2float(b)));
+}
+#endif
+
 /* matrix x input + sum */
 __device__ __forceinline__ cs_mma_tile cs_mma(const cs_mma_matrix &matrix, cs_mma_tile input,
                                               cs_mma_tile sum) {
