@@ -104,3 +104,12 @@ def test_ranks_divide_the_memory_that_slurm_granted(job, granted):
 def test_a_bad_time_out_is_refused(job):
     environment = os.environ | {"CHIRPSIEVE_RANK_TIMEOUT": "1 min"}
     assert "is '1 min'" in run("search", *job.arguments(), status=2, env=environment).stderr
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one core")
+def test_only_the_launchers_pinning_is_warned_of(job):
+    arguments = ["search", *job.arguments(threads=2)]
+    spread = run(*arguments, env=os.environ | {"OMP_PROC_BIND": "spread"})
+    assert "pinned to one core" not in spread.stderr
+    command = ["mpirun", "--bind-to", "hwthread", "-n", "1", PROGRAM, "search", *job.arguments()]
+    assert "pinned to one core" in subprocess.run(command, capture_output=True, text=True).stderr
