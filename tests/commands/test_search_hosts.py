@@ -18,6 +18,8 @@ from search_files import Job, assert_same_triggers, read_triggers, wait_until
 ASKED = os.environ.get("CHIRPSIEVE_TEST_HOSTS")
 pytestmark = pytest.mark.skipif(not ASKED, reason="set CHIRPSIEVE_TEST_HOSTS=5, as root")
 
+NAMESPACES = ("--net", "--uts", "--mount")
+
 
 class Host:
     """Its namespaces last as long as a process, which reports once it is inside."""
@@ -26,7 +28,7 @@ class Host:
         self.name, self.address = name, address
         script = f"hostname {name}; ip link set lo up; echo; exec sleep infinity"
         holder = subprocess.Popen(
-            ["unshare", "--net", "--uts", "sh", "-ec", script], stdout=subprocess.PIPE
+            ["unshare", *NAMESPACES, "sh", "-ec", script], stdout=subprocess.PIPE
         )
         stack.callback(holder.communicate)
         stack.callback(holder.kill)
@@ -34,7 +36,7 @@ class Host:
         self.pid = holder.pid
         self.network = os.readlink(f"/proc/{self.pid}/ns/net")
         assert self.network != os.readlink("/proc/self/ns/net")
-        self.enter = ["nsenter", f"--target={self.pid}", "--net", "--uts"]
+        self.enter = ["nsenter", f"--target={self.pid}", *NAMESPACES, "--wd"]
         stack.callback(self.send, signal.SIGKILL)
 
     def ip(self, words):
@@ -106,10 +108,18 @@ def long_job(tmp_path_factory):
     return job, job.triggers()
 
 
-def test_two_hosts_give_the_triggers_of_one(site, tmp_path):
+@pytest.mark.parametrize("shared_disk", [True, False])
+def test_two_hosts_give_the_triggers_of_one(site, tmp_path, shared_disk):
     job = Job(tmp_path, seconds=400, signals=[(20, 100.5, 12)])
     expected = job.triggers()
-    assert_same_triggers(site.run(job), expected)
+    results = tmp_path / "results"
+    results.mkdir()
+    if not shared_disk:
+        subprocess.run([*site.far.enter, "mount", "-t", "tmpfs", "own", results], check=True)
+    job.output = results / "triggers.hdf"
+    job.settings |= {"output": job.output, "checkpoint_dir": results / "checkpoint"}
+    for _ in "searched", "resumed":
+        assert_same_triggers(site.run(job), expected)
     with h5py.File(job.output) as file:
         assert list(file["provenance/ranks/host"].asstr()) == ["near", "near", "far", "far"]
 
