@@ -39,15 +39,17 @@ static uint32_t sorting_key(float duration) {
 /* By radix, since qsort would take longer than the grouping. Equals stay in order of row. */
 static void sort_longest_first(const float *durations, int32_t *rows, int32_t *spare,
                                int32_t count) {
-    enum { BITS = 8, DIGITS = 1 << BITS };
-    for (int shift = 0; shift < 32; shift += BITS) {
-        int32_t starts[DIGITS + 1] = {0};
-        for (int32_t i = 0; i < count; i++)
-            starts[(sorting_key(durations[rows[i]]) >> shift) % DIGITS + 1]++;
+    enum { PASSES = 3, BITS = 11, DIGITS = 1 << BITS };
+    int32_t starts[PASSES][DIGITS + 1] = {{0}};
+    for (int32_t i = 0; i < count; i++)
+        for (int pass = 0; pass < PASSES; pass++)
+            starts[pass][(sorting_key(durations[rows[i]]) >> pass * BITS) % DIGITS + 1]++;
+    for (int pass = 0; pass < PASSES; pass++) {
+        int32_t *next = starts[pass];
         for (int digit = 0; digit < DIGITS; digit++)
-            starts[digit + 1] += starts[digit];
+            next[digit + 1] += next[digit];
         for (int32_t i = 0; i < count; i++)
-            spare[starts[(sorting_key(durations[rows[i]]) >> shift) % DIGITS]++] = rows[i];
+            spare[next[(sorting_key(durations[rows[i]]) >> pass * BITS) % DIGITS]++] = rows[i];
         memcpy(rows, spare, count * sizeof *rows);
     }
 }

@@ -107,6 +107,8 @@ cs_status cs_slice_store_divide(cs_slice_store *store, double chunk_seconds, cs_
     }
     if ((count - 1) * turning < rebuilding)
         *shelves = (cs_shelves){count, ends};
+    else if (count > 32) /* so small a share of the bank is not worth its memory */
+        store->shelf_size = 0;
     return CS_OK;
 }
 
