@@ -52,6 +52,8 @@ void cs_pool_release(cs_pool *pool);
     })
 #define CS_GROW_DEVICE_ARRAY(pool, array, count)                                                   \
     CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_DEVICE, array, count, CS_POOL_ITEM(array)))
+#define CS_GROW_MAPPED_ARRAY(pool, array, count)                                                   \
+    CS_POOL_ASSIGN(array, cs_pool_grow(pool, CS_POOL_MAPPED, array, count, CS_POOL_ITEM(array)))
 #define CS_UPLOAD_ARRAY(pool, array, host, count)                                                  \
     CS_POOL_ASSIGN(array, cs_pool_upload(pool, array, host, count, CS_POOL_ITEM(array)))
 

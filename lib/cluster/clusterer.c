@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { CPU_EVALUATIONS = 1 << 16 }; /* take a second or so, between chances to stop */
+enum { CPU_EVALUATIONS = 1 << 16 };   /* take a second or so, between chances to stop */
+enum { LEAST_HOST_POINTS = 1 << 14 }; /* since growing stalls the device */
 
 size_t cs_clusterer_bytes(int64_t most) {
     const size_t waiting = sizeof(uint64_t) + sizeof(cs_estimate), sorting = 2 * waiting;
@@ -102,7 +103,8 @@ cs_status cs_clusterer_finish(cs_clusterer *clusterer) {
     int64_t kept = 0;
     CS_TRY(device->search->keep_points(device, &selection, &clusterer->scratch, &kept));
     CS_TRY(cs_veto_sine_gaussian(&clusterer->vetoes, clusterer->points, kept));
-    CS_TRY(CS_GROW_HOST_ARRAY(&clusterer->pool, clusterer->host_points, kept));
+    CS_TRY(CS_GROW_MAPPED_ARRAY(&clusterer->pool, clusterer->host_points,
+                                cs_round_up_to_power(CS_MAX(kept, LEAST_HOST_POINTS))));
     CS_TRY(cs_download(device, clusterer->host_points, clusterer->points,
                        kept * sizeof *clusterer->points));
     return cs_trigger_list_add(clusterer->triggers, &clusterer->cuts, clusterer->host_points, kept);

@@ -86,6 +86,10 @@ cs_status cs_early_cuts_update(cs_early_cuts *cuts) {
     return CS_UPLOAD_ARRAY(&cuts->pool, device->floors, cuts->floors, count * device->ticks);
 }
 
+bool cs_early_cuts_need_host(const cs_early_cuts *cuts) {
+    return keeps_loudest(cuts) || cuts->contest.rules->cuts.chisq_threshold > 0;
+}
+
 cs_status cs_early_cuts_judge(cs_early_cuts *cuts, const cs_point *point, const cs_trigger *trigger,
                               bool *kept) {
     const cs_trigger_rules *rules = cuts->contest.rules;

@@ -28,6 +28,9 @@ cs_status cs_early_cuts_prepare(cs_early_cuts *cuts, const cs_unit *unit);
 /* Raises the device's floors to what the triggers so far allow. */
 cs_status cs_early_cuts_update(cs_early_cuts *cuts);
 
+/* Whether there are cuts that the device does not make, for cs_early_cuts_judge. */
+bool cs_early_cuts_need_host(const cs_early_cuts *cuts);
+
 cs_status cs_early_cuts_judge(cs_early_cuts *cuts, const cs_point *point, const cs_trigger *trigger,
                               bool *kept);
 

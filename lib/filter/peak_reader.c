@@ -17,8 +17,7 @@ cs_status cs_peak_reader_reserve(cs_peak_reader *reader, int64_t capacity) {
         return CS_OK;
     reader->list.capacity = 0;
     if (reader->route != CS_PEAKS_KEPT)
-        CS_TRY(CS_POOL_ASSIGN(reader->peaks, cs_pool_grow(pool, CS_POOL_MAPPED, reader->peaks,
-                                                          capacity, sizeof(cs_peak))));
+        CS_TRY(CS_GROW_MAPPED_ARRAY(pool, reader->peaks, capacity));
     if (reader->route == CS_PEAKS_KEPT || copies(reader)) {
         CS_TRY(CS_GROW_DEVICE_ARRAY(pool, reader->list.peaks, capacity));
     } else {

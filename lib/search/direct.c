@@ -1,5 +1,7 @@
 #include "lib/search/direct.h"
 
+#include <string.h>
+
 typedef struct {
     const cs_unit *unit;
     const int32_t *members; /* NULL: all */
@@ -56,6 +58,8 @@ cs_status cs_redo_directly(cs_direct_filter *filter, const cs_unit *unit, cs_clu
     CS_TRY(CS_GROW_HOST_ARRAY(&filter->pool, filter->redo, flags));
     CS_TRY(CS_GROW_HOST_ARRAY(&filter->pool, filter->listed_members, members));
     CS_TRY(cs_download(unit->device, filter->redo, unit->norms.redo, flags));
+    if (!memchr(filter->redo, 1, flags))
+        return CS_OK;
     for (int32_t segment = 0; segment < segments; segment++) {
         int32_t count = 0;
         for (int32_t member = 0; member < members; member++)

@@ -30,15 +30,14 @@ cs_status cs_trigger_list_add(cs_trigger_list *list, cs_early_cuts *cuts, const 
                               int64_t count) {
     const cs_unit *unit = cuts->unit;
     CS_TRY(CS_GROW_HOST_ARRAY(&list->pool, list->found, list->count + count));
-    found_trigger *added = list->found + list->count;
-#pragma omp parallel for num_threads(unit->device->threads) if (count > 2000)
-    for (int64_t i = 0; i < count; i++)
-        added[i] = (found_trigger){trigger_of(unit, &points[i]), points[i].member};
-    for (int64_t i = 0; i < count; i++) {
-        bool kept = false;
-        CS_TRY(cs_early_cuts_judge(cuts, &points[i], &added[i].trigger, &kept));
-        if (kept)
-            list->found[list->count++] = added[i];
+    const bool judged = cs_early_cuts_need_host(cuts);
+    for (const cs_point *point = points; point < points + count; point++) {
+        found_trigger *added = &list->found[list->count];
+        *added = (found_trigger){trigger_of(unit, point), point->member};
+        bool kept = true;
+        if (judged)
+            CS_TRY(cs_early_cuts_judge(cuts, point, &added->trigger, &kept));
+        list->count += kept;
     }
     return CS_OK;
 }
