@@ -31,6 +31,8 @@ static cs_status plan(cs_device *device, plan_entry *entry) {
     CUFFT_TRY(cufftSetAutoAllocation(entry->handle, 0));
     CUFFT_TRY(cufftMakePlanMany64(entry->handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0,
                                   entry->type, entry->batch, &entry->work_bytes));
+    /* Planning sends its tables on the default stream, for which ours does not wait. */
+    CS_CUDA_TRY(cudaStreamSynchronize(cudaStreamLegacy));
     CUFFT_TRY(cufftSetStream(entry->handle, cs_cuda_stream(device)));
     return CS_OK;
 }
