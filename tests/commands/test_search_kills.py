@@ -68,10 +68,8 @@ class Victim:
         self.units = stored_units(self.folder / "kept")
         self.passes = Counter(name for name, _ in self.units)
 
-    def stage_of(self, folder, units):
+    def stage_of(self, units):
         done = Counter(name for name, _ in units)
-        if (folder / "out.hdf").exists():
-            return "after writing"
         if done == self.passes:
             return "merging and writing"
         if done["."] == self.passes["."]:
@@ -85,7 +83,7 @@ def await_moment(victim, folder, launcher, dice, before):
     if dice.random() < 0.1:
         time.sleep(dice.uniform(0, 0.6))
         return
-    wanted = len(before) + min(left, dice.randint(1, len(victim.units) // 2))
+    wanted = len(before) + min(left, dice.randint(1, len(victim.units) // 3))
 
     def has_come():
         if wanted < len(victim.units):
@@ -120,10 +118,11 @@ def torment(victim, most_kills, seed):
         before, units = units, stored_units(folder / "kept")
         assert set(before) <= set(units), f"seed {seed} lost a unit"
         assert len(set(units)) == len(units), f"seed {seed} did a unit twice"
-        if launcher.returncode < 0:
-            stages[victim.stage_of(folder, units)] += 1
-        if (folder / "out.hdf").exists():
+        if (folder / "out.hdf").exists():  # the kill came too late to count
             assert_same_triggers(read_results(folder / "out.hdf"), victim.expected)
+        else:
+            assert launcher.returncode < 0, f"seed {seed} wrote nothing: {log}"
+            stages[victim.stage_of(units)] += 1
         for path in folder.glob("out.hdf*"):
             path.unlink()
     run(*victim.arguments(folder), ranks=dice.choice([None, 2, 3]))
@@ -141,7 +140,7 @@ def detect_command(folder):
     layout = "--detectors H1 L1 --duration 160 --sample-rate 1024 --seed 3"
     run("simulate", "--output-dir", folder, *layout.split())
     bank = folder / "bank.csv"
-    bank.write_text("mass1,mass2\n" + "".join(f"{mass},25\n" for mass in range(25, 37)))
+    bank.write_text("mass1,mass2\n" + "".join(f"{mass},25\n" for mass in range(25, 55)))
     options = "--snr-threshold 4.5 --slides 20 --follow-up-rate 0.2 --segment-length 32 "
     options += f"--chunk-length 64 --threads 1 --device {DEVICE}"
     return [
