@@ -97,7 +97,7 @@ static cs_status finish_file(collector *self) {
     const cs_provenance provenance = {
         .format = "triggers", .format_version = CS_TRIGGER_FORMAT_VERSION, .device = device};
     CS_TRY(cs_job_write_provenance(run, &self->output.file.hdf, provenance));
-    return cs_trigger_output_commit(&self->output);
+    return cs_trigger_output_commit(&self->output, CS_OK);
 }
 
 static cs_status deliver(collector *self) {

@@ -37,13 +37,22 @@ static cs_status make_columns(cs_hdf *hdf, cs_shared_table *tables, int table_co
     return cs_hdf_suspend(hdf);
 }
 
+/* Writers of one file take turns on ext4, and the turns are far shorter once its blocks are there.
+ * Where that cannot be done, writing works all the same. */
+static void allocate_blocks(int descriptor) {
+    fallocate(descriptor, 0, 0, lseek(descriptor, 0, SEEK_END));
+}
+
 static cs_status open_for_rows(cs_shared_file *file) {
     file->descriptor = -1;
     if (file->queue->rank >= file->writers)
         return CS_OK;
     file->descriptor = open(file->temporary, O_WRONLY | O_CLOEXEC);
     CS_TRY(outcome_of(file, file->descriptor < 0 ? errno : 0));
-    if (file->writers > 1 && file->queue->rank == 0)
+    if (file->queue->rank > 0)
+        return CS_OK;
+    allocate_blocks(file->descriptor);
+    if (file->writers > 1)
         posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     return CS_OK;
 }
@@ -81,16 +90,24 @@ cs_status cs_shared_file_write(const cs_shared_file *file, const cs_shared_table
     return CS_OK;
 }
 
-/* Rank 0's rows are synced when it commits the file. */
 static cs_status close_for_rows(const cs_shared_file *file, cs_status status) {
     if (file->descriptor < 0)
         return status;
-    if (status == CS_OK && file->queue->rank > 0 && fdatasync(file->descriptor) != 0)
-        status = outcome_of(file, errno);
     return close(file->descriptor) != 0 && status == CS_OK ? outcome_of(file, errno) : status;
 }
 
 cs_status cs_shared_file_end(cs_shared_file *file, cs_status status) {
     CS_TRY(cs_team_agree(file->queue, close_for_rows(file, status)));
     return cs_team_agree(file->queue, file->queue->rank == 0 ? cs_hdf_resume(&file->hdf) : CS_OK);
+}
+
+static cs_status sync_rows(cs_shared_file *file) {
+    CS_TRY(open_for_rows(file));
+    const bool synced = file->descriptor < 0 || fdatasync(file->descriptor) == 0;
+    return close_for_rows(file, outcome_of(file, synced ? 0 : errno));
+}
+
+cs_status cs_shared_file_sync(cs_shared_file *file, cs_status status) {
+    return cs_team_agree(file->queue,
+                         status == CS_OK && file->queue->rank > 0 ? sync_rows(file) : status);
 }

@@ -1,6 +1,6 @@
 /* One plain HDF5 file whose large columns all ranks and threads write at once. Rank 0 makes the
  * columns, each in one piece, and the others write their rows straight to those bytes. Every rank
- * calls create, begin and end, as in lib/pipeline/team.h. */
+ * calls create, begin, end and sync, as in lib/pipeline/team.h. */
 #ifndef CS_IO_SHARED_FILE_H
 #define CS_IO_SHARED_FILE_H
 
@@ -49,5 +49,8 @@ cs_status cs_shared_file_write(const cs_shared_file *file, const cs_shared_table
 
 /* Call it if cs_shared_file_begin succeeded. */
 cs_status cs_shared_file_end(cs_shared_file *file, cs_status status);
+
+/* Puts the other ranks' rows on the disk, before rank 0 commits the file. */
+cs_status cs_shared_file_sync(cs_shared_file *file, cs_status status);
 
 #endif

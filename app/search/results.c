@@ -41,15 +41,17 @@ static cs_status write_last_psd(const cs_search *search) {
     return cs_strain_write_psd(options, chunk);
 }
 
+static cs_status write_the_rest(writer *self, double started) {
+    CS_TRY(write_record(self));
+    CS_TRY(write_history(self, cs_now() - started));
+    return write_last_psd(self->search);
+}
+
 static cs_status write_files(writer *self) {
     const double started = cs_now();
     CS_TRY(cs_trigger_output_write(self->search, &self->job->store, &self->output));
-    if (self->job->ranks->rank != 0)
-        return CS_OK;
-    CS_TRY(write_record(self));
-    CS_TRY(write_history(self, cs_now() - started));
-    CS_TRY(write_last_psd(self->search));
-    return cs_trigger_output_commit(&self->output);
+    return cs_trigger_output_commit(
+        &self->output, self->job->ranks->rank == 0 ? write_the_rest(self, started) : CS_OK);
 }
 
 cs_status cs_search_write(cs_job *job, const cs_search *search, cs_search_findings *findings) {

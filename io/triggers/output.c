@@ -6,7 +6,7 @@
 #include "lib/pipeline/trigger_row.h"
 #include "lib/pipeline/unit_sharing.h"
 
-enum { ROWS_AT_ONCE = 1 << 15 };
+enum { ROWS_AT_ONCE = 1 << 16 };
 
 #define COLUMN(member, type) CS_SHARED_COLUMN(#member, type, cs_trigger_row, member)
 
@@ -135,8 +135,7 @@ static cs_status write_tables(cs_trigger_output *output) {
                                     .stride = sizeof(bank_row),
                                     .row_count = bank_of(output)->count}}};
     CS_TRY(cs_shared_file_begin(file, self.tables, TABLE_COUNT));
-    CS_TRY(cs_shared_file_end(file, write_rows(&self)));
-    return file->queue->rank == 0 ? write_zero_columns(output, &file->hdf) : CS_OK;
+    return cs_shared_file_end(file, write_rows(&self));
 }
 
 static cs_status write_csv_row(void *context, const cs_trigger *trigger) {
@@ -172,6 +171,12 @@ static cs_status write_csv(cs_trigger_output *output, const char *path) {
     return cs_buckets_pour(&output->triggers.buckets, (cs_trigger_sink){write_csv_row, output});
 }
 
+static cs_status write_alone(cs_trigger_output *output) {
+    const char *csv = output->search->request.options->csv;
+    CS_TRY(write_zero_columns(output, &output->file.hdf));
+    return csv ? write_csv(output, csv) : CS_OK;
+}
+
 static cs_status collect_record(cs_trigger_output *output, const cs_unit_store *store) {
     const cs_search *search = output->search;
     cs_collected_items gates, psds;
@@ -201,11 +206,14 @@ cs_status cs_trigger_output_write(const cs_search *search, const cs_unit_store *
     CS_TRY(cs_search_merge_shares(search, store, options->csv ? 1 : output->file.writers,
                                   &output->triggers));
     CS_TRY(write_tables(output));
-    return options->csv && queue->rank == 0 ? write_csv(output, options->csv) : CS_OK;
+    return cs_team_agree(queue, queue->rank == 0 ? write_alone(output) : CS_OK);
 }
 
 /* The HDF5 file comes last: once it has its name, everything is there. */
-cs_status cs_trigger_output_commit(cs_trigger_output *output) {
+cs_status cs_trigger_output_commit(cs_trigger_output *output, cs_status status) {
+    CS_TRY(cs_shared_file_sync(&output->file, status));
+    if (output->file.queue->rank != 0)
+        return CS_OK;
     if (output->search->request.options->csv)
         CS_TRY(cs_csv_commit(&output->csv));
     return cs_hdf_commit(&output->file.hdf);

@@ -24,8 +24,8 @@ typedef struct {
 cs_status cs_trigger_output_write(const cs_search *search, const cs_unit_store *store,
                                   cs_trigger_output *output);
 
-/* On rank 0. */
-cs_status cs_trigger_output_commit(cs_trigger_output *output);
+/* Then every rank calls this, with how its own writing has gone. */
+cs_status cs_trigger_output_commit(cs_trigger_output *output, cs_status status);
 
 void cs_trigger_output_close(cs_trigger_output *output);
 

@@ -7,9 +7,9 @@
 #include "lib/pipeline/team.h"
 
 /* Keys are counted in bins of a power of two. A bucket is a run of bins. A small one fits a core's
- * cache, but too many would make the writes to a spill short. */
+ * cache, but too many would make the writes short. */
 enum { TRIGGERS_IN_A_BIN = 2048, FEWEST_BINS_A_RANK = 16, MOST_BINS = 1 << 18 };
-enum { USUAL_BUCKETS = 1024, SMALLEST_BUCKET = 1 << 13, LARGEST_BUCKET = 1 << 21 };
+enum { USUAL_BUCKETS = 256, SMALLEST_BUCKET = 1 << 14, LARGEST_BUCKET = 1 << 21 };
 
 typedef struct {
     const cs_shuffle_request *request;

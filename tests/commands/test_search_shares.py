@@ -33,6 +33,7 @@ def test_ranks_that_write_together_give_the_file_of_one(tmp_path):
     assert loudest_table(job.run(ranks=3, threads=2)) == loudest_table(alone) != ""
     assert_same_triggers(read_triggers(job.output), expected)
     assert_same_triggers(other_columns(job.output), others)
+    assert not list(tmp_path.glob("*.partial"))
 
 
 @pytest.fixture(scope="module")
