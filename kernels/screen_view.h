@@ -34,10 +34,16 @@ enum {
     CS_STAGE_SUMS = CS_SUM_NEIGHBOURS + 2
 };
 
+typedef struct {
+    float lags_a_step;
+    float chance_samples; /* far from a signal, where noise alone can pass its pair */
+} cs_stage_grid;
+
 /* The terms of those sums, for the profile's bands from `first` on. */
 typedef struct {
     int32_t first, count;
     float turn_per_band;
+    cs_stage_grid grid;
     float terms[CS_STAGE_SUMS][CS_PROFILE_BANDS];
 } cs_stage_probe;
 
@@ -48,13 +54,16 @@ typedef struct {
     float slope[2];      /* of that, at 1 and 2 */
     float neighbours;    /* the correlation of its neighbouring samples */
     float turn_variance; /* of the full series' frequencies */
+    cs_stage_grid grid;
 } cs_stage_view;
 
-CS_INLINE cs_stage_view cs_view_from_sums(const float *sums, cs_profile_moments moments,
-                                          float turn_per_band) {
+CS_INLINE cs_stage_view cs_view_from_sums(const cs_stage_probe *probe, const float *sums,
+                                          cs_profile_moments moments) {
+    const float turn_per_band = probe->turn_per_band;
     const float power = moments.sums[0] + moments.missing_power;
     const float unit = 1 / sqrtf(sums[CS_SUM_NOISE] * power);
     cs_stage_view view;
+    view.grid = probe->grid;
     /* A template a little under unit norm has a series that is lower by as much. */
     view.scale = sqrtf(sums[CS_SUM_NOISE] / CS_MAX(power, 1.0F));
     view.match[0] = unit * sums[CS_SUM_AT_0];
@@ -98,7 +107,7 @@ CS_INLINE cs_stage_view cs_view_of(const cs_stage_probe *probe, const cs_power_p
             sum += bands[band] * probe->terms[i][band];
         sums[i] = sum;
     }
-    return cs_view_from_sums(sums, moments, probe->turn_per_band);
+    return cs_view_from_sums(probe, sums, moments);
 }
 
 #endif

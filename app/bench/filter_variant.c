@@ -15,7 +15,8 @@ cs_status cs_filter_variant_prepare(cs_filter_variant *variant) {
     const double start = cs_now();
     const cs_engine_settings settings = {.shape = rig->resident.shape,
                                          .snr_threshold = operation->snr,
-                                         .false_dismissal = operation->budget};
+                                         .false_dismissal = operation->budget,
+                                         .least_lags = rig->resident.shape.length};
     CS_TRY(cs_engine_create(rig->pool.device, &settings, &variant->engine));
     CS_TRY(cs_engine_load(variant->engine, &rig->resident.templates));
     CS_TRY(cs_device_wait(rig->pool.device));

@@ -64,13 +64,34 @@ CS_INLINE cs_match cs_match_at(const cs_match_curve *curve, float t) {
     return match;
 }
 
+/* The mean number of times that noise alone rises to a level. Each sample reaches it with the
+ * chance exp(-level^2 / 2), but neighbours do so together. The root is the share that are
+ * independent: Rice's rate of upcrossings gives sqrt(4 apart / pi) for dense samples, and 1 holds
+ * for sparse ones. */
+CS_INLINE float cs_noise_crossings(float samples, float neighbours, float level) {
+    const float half_power = level * level / 2, together = (1 + fabsf(neighbours)) / 2;
+    const float apart = half_power * CS_MAX(1 - together, 1e-4F) / together;
+    return samples * sqrtf(apart / (apart + (float)CS_PI / 4)) * cs_exp(-half_power);
+}
+
+/* The mean square distance, in half steps, from a place to the nearest lag. Where a step is not a
+ * whole number of lags, the lags fall anywhere. */
+CS_INLINE float cs_square_to_lag(cs_stage_grid grid, float from_sample) {
+    const float half_step = grid.lags_a_step / 2, lags = from_sample * half_step;
+    const float apart = lags - cs_nearest(lags);
+    const bool whole = grid.lags_a_step == cs_nearest(grid.lags_a_step);
+    return (whole ? apart * apart : 1.0F / 12) / (half_step * half_step);
+}
+
 /* Given a peak of height x, the nearer sample is near x + deviation n along the peak's phase, and
  * the other is far x + lean deviation n + own n', for standard normal n and n'. */
 typedef struct {
     float snr;
     float ripples;   /* by how much the stage's peaks are wider than the full series', less 1 */
     float band_part; /* of the full series' peak, for each unit of a sample midway */
+    float chance_samples, neighbours;
     float weight[CS_PEAK_PLACES];
+    float overshoot[CS_PEAK_PLACES]; /* of a peak between lags, as the nearer sample sees it */
     float near[CS_PEAK_PLACES], deviation[CS_PEAK_PLACES];
     float far[CS_PEAK_PLACES], lean[CS_PEAK_PLACES], own_variance[CS_PEAK_PLACES];
     float sharpening[CS_PEAK_PLACES]; /* of the peak, for each unit by which n is low */
@@ -82,6 +103,8 @@ CS_INLINE void cs_dismissal_model_make(cs_stage_view view, float snr, cs_dismiss
     const float pull = -cs_match_at(&curve, 0).bend * view.match[0] / view.turn_variance;
     const float just_reported = 0.39894228F / (0.5F + 0.39894228F / snr);
     model->snr = snr;
+    model->chance_samples = view.grid.chance_samples;
+    model->neighbours = view.neighbours;
     model->ripples = 1 / sqrtf(CS_MIN(CS_MAX(pull, 1e-6F), 1.0F)) - 1;
     model->band_part = view.match[0] * view.match[0] / view.match[1];
     /* The places crowd where the losses do: midway between the samples. */
@@ -99,6 +122,8 @@ CS_INLINE void cs_dismissal_model_make(cs_stage_view view, float snr, cs_dismiss
         const float lean = CS_MIN(CS_MAX(shared / variance, -4.0F), 4.0F);
         const float sharpening = near.value + near.bend / view.turn_variance;
         model->weight[i] = just_reported * 2 * root / CS_PEAK_PLACES;
+        model->overshoot[i] = near.value * snr * view.turn_variance / 2 *
+                              cs_square_to_lag(view.grid, 1 - root * root);
         model->near[i] = near.value;
         model->deviation[i] = sqrtf(variance);
         model->far[i] = far.value;
@@ -128,9 +153,10 @@ CS_INLINE cs_loss cs_loss_at_place(const cs_dismissal_model *model, int i, float
                   (past_square * (mix * mix + ratio * ratio / 12) - past * past * mix * mix));
     const cs_normal_tail other = cs_normal_tail_at(-gap / gap_deviation);
     const float chances = sqrtf(1 + model->sharpening[i] * depth) + hump;
-    const float across = 1 / sqrtf(1 + steepness * CS_MAX(1 - near * near, 0.0F) / level);
-    const float share =
-        model->weight[i] * deviation / near * low.excess * other.beyond * chances * across;
+    const float across = 1 + steepness * CS_MAX(1 - near * near, 0.0F) / level;
+    const float between_lags = 1 + 2 * steepness * model->overshoot[i];
+    const float share = model->weight[i] * deviation / near * low.excess * other.beyond * chances /
+                        sqrtf(across * between_lags);
     const float other_steepness =
         other.density / other.beyond * CS_MAX(1 - lean, 0.0F) / gap_deviation;
     const cs_loss loss = {share, share * (steepness + other_steepness)};
@@ -152,6 +178,12 @@ CS_INLINE cs_loss cs_loss_at(const cs_dismissal_model *model, float level) {
         loss.share += shares[i];
         loss.slope += slopes[i];
     }
+    const float most_crossings = 2; /* a stage that noise passes more often is of no use */
+    const float crossings = cs_noise_crossings(model->chance_samples, model->neighbours, level);
+    const float unrescued = cs_exp(-CS_MIN(crossings, most_crossings));
+    loss.slope += crossings < most_crossings ? loss.share * crossings * level : 0;
+    loss.slope *= unrescued;
+    loss.share *= unrescued;
     return loss;
 }
 

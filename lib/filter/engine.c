@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/screen/planner.h"
-
 enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
 
 /* A batch's survivors, and its rows as the screen packs them, each take a small share of memory. */
@@ -17,7 +15,7 @@ struct cs_engine {
     cs_pool pool;
     cs_screen_planner *planner; /* NULL: never a screen */
     cs_cascade cascade;
-    int32_t template_count;
+    int32_t template_count, least_lags;
     cs_pair_list survivors;
 };
 
@@ -36,8 +34,7 @@ static cs_status check_settings(const cs_engine_settings *settings) {
 }
 
 static cs_status prepare(cs_engine *engine, const cs_engine_settings *settings) {
-    CS_TRY(cs_screen_planner_create(&engine->pool, settings->shape, settings->snr_threshold,
-                                    settings->false_dismissal, &engine->planner));
+    CS_TRY(cs_screen_planner_create(&engine->pool, settings, &engine->planner));
     CS_TRY(CS_DEVICE_ARRAY(&engine->pool, engine->survivors.count, 1));
     return engine->device->filter->create(engine->device, settings->shape, &engine->kernel);
 }
@@ -48,7 +45,10 @@ cs_status cs_engine_create(cs_device *device, const cs_engine_settings *settings
     cs_engine *created = calloc(1, sizeof *created);
     if (!created)
         return cs_fail(CS_FAILED, "out of memory");
-    *created = (cs_engine){.device = device, .shape = settings->shape, .pool = {.device = device}};
+    *created = (cs_engine){.device = device,
+                           .shape = settings->shape,
+                           .least_lags = settings->least_lags,
+                           .pool = {.device = device}};
     const cs_status status = prepare(created, settings);
     if (status != CS_OK) {
         cs_engine_destroy(created);
@@ -170,6 +170,9 @@ static cs_status add_rectangle(cs_engine *engine, batch *waiting, cs_rectangle a
 cs_status cs_engine_peaks(cs_engine *engine, const cs_peak_job *job, const cs_peak_list *list) {
     CS_TRY(check_rectangles(engine, job));
     CS_TRY(check_rules(engine, job));
+    if (job->lag_end - job->lag_begin < engine->least_lags)
+        return cs_fail(CS_BAD_INPUT, "a window of %d lags: the screen was planned for at least %d",
+                       job->lag_end - job->lag_begin, engine->least_lags);
     if (job->lag_begin == job->lag_end)
         return CS_OK;
     const int64_t bytes = (int64_t)(engine->device->memory_limit / MEMORY_SHARES);

@@ -4,13 +4,7 @@
 #ifndef CS_LIB_FILTER_ENGINE_H
 #define CS_LIB_FILTER_ENGINE_H
 
-#include "kernels/filter.h"
-
-typedef struct {
-    cs_filter_shape shape;
-    double snr_threshold;   /* the SNR at which the budget holds */
-    double false_dismissal; /* 0: no screen */
-} cs_engine_settings;
+#include "lib/screen/planner.h"
 
 typedef struct cs_engine cs_engine;
 

@@ -88,7 +88,8 @@ cs_status cs_filter_plan_create(cs_device *device, const chirpsieve_options *opt
     const cs_engine_settings settings = {
         .shape = {length, length},
         .snr_threshold = options->snr_threshold,
-        .false_dismissal = options->mode == CHIRPSIEVE_HIERARCHICAL ? options->false_dismissal : 0};
+        .false_dismissal = options->mode == CHIRPSIEVE_HIERARCHICAL ? options->false_dismissal : 0,
+        .least_lags = (int32_t)(made->options.lag_end - made->options.lag_begin)};
     return cs_engine_create(device, &settings, &made->engine);
 }
 

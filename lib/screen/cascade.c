@@ -70,15 +70,8 @@ static float choose_centre(const cascade_search *search, cs_screen_stage stage) 
     return sum > 0 ? width * moment / sum : 0;
 }
 
-/* Each sample of noise passes with probability exp(-level^2 / 2), but neighbours pass together.
- * The root is the share that are independent: Rice's rate of upcrossings gives sqrt(4 apart / pi)
- * for dense samples, and 1 holds for sparse ones. */
 static float noise_passing(cs_stage_view view, int length, float level) {
-    if (!(level > 0))
-        return 1;
-    const float half_power = level * level / 2, together = (1 + fabsf(view.neighbours)) / 2;
-    const float apart = half_power * CS_MAX(1 - together, 1e-4F) / together;
-    return 1 - cs_exp(-length * sqrtf(apart / (apart + (float)CS_PI / 4)) * cs_exp(-half_power));
+    return level > 0 ? 1 - cs_exp(-cs_noise_crossings(length, view.neighbours, level)) : 1;
 }
 
 /* A level is nearly linear in the root of the budget's logarithm, so two give the rest. */
@@ -90,7 +83,7 @@ static void rate_stage(const cascade_search *search, int depth, float rounding, 
     for (int parts = 1; parts <= BUDGET_PARTS; parts++)
         roots[parts] = sqrtf(-logf(parts * part));
     cs_stage_probe probe;
-    cs_stage_probe_make(sample->shape, &search->trial.cascade, depth, &probe);
+    cs_stage_probe_make(sample->shape, &search->trial.cascade, depth, sample->chance_lags, &probe);
     for (int i = 0; i < sample->count; i++) {
         const cs_stage_view view = cs_view_of(&probe, &sample->profiles[i], search->moments[i]);
         const float low = cs_level_for(view, search->snr, part);

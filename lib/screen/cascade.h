@@ -11,6 +11,7 @@ typedef struct {
     cs_filter_shape shape;
     const cs_power_profile *profiles; /* on the host */
     int32_t count;                    /* at most CS_CASCADE_SAMPLE */
+    int32_t chance_lags;              /* see cs_stage_probe_make */
 } cs_profile_sample;
 
 typedef struct {

@@ -3,33 +3,42 @@
 #include "lib/screen/cascade.h"
 #include "lib/screen/probe.h"
 
-/* Under this SNR noise passes any screen, and under this budget the formula is untested. */
-static const double least_snr = 4.5, least_budget = 1e-9;
+/* Under these, the formula is untested. */
+static const double least_snr = 4, least_budget = 1e-9;
 
 /* Leaves room for the formula's own error. */
 static const double budget_spent = 0.9;
+
+/* Of a window, what is surely far enough from a signal for its noise to be independent. */
+static const double far_share = 0.9;
 
 struct cs_screen_planner {
     cs_pool *pool;
     cs_screen_menu menu;
     float budget;
+    int32_t chance_lags;
     cs_power_profile *sample; /* mapped */
     cs_threshold_job job;
 };
 
-cs_status cs_screen_planner_create(cs_pool *pool, cs_filter_shape shape, double snr, double budget,
+cs_status cs_screen_planner_create(cs_pool *pool, const cs_engine_settings *settings,
                                    cs_screen_planner **planner) {
+    const cs_filter_shape shape = settings->shape;
+    const double snr = settings->snr_threshold, budget = settings->false_dismissal;
     cs_screen_menu menu;
     pool->device->filter->menu(pool->device, shape, &menu);
     *planner = NULL;
     if (menu.offer_count == 0 || shape.bins < CS_PROFILE_BANDS ||
         !(budget >= least_budget && snr >= least_snr && isfinite(snr)))
         return CS_OK;
+    /* A follow-up looks only at the noise that passed the first stage, and so rescues nothing. */
+    const int32_t chance_lags = menu.follows_up ? 0 : far_share * settings->least_lags;
     cs_screen_planner *made = NULL;
     CS_TRY(CS_HOST_ARRAY(pool, made, 1));
     *made = (cs_screen_planner){.pool = pool,
                                 .menu = menu,
                                 .budget = budget_spent * budget,
+                                .chance_lags = chance_lags,
                                 .job = {.shape = shape, .snr = snr}};
     CS_TRY(CS_MAPPED_ARRAY(pool, made->sample, CS_CASCADE_SAMPLE));
     *planner = made;
@@ -40,7 +49,8 @@ static cs_status choose_cascade(cs_screen_planner *planner, cs_screen_plan *plan
     cs_device *device = planner->pool->device;
     const cs_threshold_job *job = &planner->job;
     const cs_profile_sample sample = {job->shape, planner->sample,
-                                      CS_MIN(job->templates.count, CS_CASCADE_SAMPLE)};
+                                      CS_MIN(job->templates.count, CS_CASCADE_SAMPLE),
+                                      planner->chance_lags};
     CS_TRY(device->filter->profile(device, job->shape, &job->templates, sample.count,
                                    planner->sample));
     CS_TRY(cs_device_wait(device));
@@ -54,7 +64,8 @@ static cs_status set_thresholds(cs_screen_planner *planner, const cs_screen_plan
     cs_stage_probe probes[CS_MAX_SCREEN_STAGES] = {{0}};
     job->stage_count = plan->cascade.stage_count;
     for (int stage = 0; stage < job->stage_count; stage++) {
-        cs_stage_probe_make(job->shape, &plan->cascade, stage, &probes[stage]);
+        cs_stage_probe_make(job->shape, &plan->cascade, stage, planner->chance_lags,
+                            &probes[stage]);
         job->budgets[stage] = plan->budgets[stage];
     }
     const size_t values =

@@ -14,7 +14,9 @@ static void set_term(cs_stage_probe *probe, int sum, int band, cs_complex value)
 
 /* A band's power is taken as spread evenly over it, which shrinks its term by a sinc. */
 void cs_stage_probe_make(cs_filter_shape shape, const cs_cascade *cascade, int stage,
-                         cs_stage_probe *probe) {
+                         int32_t chance_lags, cs_stage_probe *probe) {
+    const float lags_a_step = (float)shape.length / cascade->stages[stage].length;
+    probe->grid = (cs_stage_grid){lags_a_step, chance_lags / lags_a_step};
     const int width = shape.bins / CS_PROFILE_BANDS;
     const float step = probe->turn_per_band = CS_PI * width / cascade->stages[stage].length;
     probe->first = cascade->first_bin / width;

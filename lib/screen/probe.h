@@ -7,7 +7,8 @@
 /* False if the stage leaves the stored bins, or if a profile is too coarse to describe it. */
 bool cs_stage_fits(cs_filter_shape shape, int32_t first_bin, cs_screen_stage stage);
 
+/* Noise in `chance_lags` of the lags may pass a pair whose signal would have failed. */
 void cs_stage_probe_make(cs_filter_shape shape, const cs_cascade *cascade, int stage,
-                         cs_stage_probe *probe);
+                         int32_t chance_lags, cs_stage_probe *probe);
 
 #endif

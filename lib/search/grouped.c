@@ -19,7 +19,8 @@ static cs_status load_members(cs_group_filter *filter) {
     const int64_t members = unit->slice->table.member_count;
     const cs_engine_settings engine = {.shape = {length, length / 2},
                                        .snr_threshold = settings->snr_threshold,
-                                       .false_dismissal = settings->false_dismissal};
+                                       .false_dismissal = settings->false_dismissal,
+                                       .least_lags = cs_block_geometry_of(settings).stride};
     const cs_filter_templates templates = {.spectra = unit->slice->design.filters,
                                            .gains = unit->norms.gains,
                                            .noise_power = unit->batch->psds.block_noise,

@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(THREADS)
             sums[i] = cs_warp_sum(sums[i]);
         if (cs_lane() == 0)
             job.views[cs_noise_entry(&job.templates, noise, templ) * job.stage_count + stage] =
-                cs_view_from_sums(sums, moments, probe.turn_per_band);
+                cs_view_from_sums(&probe, sums, moments);
     }
 }
 

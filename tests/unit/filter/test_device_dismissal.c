@@ -189,8 +189,8 @@ static int measure_profile(experiment *e, int profile) {
 
 static cs_engine *open_engine(const experiment *e, double budget) {
     cs_engine *engine = NULL;
-    assert_ok(cs_engine_create(e->pool.device,
-                               &(cs_engine_settings){{LENGTH, BINS}, e->snr, budget}, &engine));
+    const cs_engine_settings settings = {{LENGTH, BINS}, e->snr, budget, LAG_END - LAG_BEGIN};
+    assert_ok(cs_engine_create(e->pool.device, &settings, &engine));
     assert_ok(cs_engine_load(engine, &e->templates));
     return engine;
 }

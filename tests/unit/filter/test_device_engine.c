@@ -10,7 +10,7 @@ static const filter_layout layout = {{4096, 2048}, ROWS, TEMPLATES, true, false}
 static const double snr_threshold = 5.5;
 
 static cs_engine *create(cs_device *device, double snr, double budget) {
-    const cs_engine_settings settings = {layout.shape, snr, budget};
+    const cs_engine_settings settings = {layout.shape, snr, budget, 0};
     cs_engine *engine = NULL;
     assert_ok(cs_engine_create(device, &settings, &engine));
     return engine;
@@ -149,7 +149,7 @@ static void there_is_no_screen_at_low_snr(void **state) {
     (void)state;
     filter_case c;
     open_with_signals(&c, test_device(0));
-    cs_engine *engine = create(test_device(0), 4, 1e-2);
+    cs_engine *engine = create(test_device(0), 3.9, 1e-2);
     run(&c, engine);
     assert_int_equal(cs_engine_cascade(engine)->stage_count, 0);
     cs_engine_destroy(engine);
@@ -181,7 +181,7 @@ static void check_list(cs_filter_shape shape) {
     filter_case c;
     filter_case_open(&c, test_device(0), (filter_layout){shape, 3, 5, true, false});
     cs_engine *engine = NULL;
-    assert_ok(cs_engine_create(c.pool.device, &(cs_engine_settings){shape, 6, 1e-3}, &engine));
+    assert_ok(cs_engine_create(c.pool.device, &(cs_engine_settings){shape, 6, 1e-3, 0}, &engine));
     filter_case_load(&c, NULL, NULL);
     assert_ok(cs_engine_load(engine, &c.templates));
     const filter_result all = filter_case_run(&c, ROOM);
@@ -221,8 +221,9 @@ static void bad_requests_are_refused(void **state) {
                    "power of two");
     assert_refused(cs_engine_create(device, &(cs_engine_settings){.shape = {4096, 1024}}, &engine),
                    "all or half");
-    assert_refused(cs_engine_create(device, &(cs_engine_settings){layout.shape, 5, NAN}, &engine),
-                   "budget");
+    assert_refused(
+        cs_engine_create(device, &(cs_engine_settings){layout.shape, 5, NAN, 0}, &engine),
+        "budget");
     filter_case c;
     open_with_signals(&c, device);
     engine = create(device, snr_threshold, 1e-3);
@@ -233,6 +234,12 @@ static void bad_requests_are_refused(void **state) {
     assert_refused(cs_engine_peaks(engine, &c.job, &list), "bin size");
     c.job.lag_end = layout.shape.length + 1;
     assert_refused(cs_engine_peaks(engine, &c.job, &list), "window");
+    cs_engine_destroy(engine);
+    assert_ok(
+        cs_engine_create(device, &(cs_engine_settings){layout.shape, 6, 1e-3, 3000}, &engine));
+    assert_ok(cs_engine_load(engine, &c.templates));
+    c.job.bin_size = c.job.lag_end = 2999;
+    assert_refused(cs_engine_peaks(engine, &c.job, &list), "at least 3000");
     cs_engine_destroy(engine);
     filter_case_close(&c);
 }

@@ -53,7 +53,7 @@ static void open_scene(scene *s, cs_device *device, double budget) {
     assert_ok(
         CS_UPLOAD_ARRAY(&c->pool, c->job.template_placements, s->placements, NOISES * TEMPLATES));
     c->job.threshold = threshold;
-    assert_ok(cs_engine_create(device, &(cs_engine_settings){layout.shape, threshold, budget},
+    assert_ok(cs_engine_create(device, &(cs_engine_settings){layout.shape, threshold, budget, 0},
                                &c->engine));
     assert_ok(cs_engine_load(c->engine, &c->templates));
 }

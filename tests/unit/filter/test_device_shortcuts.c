@@ -56,7 +56,7 @@ static void check_in_little_memory(filter_layout layout) {
     filter_case_load(&c, NULL, NULL);
     const size_t limit = device->memory_limit;
     device->memory_limit = 4 << 20;
-    assert_ok(cs_engine_create(device, &(cs_engine_settings){layout.shape, 6, 1e-3}, &c.engine));
+    assert_ok(cs_engine_create(device, &(cs_engine_settings){layout.shape, 6, 1e-3, 0}, &c.engine));
     assert_ok(cs_engine_load(c.engine, &c.templates));
     run_and_check(&c, 20000);
     cs_engine_destroy(c.engine);

@@ -37,12 +37,12 @@ static void a_level_loses_its_budget(void **state) {
     cs_random random = cs_random_stream(5, 0);
     static cs_stage_probe probe;
     for (int stage = 0; stage < cascade.stage_count; stage++) {
-        cs_stage_probe_make((cs_filter_shape){4096, 2048}, &cascade, stage, &probe);
+        cs_stage_probe_make((cs_filter_shape){4096, 2048}, &cascade, stage, 3000, &probe);
         for (int trial = 0; trial < 3000; trial++) {
             const cs_power_profile profile = draw_profile(&random);
             const cs_stage_view view =
                 cs_view_of(&probe, &profile, cs_profile_moments_of(&profile));
-            const float snr = 4.5 * pow(4, cs_random_uniform(&random));
+            const float snr = 4 * pow(4.5, cs_random_uniform(&random));
             const float budget = 0.1 * pow(1e-9, cs_random_uniform(&random));
             const float level = cs_level_for(view, snr, budget);
             require(level > 0 || view.match[1] < 0.95F, "stage %d, trial %d: no level", stage,
@@ -75,7 +75,7 @@ static void check_thresholds(cs_device *device, filter_layout layout) {
                             .snr = 6,
                             .budgets = {1e-2F, 1e-3F, 1e-4F}};
     for (int stage = 0; stage < cascade.stage_count; stage++)
-        cs_stage_probe_make(layout.shape, &cascade, stage, &probes[stage]);
+        cs_stage_probe_make(layout.shape, &cascade, stage, 1500, &probes[stage]);
     cs_power_profile *profiles = NULL;
     assert_ok(CS_UPLOAD_ARRAY(&c.pool, job.probes, probes, CS_MAX_SCREEN_STAGES));
     assert_ok(CS_DEVICE_ARRAY(&c.pool, job.views, MOST * CS_MAX_SCREEN_STAGES));
