@@ -244,8 +244,10 @@ struct cs_filter_ops {
      * the pairs of a job without rectangles, row by row. A hole's values are undefined. */
     cs_status (*series)(cs_filter_kernel *kernel, const cs_peak_job *job, const cs_pair_list *pairs,
                         cs_complex *series);
-    /* Copies the counts to mapped memory, and the peaks too if `host` has room for all. */
-    cs_status (*send_peaks)(cs_device *device, const cs_peak_list *list, const cs_peak_list *host);
+    /* Copies the counts to mapped memory, and the peaks too if `host` has room for all. Also
+     * clears `spare`, other counts on the device, which saves the next job a step. */
+    cs_status (*send_peaks)(cs_device *device, const cs_peak_list *list, const cs_peak_list *host,
+                            cs_peak_counts *spare);
 };
 
 extern const struct cs_filter_ops cs_cuda_filter_ops;

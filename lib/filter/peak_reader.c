@@ -10,6 +10,7 @@ cs_status cs_peak_reader_reserve(cs_peak_reader *reader, int64_t capacity) {
     cs_pool *pool = reader->pool;
     if (!reader->counts) {
         CS_TRY(CS_DEVICE_ARRAY(pool, reader->list.counts, 1));
+        CS_TRY(CS_DEVICE_ARRAY(pool, reader->spare_counts, 1));
         CS_TRY(CS_MAPPED_ARRAY(pool, reader->counts, 1));
     }
     capacity = CS_MAX(capacity, LEAST_CAPACITY);
@@ -29,7 +30,13 @@ cs_status cs_peak_reader_reserve(cs_peak_reader *reader, int64_t capacity) {
 
 cs_status cs_peak_reader_clear(cs_peak_reader *reader) {
     CS_TRY(cs_peak_reader_reserve(reader, 0));
-    return cs_clear(reader->pool->device, reader->list.counts, sizeof(cs_peak_counts));
+    if (!reader->spare_is_clear)
+        return cs_clear(reader->pool->device, reader->list.counts, sizeof(cs_peak_counts));
+    cs_peak_counts *used = reader->list.counts;
+    reader->list.counts = reader->spare_counts;
+    reader->spare_counts = used;
+    reader->spare_is_clear = false;
+    return CS_OK;
 }
 
 /* Waits, and reads the counts, and the peaks if they fitted. */
@@ -37,7 +44,8 @@ static cs_status fetch(cs_peak_reader *reader) {
     cs_device *device = reader->pool->device;
     const cs_peak_list host = {reader->peaks, copies(reader) ? reader->list.capacity : 0,
                                reader->counts};
-    CS_TRY(device->filter->send_peaks(device, &reader->list, &host));
+    CS_TRY(device->filter->send_peaks(device, &reader->list, &host, reader->spare_counts));
+    reader->spare_is_clear = true;
     return cs_device_wait(device);
 }
 

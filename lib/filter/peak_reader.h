@@ -18,6 +18,8 @@ typedef struct {
     cs_peak_list list;
     cs_peak *peaks; /* on the host unless kept, in any order: counts->found of them */
     cs_peak_counts *counts;
+    cs_peak_counts *spare_counts; /* take turns with the list's */
+    bool spare_is_clear;
 } cs_peak_reader;
 
 /* Work that can be split at any item. */

@@ -57,8 +57,10 @@ static cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templ
                                       thresholds);
 }
 
-static cs_status send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host) {
+static cs_status send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host,
+                            cs_peak_counts *spare) {
     (void)device;
+    *spare = (cs_peak_counts){0};
     const unsigned long long found = list->counts->found;
     *host->counts = *list->counts;
     if (found > 0 && found <= (unsigned long long)host->capacity)

@@ -85,7 +85,8 @@ cs_status cs_cuda_scale_rows(cs_device *device, const cs_row_scaling *rows);
 cs_status cs_cuda_profile(cs_device *device, cs_filter_shape shape,
                           const cs_filter_templates *templates, int32_t samples,
                           cs_power_profile *profiles);
-cs_status cs_cuda_send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host);
+cs_status cs_cuda_send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host,
+                             cs_peak_counts *spare);
 cs_status cs_cuda_set_thresholds(cs_device *device, const cs_threshold_job *job);
 
 #endif

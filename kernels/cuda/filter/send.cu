@@ -5,11 +5,13 @@ namespace {
 
 constexpr int BLOCKS = 32, THREADS = 256;
 
-__global__ void send_peaks(cs_peak_list list, cs_peak_list host) {
+__global__ void send_peaks(cs_peak_list list, cs_peak_list host, cs_peak_counts *spare) {
     cs_wait_for_last();
     const cs_peak_counts counts = *list.counts;
-    if (cs_thread_index() == 0)
+    if (cs_thread_index() == 0) {
         *host.counts = counts;
+        *spare = {};
+    }
     if (counts.found > (unsigned long long)host.capacity)
         return;
     const int64_t words = counts.found * (sizeof(cs_peak) / sizeof(uint2));
@@ -19,7 +21,7 @@ __global__ void send_peaks(cs_peak_list list, cs_peak_list host) {
 
 } // namespace
 
-cs_status cs_cuda_send_peaks(cs_device *device, const cs_peak_list *list,
-                             const cs_peak_list *host) {
-    return cs_launch_early(device, send_peaks, BLOCKS, THREADS, 0, *list, *host);
+cs_status cs_cuda_send_peaks(cs_device *device, const cs_peak_list *list, const cs_peak_list *host,
+                             cs_peak_counts *spare) {
+    return cs_launch_early(device, send_peaks, BLOCKS, THREADS, 0, *list, *host, spare);
 }
