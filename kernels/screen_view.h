@@ -4,6 +4,7 @@
 #define CS_KERNELS_SCREEN_VIEW_H
 
 #include <math.h>
+#include <stdbool.h>
 
 #include "base/numeric.h"
 

@@ -6,8 +6,10 @@
 /* Under these, the formula is untested. */
 static const double least_snr = 4, least_budget = 1e-9;
 
-/* Leaves room for the formula's own error. */
-static const double budget_spent = 0.9;
+/* Leaves room for the formula's own error, which is larger at a low SNR. */
+static double share_spent(double snr) {
+    return CS_MIN(0.7 + 0.2 * (snr - least_snr), 0.9);
+}
 
 /* Of a window, what is surely far enough from a signal for its noise to be independent. */
 static const double far_share = 0.9;
@@ -37,7 +39,7 @@ cs_status cs_screen_planner_create(cs_pool *pool, const cs_engine_settings *sett
     CS_TRY(CS_HOST_ARRAY(pool, made, 1));
     *made = (cs_screen_planner){.pool = pool,
                                 .menu = menu,
-                                .budget = budget_spent * budget,
+                                .budget = share_spent(snr) * budget,
                                 .chance_lags = chance_lags,
                                 .job = {.shape = shape, .snr = snr}};
     CS_TRY(CS_MAPPED_ARRAY(pool, made->sample, CS_CASCADE_SAMPLE));
