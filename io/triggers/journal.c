@@ -265,5 +265,6 @@ cs_unit_store cs_journal_store(cs_journal *journal) {
                            .borrow = borrow,
                            .forget = forget,
                            .context = journal,
-                           .spill = {reserve_spill, write_spill, read_spill, journal}};
+                           .spill = {reserve_spill, write_spill, read_spill, journal},
+                           .is_on_disk = true};
 }

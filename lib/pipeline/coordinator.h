@@ -51,7 +51,7 @@ static inline bool cs_unit_set_has(cs_unit_set set, int64_t unit) {
     return set.words[unit / CS_UNITS_IN_A_WORD] >> unit % CS_UNITS_IN_A_WORD & 1;
 }
 
-/* All that rank 0 hears of a unit, once the rank that did it has stored it. */
+/* All that rank 0 hears of a unit, which the rank that did it stores. */
 typedef struct {
     int64_t unit;
     double unit_seconds, read_seconds; /* as for cs_schedule_note_cost */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/task.h"
 #include "lib/pipeline/unit_sharing.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     cs_pool pool;
     cs_timing timing;
     char *record;
+    bool appends_aside; /* on that task, which has the record and the store to itself */
+    cs_task appending;
     cs_unit_report report; /* of the last unit */
 } runner;
 
@@ -23,7 +26,14 @@ static void charge(runner *self, double *seconds) {
     self->last_charged = now;
 }
 
+static cs_status append_record(void *context) {
+    const runner *self = context;
+    const cs_unit_store *store = self->loop->store;
+    return store->append(store->context, (cs_unit_record *)self->record);
+}
+
 static cs_status store_unit(runner *self, int64_t unit, cs_unit_output *output) {
+    CS_TRY(cs_task_result(&self->appending));
     self->timing.count = 0;
     CS_TRY(cs_timing_add(&self->timing, self->loop->queue->rank, self->loop->device, unit,
                          &output->times));
@@ -37,8 +47,8 @@ static cs_status store_unit(runner *self, int64_t unit, cs_unit_output *output) 
         if (head.counts[part] > 0)
             memcpy(self->record + cs_record_offset(&head, part), output->items[part],
                    head.counts[part] * cs_record_item_size(part));
-    const cs_unit_store *store = self->loop->store;
-    return store->append(store->context, (cs_unit_record *)self->record);
+    return self->appends_aside ? cs_task_start(&self->appending, append_record, self)
+                               : append_record(self);
 }
 
 static cs_unit_report report_of(int64_t unit, const cs_stage_times *times) {
@@ -91,9 +101,12 @@ static cs_status take_part(runner *self, cs_coordinator *coordinator) {
     cs_pool_drop(&self->pool, finished.words);
     CS_TRY(queue->open(queue->context, coordinator));
     charge(self, &self->account->setting_up);
+    self->appends_aside = self->loop->store->is_on_disk;
     const cs_status status = queue->close(queue->context, draw_units(self));
+    const cs_status stored = cs_task_result(&self->appending);
     charge(self, &self->account->waiting_for_work);
-    return status;
+    /* The last unit was reported before it was stored, so the ranks must agree once more. */
+    return status == CS_OK ? cs_team_agree(queue, stored) : stored != CS_OK ? stored : status;
 }
 
 static int64_t own_unit_from(const cs_unit_loop *loop, int64_t unit) {

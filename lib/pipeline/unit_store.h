@@ -28,6 +28,7 @@ typedef struct {
     void (*forget)(void *context, int64_t unit);
     void *context;
     cs_spill spill;
+    bool is_on_disk; /* so that appending is worth a thread of its own */
 } cs_unit_store;
 
 /* All its memory is the pool's. */
