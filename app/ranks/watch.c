@@ -2,8 +2,11 @@
  * ring enters each part somewhere; the rank there misses its beats, and tells the rest. */
 #include "app/ranks/watch.h"
 
+#include <errno.h>
 #include <math.h>
-#include <semaphore.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "app/ranks/messages.h"
@@ -21,7 +24,7 @@ static struct {
     MPI_Comm ring;
     int previous, next;
     char previous_host[64];
-    sem_t ending;
+    int ending; /* an eventfd */
     cs_task task;
 } watch;
 
@@ -72,9 +75,8 @@ static _Noreturn void raise_alarm(void) {
 
 /* False once this rank is ending. */
 static bool wait_for_next_beat(void) {
-    const double until = cs_now() + beat_seconds();
-    const struct timespec deadline = {(time_t)until, (long)(1e9 * (until - floor(until)))};
-    return sem_clockwait(&watch.ending, CLOCK_MONOTONIC, &deadline) != 0;
+    struct pollfd ending = {.fd = watch.ending, .events = POLLIN};
+    return poll(&ending, 1, (int)fmin(ceil(1e3 * beat_seconds()), INT32_MAX)) <= 0;
 }
 
 /* Returns whether the previous rank has spoken. */
@@ -113,14 +115,17 @@ cs_status cs_watch_start(const cs_ranks *ranks) {
     CS_MPI_TRY(MPI_Sendrecv(ranks->host, sizeof ranks->host, MPI_BYTE, watch.next, TAG_HOST,
                             watch.previous_host, sizeof watch.previous_host, MPI_BYTE,
                             watch.previous, TAG_HOST, watch.ring, MPI_STATUS_IGNORE));
-    sem_init(&watch.ending, 0, 0);
+    watch.ending = eventfd(0, EFD_CLOEXEC);
+    if (watch.ending < 0)
+        return cs_fail(CS_FAILED, "cannot watch the other ranks: %s", strerror(errno));
     return cs_task_start(&watch.task, keep_watch, NULL);
 }
 
 void cs_watch_end(void) {
     if (!watch.task.running)
         return;
-    sem_post(&watch.ending);
+    eventfd_write(watch.ending, 1);
     cs_task_join(&watch.task);
+    close(watch.ending);
     MPI_Comm_free(&watch.ring);
 }
