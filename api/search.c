@@ -1,6 +1,8 @@
 /* chirpsieve_search */
 #include "lib/pipeline/search.h"
 
+#include <string.h>
+
 #include "api/inputs.h"
 #include "api/table.h"
 #include "base/clock.h"
@@ -18,6 +20,7 @@ typedef struct {
     { #member, CHIRPSIEVE_##type, offsetof(row, trigger.member) }
 #define TEMPLATE(member)                                                                           \
     { #member, CHIRPSIEVE_FLOAT64, offsetof(row, member) }
+/* The last is there only if PSD variation is on. */
 static const cs_table_member trigger_columns[] = {
     {"template_id", CHIRPSIEVE_INT64, offsetof(row, template_id)},
     TRIGGER(template_hash, INT64),
@@ -33,8 +36,7 @@ static const cs_table_member trigger_columns[] = {
     TEMPLATE(mass2),
     TEMPLATE(spin1z),
     TEMPLATE(spin2z),
-    {0}};
-static const cs_table_member variation_columns[] = {TRIGGER(psd_var_val, FLOAT32), {0}};
+    TRIGGER(psd_var_val, FLOAT32)};
 static const cs_table_member span_columns[] = {
     {"start_time", CHIRPSIEVE_INT64, offsetof(cs_span, start)},
     {"end_time", CHIRPSIEVE_INT64, offsetof(cs_span, end)},
@@ -51,32 +53,46 @@ typedef struct {
     cs_search search;
     cs_unit_store store;
     cs_trigger_output output;
-    row *rows;
-    int64_t count;
+    char *columns[CS_COUNT_OF(trigger_columns)];
+    int column_count;
 } collector;
 
-static cs_status collect(void *context, const cs_trigger *trigger) {
-    collector *self = context;
+static cs_status collect(void *context, cs_bucket_visit *visit) {
+    const collector *self = context;
     const cs_planned_bank *templates = &self->search.templates;
-    CS_TRY(CS_GROW_HOST_ARRAY(&self->run->pool, self->rows, self->count + 1));
-    const cs_template templ = cs_bank_template(&templates->bank, trigger->templ);
-    self->rows[self->count++] =
-        (row){cs_trigger_row_of(trigger, &templ, templates->settings.sample_rate),
-              trigger->templ,
-              templ.mass1,
-              templ.mass2,
-              templ.spin1z,
-              templ.spin2z};
+    cs_template templ;
+    for (int64_t i = 0; i < visit->bucket->count; i++) {
+        const cs_trigger *trigger = &visit->triggers[i];
+        if (i == 0 || trigger->templ != trigger[-1].templ)
+            templ = cs_bank_template(&templates->bank, trigger->templ);
+        const row next = {cs_trigger_row_of(trigger, &templ, templates->settings.sample_rate),
+                          trigger->templ,
+                          templ.mass1,
+                          templ.mass2,
+                          templ.spin1z,
+                          templ.spin2z};
+        const int64_t place = visit->bucket->place + i;
+        for (int c = 0; c < self->column_count; c++) {
+            const char *value = (const char *)&next + trigger_columns[c].offset;
+            if (trigger_columns[c].type == CHIRPSIEVE_FLOAT32)
+                memcpy(self->columns[c] + place * sizeof(float), value, sizeof(float));
+            else
+                memcpy(self->columns[c] + place * sizeof(double), value, sizeof(double));
+        }
+    }
     return CS_OK;
 }
 
 static cs_status fill_table(collector *self) {
     const cs_search_record *record = &self->output.record;
+    const cs_trigger_share *triggers = &self->output.triggers;
     chirpsieve_table *table = self->run->result;
-    CS_TRY(cs_table_add_members(table, "", trigger_columns, self->rows, self->count, sizeof(row)));
-    if (self->options->strain.condition.psdvar_segment > 0)
-        CS_TRY(cs_table_add_members(table, "", variation_columns, self->rows, self->count,
-                                    sizeof(row)));
+    self->column_count =
+        CS_COUNT_OF(trigger_columns) - !(self->options->strain.condition.psdvar_segment > 0);
+    for (int c = 0; c < self->column_count; c++)
+        CS_TRY(cs_table_reserve(table, "", trigger_columns[c].name, trigger_columns[c].type,
+                                triggers->total, &self->columns[c]));
+    CS_TRY(cs_buckets_visit(&triggers->buckets, triggers->buckets.threads, collect, self));
     const cs_strain_plan *plan = self->search.data.plan;
     CS_TRY(cs_table_add_members(table, "search/", span_columns, plan->analysed,
                                 plan->analysed_count, sizeof(cs_span)));
@@ -102,7 +118,6 @@ static cs_status finish_file(collector *self) {
 
 static cs_status deliver(collector *self) {
     CS_TRY(cs_trigger_output_write(&self->search, &self->store, &self->output));
-    CS_TRY(cs_buckets_pour(&self->output.triggers.buckets, (cs_trigger_sink){collect, self}));
     CS_TRY(self->options->output ? finish_file(self) : CS_OK);
     return fill_table(self);
 }

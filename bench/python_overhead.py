@@ -12,17 +12,20 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import chirpsieve
 
 SCRIPT = """
-import pickle, sys, time
+import pickle, sys, time, zlib
 import chirpsieve
 options = pickle.load(sys.stdin.buffer)
 started = time.perf_counter()
 triggers = chirpsieve.search(**options)
-pickle.dump((time.perf_counter() - started, dict(triggers)), sys.stdout.buffer)
+ended = time.perf_counter()
+sums = {name: zlib.crc32(triggers[name]) for name in triggers.keys()}
+pickle.dump((ended - started, time.perf_counter() - ended, sums), sys.stdout.buffer)
 """
 
 
@@ -38,11 +41,13 @@ def compare(command: list[str], output: Path) -> tuple[float, float, float]:
     stored = {row["name"]: row["value"] for row in theirs["options"]}
     inputs = {"strain": shlex.split(stored["frame-files"]), "bank": stored["bank-file"]}
     process, printed = timed([sys.executable, "-c", SCRIPT], pickle.dumps(theirs.options | inputs))
-    call, ours = pickle.loads(printed)
-    if any(ours[name].tobytes() != theirs[name].tobytes() for name in ours):
+    call, checking, sums = pickle.loads(printed)
+    process -= checking
+    if any(zlib.crc32(theirs[name]) != sums[name] for name in sums):
         sys.exit("the triggers differ")
     print(
-        f"{len(theirs)} equal triggers: {program:.2f} s, call {call:.2f} s, process {process:.2f} s"
+        f"{len(theirs)} triggers: {program:.2f} s, call {call:.2f} s, process {process:.2f} s",
+        flush=True,
     )
     return program, call, process
 

@@ -72,13 +72,14 @@ def make_table(columns: Mapping[str, Column]) -> Any:
     return table
 
 
-def _copy_column(table: Any, name: Any) -> Column:
+def _view_column(table: Any, name: Any) -> Column:
     code, count = ffi.new("chirpsieve_type *"), ffi.new("int64_t *")
     values = lib.chirpsieve_table_column(table, name, code, count)
+    values = ffi.gc(values, lambda _: table)  # so that the array keeps the table alive
     dtype = _DTYPES.get(code[0], np.dtype(np.uintp))
     column = np.frombuffer(ffi.buffer(values, count[0] * dtype.itemsize), dtype)
     if code[0] != lib.CHIRPSIEVE_TEXT:
-        return column.copy()
+        return column
     addresses, places = np.unique(column, return_inverse=True)
     words = [decode(ffi.cast("char *", address)) for address in addresses.tolist()]
     return np.array(words, dtype=str)[places]
@@ -88,10 +89,8 @@ def call_for_table(function: Any, *arguments: Any) -> dict[str, Column]:
     """Calls one of the functions whose last argument receives a table."""
     result = ffi.new("chirpsieve_table **")
     check(function(*arguments, result))
-    try:
-        columns: list[tuple[str, Column]] = []
-        while name := lib.chirpsieve_table_name(result[0], len(columns)):
-            columns.append((decode(name), _copy_column(result[0], name)))
-        return dict(columns)
-    finally:
-        lib.chirpsieve_table_destroy(result[0])
+    table = own(result[0], lib.chirpsieve_table_destroy)
+    columns: list[tuple[str, Column]] = []
+    while name := lib.chirpsieve_table_name(table, len(columns)):
+        columns.append((decode(name), _view_column(table, name)))
+    return dict(columns)
