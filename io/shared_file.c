@@ -23,7 +23,7 @@ cs_status cs_shared_file_create(const char *path, const cs_work_queue *queue,
     memcpy(file->temporary, file->hdf.output.temporary, sizeof file->temporary);
     CS_TRY(cs_team_broadcast(queue, status, file->temporary, sizeof file->temporary));
     int64_t cut_off = access(file->temporary, W_OK) != 0;
-    CS_TRY(cs_team_sum(queue, CS_OK, &cut_off, 1));
+    CS_TRY(cs_team_total(queue, CS_OK, &cut_off, 1));
     file->writers = cut_off ? 1 : queue->count;
     return CS_OK;
 }

@@ -101,9 +101,9 @@ static cs_status take_tally(const cs_work_queue *queue, const cs_unit_store *eve
     CS_TRY(cs_team_gather_all(queue, status, &own->loudest, sizeof own->loudest, loudest));
     for (int rank = 0; rank < queue->count; rank++)
         tally->loudest = fmaxf(tally->loudest, ((const float *)loudest->data)[rank]);
-    CS_TRY(cs_team_sum(queue, CS_OK, own->slid, CS_STAT_LEVELS));
+    CS_TRY(cs_team_total(queue, CS_OK, own->slid, CS_STAT_LEVELS));
     for (int d = 0; d < CS_NETWORK_SIZE; d++)
-        CS_TRY(cs_team_sum(queue, CS_OK, own->alone[d], CS_STAT_LEVELS));
+        CS_TRY(cs_team_total(queue, CS_OK, own->alone[d], CS_STAT_LEVELS));
     double slid = 0, alone[CS_NETWORK_SIZE] = {0};
     for (int level = CS_STAT_LEVELS - 1; level >= 0; level--) {
         tally->slid[level] = slid += (double)own->slid[level] / unit_weight;

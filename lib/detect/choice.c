@@ -258,8 +258,8 @@ static cs_status fit_noise(chooser *self) {
     CS_TRY(agree_on_loudest(self, for_each_chunk(self, find_loudest)));
     const cs_status status = for_each_chunk(self, tally_chunk);
     for (int d = 0; d < observing->count; d++)
-        CS_TRY(cs_team_sum(choice->queue, status, choice->fits[d].tallies,
-                           choice->fits[d].tally_count));
+        CS_TRY(cs_team_total(choice->queue, status, choice->fits[d].tallies,
+                             choice->fits[d].tally_count));
 #pragma omp parallel for num_threads(CS_MIN(choice->threads, observing->count))
     for (int d = 0; d < observing->count; d++)
         cs_noise_fit_finish(&choice->fits[d],
@@ -301,7 +301,7 @@ static cs_status measure_usual_sensitivity(chooser *self) {
     double *sensitivities = NULL, sum = 0, seconds = 0;
     const cs_status status = measure_sensitivities(self, &sensitivities);
     /* Only one rank has any bit set, so a sum of whole numbers passes the values on. */
-    CS_TRY(cs_team_sum(choice->queue, status, (void *)sensitivities, observing->chunk_count));
+    CS_TRY(cs_team_total(choice->queue, status, (void *)sensitivities, observing->chunk_count));
     for (int32_t chunk = 0; chunk < observing->chunk_count; chunk++) {
         const double length = (double)cs_span_length(observing->chunks[chunk].analysed);
         sum += length * sensitivities[chunk];
@@ -319,8 +319,8 @@ static cs_status choose(chooser *self) {
     CS_TRY(measure_usual_sensitivity(self));
     CS_TRY(fit_noise(self));
     const cs_status status = for_each_chunk(self, choose_in_chunk);
-    CS_TRY(cs_team_sum(choice->queue, status, choice->trigger_counts, CS_NETWORK_SIZE));
-    return cs_team_sum(choice->queue, CS_OK, choice->chosen_counts, CS_NETWORK_SIZE);
+    CS_TRY(cs_team_total(choice->queue, status, choice->trigger_counts, CS_NETWORK_SIZE));
+    return cs_team_total(choice->queue, CS_OK, choice->chosen_counts, CS_NETWORK_SIZE);
 }
 
 static cs_status run(cs_choice *choice, const cs_intervals *near, const cs_unit_store *triggers,

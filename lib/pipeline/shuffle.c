@@ -235,9 +235,9 @@ static cs_status shuffle(shuffler *self, cs_status status) {
     const cs_work_queue *queue = self->queue;
     for (int64_t i = 0; i < self->request->piece_count; i++)
         self->total += self->request->pieces[i].count;
-    CS_TRY(cs_team_sum(queue, status, &self->total, 1));
+    CS_TRY(cs_team_total(queue, status, &self->total, 1));
     status = count_by_bin(self);
-    CS_TRY(cs_team_sum(queue, status, self->tallies, self->bin_count));
+    CS_TRY(cs_team_total(queue, status, self->tallies, self->bin_count));
     for (status = lay_out_buckets(self);; status = move_batch(self)) {
         int64_t most_left = self->request->piece_count - self->pieces_taken;
         CS_TRY(cs_team_largest(queue, cs_team_status(queue, status), &most_left, 1));

@@ -18,8 +18,8 @@ cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status) {
     return cs_team_agree(queue, cs_team_status(queue, status));
 }
 
-cs_status cs_team_sum(const cs_work_queue *queue, cs_status status, int64_t *values,
-                      int64_t count) {
+cs_status cs_team_total(const cs_work_queue *queue, cs_status status, int64_t *values,
+                        int64_t count) {
     CS_TRY(cs_team_agree(queue, status));
     return queue->count == 1 ? CS_OK : queue->reduce(queue->context, CS_REDUCE_SUM, values, count);
 }

@@ -14,7 +14,8 @@ cs_status cs_team_status(const cs_work_queue *queue, cs_status status);
 cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status);
 
 /* Each value becomes the sum of every rank's, or the largest. */
-cs_status cs_team_sum(const cs_work_queue *queue, cs_status status, int64_t *values, int64_t count);
+cs_status cs_team_total(const cs_work_queue *queue, cs_status status, int64_t *values,
+                        int64_t count);
 cs_status cs_team_largest(const cs_work_queue *queue, cs_status status, int64_t *values,
                           int64_t count);
 

@@ -40,7 +40,7 @@ cs_status cs_unit_store_survey(const cs_unit_store *store, const cs_work_queue *
     for (int64_t unit = 0; status == CS_OK && unit < store->unit_count; unit++)
         if (cs_unit_held(store, unit))
             cs_unit_set_add(*finished, unit);
-    return cs_team_sum(queue, status, finished->words, words);
+    return cs_team_total(queue, status, finished->words, words);
 }
 
 typedef struct {
