@@ -116,6 +116,16 @@ def test_a_waveform_that_no_table_follows_is_refused(job):
     assert "too rough" in job.run(status=2, **options).stderr
 
 
+def test_ranks_divide_the_checks_of_a_bank(job):
+    write_columns(job.bank, template_hash=np.arange(ROWS))
+    compress(job.bank, [0, 3])
+    job.settings["use_compressed_waveforms"] = True
+    assert_same_triggers(job.triggers(ranks=3), job.triggers())
+    with h5py.File(job.bank, "a") as file:
+        file["compressed_waveforms/3/phase"][5] = np.nan
+    assert job.run(status=2, ranks=3).stderr.count("template 3") == 1
+
+
 def test_a_partly_compressed_bank_says_so(job):
     write_columns(job.bank, template_hash=np.arange(ROWS))
     compress(job.bank, [1])
