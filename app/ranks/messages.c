@@ -83,33 +83,36 @@ cs_status cs_ranks_send(int to, const void *data, size_t bytes) {
     return CS_OK;
 }
 
-static int mpi_source(int from) {
-    return from == CS_ANY_RANK ? MPI_ANY_SOURCE : from;
-}
-
-cs_status cs_ranks_probe(int from, bool *waiting) {
+/* The sender of a waiting message, or CS_ANY_RANK if there is none. */
+static cs_status find_sender(int from, int *sender) {
     int flag = 0;
+    MPI_Status envelope;
     /* The first probe may only move an arrived message to where the second finds it. */
     for (int attempt = 0; attempt < 2 && !flag; attempt++)
-        CS_MPI_TRY(
-            MPI_Iprobe(mpi_source(from), CS_TAG_SIZE, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE));
-    *waiting = flag;
+        CS_MPI_TRY(MPI_Iprobe(from == CS_ANY_RANK ? MPI_ANY_SOURCE : from, CS_TAG_SIZE,
+                              MPI_COMM_WORLD, &flag, &envelope));
+    *sender = flag ? envelope.MPI_SOURCE : CS_ANY_RANK;
     return CS_OK;
 }
 
+cs_status cs_ranks_probe(int from, bool *waiting) {
+    int sender = CS_ANY_RANK;
+    CS_TRY(find_sender(from, &sender));
+    *waiting = sender != CS_ANY_RANK;
+    return CS_OK;
+}
+
+/* Names the sender: across hosts, MPICH over UCX can hang in a receive from any source. */
 cs_status cs_ranks_receive(int from, cs_message *message) {
-    bool waiting = false;
     for (const double since = cs_now();; cs_poll_pause(since)) {
-        CS_TRY(cs_ranks_probe(from, &waiting));
-        if (waiting)
+        CS_TRY(find_sender(from, &message->source));
+        if (message->source != CS_ANY_RANK)
             break;
     }
     opening first;
-    MPI_Status envelope;
-    CS_MPI_TRY(MPI_Recv(&first, sizeof first, MPI_BYTE, mpi_source(from), CS_TAG_SIZE,
-                        MPI_COMM_WORLD, &envelope));
+    CS_MPI_TRY(MPI_Recv(&first, sizeof first, MPI_BYTE, message->source, CS_TAG_SIZE,
+                        MPI_COMM_WORLD, MPI_STATUS_IGNORE));
     const size_t bytes = first.bytes;
-    message->source = envelope.MPI_SOURCE;
     CS_TRY(CS_GROW_HOST_ARRAY(&message->pool, message->data, bytes));
     char *data = message->data;
     memcpy(data, first.start, CS_MIN(bytes, sizeof first.start));
