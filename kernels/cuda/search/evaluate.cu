@@ -10,6 +10,12 @@ extern __shared__ cs_complex cs_cell_sums[];
 namespace {
 
 constexpr int THREADS = 128;
+
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int MOST_RESIDENT_BLOCKS = 32;
+#else
+constexpr int MOST_RESIDENT_BLOCKS = 16; /* what every card's multiprocessor can hold */
+#endif
 constexpr int EDGE_LANES = 8; /* share one edge's remainder */
 
 /* Unscaled. It leaves the running sum in cs_cell_sums. */
@@ -85,7 +91,7 @@ __global__ void __launch_bounds__(THREADS, 8)
         cs_point_finish(&inputs, &job, z, chisq, point);
 }
 
-__global__ void __launch_bounds__(CS_WARP, 32)
+__global__ void __launch_bounds__(CS_WARP, MOST_RESIDENT_BLOCKS)
     bound_points(const __grid_constant__ cs_exact_inputs inputs,
                  const __grid_constant__ cs_evaluation job) {
     cs_point *point = &job.points[job.requests[blockIdx.x]];
