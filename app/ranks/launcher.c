@@ -46,7 +46,7 @@ cs_launcher cs_launcher_find(void) {
     return (cs_launcher){.kind = CS_NO_LAUNCHER, .count = 1};
 }
 
-static bool is_open_mpirun(pid_t process) {
+static bool is_mpirun(pid_t process) {
     char path[64], name[32] = "";
     snprintf(path, sizeof path, "/proc/%d/comm", (int)process);
     FILE *stream = fopen(path, "re");
@@ -54,14 +54,14 @@ static bool is_open_mpirun(pid_t process) {
         return false;
     const bool named = fgets(name, sizeof name, stream);
     fclose(stream);
-    return named && getenv("OMPI_COMM_WORLD_RANK") &&
-           cs_name_is_one_of(name, strcspn(name, ".\n"), "mpirun|mpiexec|orterun|prterun");
+    return named && cs_name_is_one_of(name, strcspn(name, ".\n"),
+                                      "mpirun|mpiexec|orterun|prterun|hydra_pmi_proxy");
 }
 
 /* TERM would only start the same wait. */
 void cs_launcher_dismiss(void) {
     const pid_t parent = getppid();
-    if (!is_open_mpirun(parent))
+    if (!is_mpirun(parent))
         return;
     sleep(1); /* for it to pass on the last message */
     if (getppid() == parent)

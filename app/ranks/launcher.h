@@ -21,8 +21,8 @@ typedef struct {
 
 cs_launcher cs_launcher_find(void);
 
-/* After its ranks have ended, Open MPI's mpirun would go on waiting for its daemon on a lost host.
- * This kills it, if it is this process's parent. */
+/* After its ranks have ended, an mpirun would go on waiting for its daemon on a lost host. This
+ * kills it, or the proxy that stands for it here, if that is this process's parent. */
 void cs_launcher_dismiss(void);
 
 /* Those of the whole process, though OMP_PROC_BIND may have pinned the calling thread to one. */
