@@ -85,7 +85,9 @@ def main() -> None:
     parser.add_argument(
         "--least-snr", type=float, default=0, help="save time: count weaker signals as missed"
     )
+    parser.add_argument("--ranks", type=int, default=1, help="more read the strain faster")
     given, passed_on = parser.parse_known_args()
+    launcher = ["mpirun", "--bind-to", "none", "-n", given.ranks] if given.ranks > 1 else []
     given.folder.mkdir(parents=True, exist_ok=True)
     challenge = given.reference / "challenge"
     bank = given.bank_file or given.folder / "bank.hdf"
@@ -103,7 +105,7 @@ def main() -> None:
             options = ["--bank-file", bank, "--injection-file", injections, "--output", output]
             if prior == "population":
                 options += ["--population", challenge / "injections.hdf"]
-            run(given.program, "detect", "--strain-files", *strain, *options, *passed_on)
+            run(*launcher, given.program, "detect", "--strain-files", *strain, *options, *passed_on)
             distances[prior].append(score(given, signals, output))
         shutil.rmtree(given.folder / "strain")
     for prior, values in distances.items():

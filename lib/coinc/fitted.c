@@ -82,7 +82,7 @@ static cs_status score_detector(scoring *s, cs_singles *singles) {
     for (int64_t i = 0; i < singles->count; i++)
         if (!may_be_signal(s, all[i].single.time) &&
             !cs_loud_moments_hold(&loudest, all[i].single.time))
-            cs_noise_fit_add(&fit, rows[i], terms_of(&all[i]));
+            cs_noise_fit_add(&fit, rows[i], terms_of(&all[i]), all[i].chisq_bins);
     cs_noise_fit_finish(&fit, fmax(cs_intervals_seconds(singles->searched), 1));
     for (int64_t i = 0; i < singles->count; i++) {
         const cs_rank_terms terms = terms_of(&all[i]);

@@ -236,7 +236,8 @@ static cs_status tally_chunk(chooser *self) {
                 !cs_loud_moments_hold(&self->loudest[d],
                                       (double)trigger->sample / sample_rate(choice)))
                 cs_noise_fit_add(&choice->fits[d], trigger->templ,
-                                 cs_chunk_trigger_terms(&self->chunk, d, trigger));
+                                 cs_chunk_trigger_terms(&self->chunk, d, trigger),
+                                 trigger->chisq_bins);
         }
     return CS_OK;
 }

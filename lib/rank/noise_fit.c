@@ -13,15 +13,16 @@ static const double smoothing_widths[AXES] = {0.15, 0.3, 0.08};
 
 /* The prior is of the order of LIGO's third run: glitches ranked above 6, in a short template. */
 static const double typical_glitch_rate = 2e-4, typical_slope = 2.5, short_template_mass = 100;
+static const double typical_shares[CS_GLITCH_TAILS] = {0.3, 0.7};
 /* Its weight, in seconds of data and in triggers of one template. */
 static const double prior_seconds = 1000, prior_triggers = 0.2;
 static const double least_slope = 0.5, most_slope = 3.5;
 
 /* Half of Gaussian noise's triggers have a chi-squared that lowers their rank, most by too much. */
-static const double share_not_lowered = 0.6;
+static const double share_not_lowered = 0.6, share_misfitting = 0.003;
 
 typedef struct {
-    int64_t by_rank[RANK_BINS], by_snr[RANK_BINS];
+    int64_t by_rank[CS_GLITCH_TAILS][RANK_BINS], by_snr[RANK_BINS];
 } tally;
 
 typedef struct cs_noise_cell {
@@ -79,11 +80,21 @@ static double variation_of(cs_rank_terms terms) {
     return terms.psd_variation < 0.65f ? 1 : terms.psd_variation;
 }
 
-void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms) {
+/* The reduced chi-squared that a signal of that SNR seldom exceeds. */
+static double most_fitting_chisq(double snr, int32_t bins) {
+    const double dof = 2 * bins - 2, missed = 0.03, deviations = 2.5;
+    return 1 + missed * snr * snr / dof + deviations * sqrt(2 / dof);
+}
+
+void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms, int32_t bins) {
     tally *counts = tally_of(fit, &fit->cells[fit->cell_of[templ]]);
-    const double rank = cs_noise_rank(terms), snr = terms.snr / sqrt(variation_of(terms));
+    const double variation = variation_of(terms);
+    const double rank = cs_noise_rank(terms), snr = terms.snr / sqrt(variation);
+    const bool misfits =
+        bins > 1 && terms.reduced_chisq / variation > most_fitting_chisq(snr, bins);
     if (rank >= fit->least_rank)
-        counts->by_rank[step_of(rank, fit->least_rank, bin_width, RANK_BINS)]++;
+        counts->by_rank[misfits ? CS_MISFITTING : CS_FITTING]
+                       [step_of(rank, fit->least_rank, bin_width, RANK_BINS)]++;
     if (snr >= fit->least_rank)
         counts->by_snr[step_of(snr, fit->least_rank, bin_width, RANK_BINS)]++;
 }
@@ -109,7 +120,8 @@ static bool finds_glitches(const cs_noise_fit *fit, double seconds) {
 }
 
 /* The counts of an average template near the cell. */
-static void smooth(const cs_noise_fit *fit, const cell *centre, double counts[RANK_BINS]) {
+static void smooth(const cs_noise_fit *fit, const cell *centre, int kind,
+                   double counts[RANK_BINS]) {
     double templates = 0;
     for (const cell *at = fit->cells; at < fit->cells + fit->cell_count; at++) {
         double square = 0;
@@ -122,7 +134,7 @@ static void smooth(const cs_noise_fit *fit, const cell *centre, double counts[RA
         const double weight = exp(-square / 2);
         templates += weight * at->templates;
         for (int bin = 0; bin < RANK_BINS; bin++)
-            counts[bin] += weight * (double)tally_of(fit, at)->by_rank[bin];
+            counts[bin] += weight * (double)tally_of(fit, at)->by_rank[kind][bin];
     }
     for (int bin = 0; bin < RANK_BINS; bin++)
         counts[bin] /= templates;
@@ -145,11 +157,13 @@ static double bin_odds(double least, double slope, double rank) {
                bin_width * bin_width / 8);
 }
 
-/* Expectation maximisation: shares each bin's count between the two parts, and refits them. */
-static cs_noise_rates fit_cell(const cs_noise_fit *fit, const cell *at, double seconds) {
+/* Expectation maximisation: shares each bin's count between Gaussian noise and the tail, and refits
+ * them. Gaussian noise hardly ever misfits. */
+static void fit_kind(const cs_noise_fit *fit, cell *at, int kind, double seconds) {
     double counts[RANK_BINS] = {0};
-    smooth(fit, at, counts);
-    const double expected = share_not_lowered * expected_peak_rate(at, fit->least_rank);
+    smooth(fit, at, kind, counts);
+    const double expected = (kind == CS_FITTING ? share_not_lowered : share_misfitting) *
+                            expected_peak_rate(at, fit->least_rank);
     double gaussian = expected, glitches = fit->has_glitches ? 0.02 * expected * seconds : 0;
     double slope = typical_slope;
     for (int round = 0; round < FIT_ROUNDS; round++) {
@@ -172,17 +186,21 @@ static cs_noise_rates fit_cell(const cs_noise_fit *fit, const cell *at, double s
     /* Clean data is also evidence for a kind of noise that has no glitches, hence the square. */
     const double doubt = prior_seconds / (prior_seconds + seconds);
     const double shortness = fmin(1, exp(at->place[0]) / short_template_mass);
-    const double typical =
-        typical_glitch_rate * shortness * shortness * exp(-typical_slope * (fit->least_rank - 6));
-    return (cs_noise_rates){(float)gaussian,
-                            (float)(glitches / (prior_seconds + seconds) + typical * doubt * doubt),
-                            (float)slope, (float)fit->least_rank};
+    const double typical = typical_shares[kind] * typical_glitch_rate * shortness * shortness *
+                           exp(-typical_slope * (fit->least_rank - 6));
+    at->rates.tails[kind] = (struct cs_glitch_tail){
+        (float)(glitches / (prior_seconds + seconds) + typical * doubt * doubt), (float)slope};
+    if (kind == CS_FITTING)
+        at->rates.gaussian_rate = (float)gaussian;
 }
 
 void cs_noise_fit_finish(cs_noise_fit *fit, double seconds) {
     fit->has_glitches = finds_glitches(fit, seconds);
-    for (cell *at = fit->cells; at < fit->cells + fit->cell_count; at++)
-        at->rates = fit_cell(fit, at, seconds);
+    for (cell *at = fit->cells; at < fit->cells + fit->cell_count; at++) {
+        at->rates.least_rank = (float)fit->least_rank;
+        for (int kind = 0; kind < CS_GLITCH_TAILS; kind++)
+            fit_kind(fit, at, kind, seconds);
+    }
 }
 
 cs_noise_rates cs_noise_fit_rates(const cs_noise_fit *fit, int32_t templ) {
@@ -191,7 +209,7 @@ cs_noise_rates cs_noise_fit_rates(const cs_noise_fit *fit, int32_t templ) {
 
 /* The densities of the logarithm of a reduced chi-squared, under each explanation. */
 typedef struct {
-    double gaussian, signal, glitch;
+    double gaussian, signal, glitches[CS_GLITCH_TAILS];
 } chisq_densities;
 
 /* A gamma distribution of that mean, with Stirling's series for its norm. */
@@ -202,7 +220,7 @@ static double gamma_density(double chisq, double mean, double dof) {
 
 static chisq_densities weigh_chisq(double snr, double chisq, int32_t bins) {
     if (bins < 2 || !(chisq > 0))
-        return (chisq_densities){1, 1, 1};
+        return (chisq_densities){1, 1, {1, 1}};
     /* The share of a signal's power that its template misses, and how often: the bank's gaps,
      * precession and higher modes, and a glitch nearby. */
     static const double missed[][2] = {{0.02, 0.9}, {0.1, 0.09}, {0.5, 0.01}};
@@ -214,10 +232,21 @@ static chisq_densities weigh_chisq(double snr, double chisq, int32_t bins) {
         const double spread = 1 / dof + 0.25 * pow(1 - 1 / mean, 2);
         at.signal += missed[i][1] * gamma_density(chisq, mean, 1 / spread);
     }
-    /* Some glitches fit as well as noise does; the others spread over a factor of 30. */
-    const double fitting = 0.2;
-    at.glitch = fitting * at.gaussian + (1 - fitting) / log(30) / (1 + pow(chisq, -sqrt(2 * dof)));
+    /* Some glitches fit as well as noise does; the others spread over a factor of 30. Each tail has
+     * its own side of that. */
+    const double like_noise = 0.2, spread = log(30), sharpness = sqrt(2 * dof);
+    const double glitch =
+        like_noise * at.gaussian + (1 - like_noise) / spread / (1 + pow(chisq, -sharpness));
+    const double border = most_fitting_chisq(snr, bins),
+                 beyond = pow(chisq / border, 2 * sharpness);
+    const double fitting = fmin(like_noise + (1 - like_noise) * log(border) / spread, 0.9);
+    at.glitches[CS_FITTING] = glitch / (1 + beyond) / fitting;
+    at.glitches[CS_MISFITTING] = glitch / (1 + 1 / beyond) / (1 - fitting);
     return at;
+}
+
+static double log_sum(double a, double b) {
+    return fmax(a, b) + log1p(exp(-fabs(a - b)));
 }
 
 float cs_noise_correction_for(cs_noise_rates rates, cs_rank_terms terms, int32_t bins) {
@@ -228,12 +257,12 @@ float cs_noise_correction_for(cs_noise_rates rates, cs_rank_terms terms, int32_t
     const chisq_densities chisq = weigh_chisq(snr, terms.reduced_chisq / variation, bins);
     /* Neither signals nor Gaussian noise often fail the sine-Gaussian veto. */
     const double veto = -4 * log(fmax(terms.sg_chisq / 4, 1));
-    const double as_gaussian = log(chisq.gaussian + tiny) + veto;
-    const double as_glitch = log(share_not_lowered * rates.glitch_rate / rates.gaussian_rate *
-                                 (chisq.glitch + tiny) * rank / snr) +
-                             log_glitch_density(rates.least_rank, rates.glitch_slope, rank) -
-                             log_gaussian_density(rates.least_rank, fmax(snr, 1));
-    const double as_noise =
-        fmax(as_gaussian, as_glitch) + log1p(exp(-fabs(as_gaussian - as_glitch)));
+    double as_noise = log(chisq.gaussian + tiny) + veto;
+    for (int kind = 0; kind < CS_GLITCH_TAILS; kind++)
+        as_noise = log_sum(as_noise,
+                           log(share_not_lowered * rates.tails[kind].rate / rates.gaussian_rate *
+                               (chisq.glitches[kind] + tiny) * rank / snr) +
+                               log_glitch_density(rates.least_rank, rates.tails[kind].slope, rank) -
+                               log_gaussian_density(rates.least_rank, fmax(snr, 1)));
     return (float)(log(chisq.signal + tiny) + veto - as_noise);
 }

@@ -1,9 +1,9 @@
-/* How often one detector's noise gives each template a trigger: Gaussian noise, plus a tail of
- * glitches that is exponential in reweighted SNR. Both are fitted to tallies, smoothed over
+/* How often one detector's noise gives each template a trigger: Gaussian noise, plus two tails of
+ * glitches that are exponential in reweighted SNR. All are fitted to tallies, smoothed over
  * neighbouring templates, and tend to typical values where there is little to fit.
  *
  *     CS_TRY(cs_noise_fit_start(pool, bank, snr_threshold, &fit));
- *     cs_noise_fit_add(&fit, row, terms);          // each trigger, except near loud moments
+ *     cs_noise_fit_add(&fit, row, terms, chisq_bins);  // each trigger, except near loud moments
  *     cs_noise_fit_finish(&fit, seconds);
  *     rank += cs_noise_correction(&fit, row, terms, chisq_bins); */
 #ifndef CS_LIB_RANK_NOISE_FIT_H
@@ -12,10 +12,17 @@
 #include "lib/bank/templates.h"
 #include "lib/rank/ranking.h"
 
+/* A glitch's chi-squared is one that a signal could have, or not. Loud glitches give a long
+ * template high ranks of the second kind alone, which must not count against its signals. */
+enum { CS_FITTING, CS_MISFITTING, CS_GLITCH_TAILS };
+
 /* For one template. Rates are of triggers a second, ranked above least_rank. */
 typedef struct {
-    float gaussian_rate, glitch_rate;
-    float glitch_slope; /* e-folds for each unit of rank */
+    float gaussian_rate;
+    struct cs_glitch_tail {
+        float rate;
+        float slope; /* e-folds for each unit of rank */
+    } tails[CS_GLITCH_TAILS];
     float least_rank;
 } cs_noise_rates;
 
@@ -33,7 +40,7 @@ cs_status cs_noise_fit_start(cs_pool *pool, const cs_bank *bank, double snr_thre
                              cs_noise_fit *fit);
 
 /* The tallies are whole numbers, so the order of the triggers changes nothing. */
-void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms);
+void cs_noise_fit_add(cs_noise_fit *fit, int32_t templ, cs_rank_terms terms, int32_t bins);
 
 void cs_noise_fit_finish(cs_noise_fit *fit, double seconds);
 

@@ -4,15 +4,20 @@
 #include "lib/rank/noise_fit.h"
 #include "tests/support/harness.h"
 
-enum { TEMPLATES = 400, LIGHT = 0, HEAVY = TEMPLATES - 1 };
+enum { TEMPLATES = 400, LIGHT = 0, HEAVY = TEMPLATES - 1, BINS = 50 };
 static const double THRESHOLD = 5.5, SECONDS = 1e5, GAUSSIAN_RATE = 2e-4;
 
 static cs_rank_terms clean(double snr) {
     return (cs_rank_terms){(float)snr, 1, 1, 1};
 }
 
+static cs_rank_terms ranked(double rank, float chisq) {
+    return (cs_rank_terms){(float)rank / cs_reweighted_snr(1, chisq), chisq, 1, 1};
+}
+
 /* The heavy half of the bank has glitches. */
-static cs_noise_fit fit_noise(cs_pool *pool, double seconds, double glitch_rate, double slope) {
+static cs_noise_fit fit_noise(cs_pool *pool, double seconds, double glitch_rate, double slope,
+                              float chisq) {
     cs_template bank[TEMPLATES];
     for (int i = 0; i < TEMPLATES; i++)
         bank[i] = (cs_template){.mass1 = (i < TEMPLATES / 2 ? 5 : 60) * (1 + i * 1e-3), .mass2 = 5};
@@ -24,10 +29,11 @@ static cs_noise_fit fit_noise(cs_pool *pool, double seconds, double glitch_rate,
         for (int n = 0; n < lround(GAUSSIAN_RATE * seconds); n++)
             cs_noise_fit_add(
                 &fit, i,
-                clean(sqrt(THRESHOLD * THRESHOLD - 2 * log1p(-cs_random_uniform(&random)))));
+                clean(sqrt(THRESHOLD * THRESHOLD - 2 * log1p(-cs_random_uniform(&random)))), BINS);
         for (int n = 0; i >= TEMPLATES / 2 && n < lround(glitch_rate * seconds); n++)
             cs_noise_fit_add(&fit, i,
-                             clean(THRESHOLD - log1p(-cs_random_uniform(&random)) / slope));
+                             ranked(THRESHOLD - log1p(-cs_random_uniform(&random)) / slope, chisq),
+                             BINS);
     }
     cs_noise_fit_finish(&fit, seconds);
     return fit;
@@ -36,12 +42,12 @@ static cs_noise_fit fit_noise(cs_pool *pool, double seconds, double glitch_rate,
 static void both_parts_are_recovered_where_they_are(void **state) {
     (void)state;
     cs_pool pool = {0};
-    const cs_noise_fit fit = fit_noise(&pool, SECONDS, 3e-4, 1.5);
+    const cs_noise_fit fit = fit_noise(&pool, SECONDS, 3e-4, 1.5, 1);
     const cs_noise_rates heavy = cs_noise_fit_rates(&fit, HEAVY);
     assert_close(heavy.gaussian_rate / GAUSSIAN_RATE, 1, 0.15);
-    assert_close(heavy.glitch_rate / 3e-4, 1, 0.1);
-    assert_close(heavy.glitch_slope, 1.5, 0.1);
-    assert_true(cs_noise_fit_rates(&fit, LIGHT).glitch_rate < 0.1 * GAUSSIAN_RATE);
+    assert_close(heavy.tails[CS_FITTING].rate / 3e-4, 1, 0.1);
+    assert_close(heavy.tails[CS_FITTING].slope, 1.5, 0.1);
+    assert_true(cs_noise_fit_rates(&fit, LIGHT).tails[CS_FITTING].rate < 0.1 * GAUSSIAN_RATE);
     /* Where glitches rule, a likelihood ratio of snr^2 / 2 is left growing at their slope. */
     const double rise = (100 - 81) / 2.0 + cs_noise_correction(&fit, HEAVY, clean(10), 0) -
                         cs_noise_correction(&fit, HEAVY, clean(9), 0);
@@ -50,10 +56,25 @@ static void both_parts_are_recovered_where_they_are(void **state) {
     cs_pool_release(&pool);
 }
 
+static void glitches_that_misfit_count_only_against_their_like(void **state) {
+    (void)state;
+    cs_pool pool = {0};
+    const cs_noise_fit clean_fit = fit_noise(&pool, SECONDS, 0, 1, 1);
+    const cs_noise_fit fit = fit_noise(&pool, SECONDS, 3e-4, 1.5, 3);
+    const struct cs_glitch_tail tail = cs_noise_fit_rates(&fit, HEAVY).tails[CS_MISFITTING];
+    assert_close(tail.rate / 3e-4, 1, 0.1);
+    assert_close(tail.slope, 1.5, 0.1);
+    assert_close(cs_noise_correction(&fit, HEAVY, clean(7), BINS),
+                 cs_noise_correction(&clean_fit, HEAVY, clean(7), BINS), 1);
+    assert_true(cs_noise_correction(&fit, HEAVY, ranked(7, 3), BINS) <
+                cs_noise_correction(&clean_fit, HEAVY, ranked(7, 3), BINS) - 8);
+    cs_pool_release(&pool);
+}
+
 static void gaussian_noise_costs_a_signal_nothing(void **state) {
     (void)state;
     cs_pool pool = {0};
-    const cs_noise_fit fit = fit_noise(&pool, SECONDS, 0, 1);
+    const cs_noise_fit fit = fit_noise(&pool, SECONDS, 0, 1, 1);
     assert_false(fit.has_glitches);
     for (int step = 0; step < 5; step++) {
         const cs_rank_terms terms = {7, 0.7f + 0.15f * (float)step, 1, 1};
@@ -65,7 +86,7 @@ static void gaussian_noise_costs_a_signal_nothing(void **state) {
 static void with_no_triggers_the_vetoes_still_count(void **state) {
     (void)state;
     cs_pool pool = {0};
-    const cs_noise_fit fit = fit_noise(&pool, 32, 0, 1);
+    const cs_noise_fit fit = fit_noise(&pool, 32, 0, 1, 1);
     const float good = cs_noise_correction(&fit, HEAVY, clean(10), 16);
     assert_true(isfinite(good) && good < cs_noise_correction(&fit, LIGHT, clean(10), 16));
     assert_true(cs_noise_correction(&fit, HEAVY, (cs_rank_terms){10, 4, 1, 1}, 16) < good - 8);
@@ -95,6 +116,7 @@ static void the_loudest_moments_do_not_depend_on_the_order(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_parts_are_recovered_where_they_are),
+        cmocka_unit_test(glitches_that_misfit_count_only_against_their_like),
         cmocka_unit_test(gaussian_noise_costs_a_signal_nothing),
         cmocka_unit_test(with_no_triggers_the_vetoes_still_count),
         cmocka_unit_test(the_loudest_moments_do_not_depend_on_the_order)};
