@@ -174,9 +174,10 @@ static cs_status summarise_bank(cs_options *options, cs_bank_source source, bank
     return status;
 }
 
-/* Ten years of background, where that takes a moderate number. */
+/* Ten years of background, where that takes a moderate number: a ring of the most seconds still
+ * fits a transform of 128 s with its template. */
 static cs_status suggest_slides(cs_options *options, strain_summary strain) {
-    const double ten_years = 3.2e8, most_seconds = 128;
+    const double ten_years = 3.2e8, most_seconds = 108.5;
     CS_TRY(settle(options, "timeslide-interval", ceil(2000 * strain.light_time + 9.9) / 1000));
     const double most = fmin(most_seconds, strain.seconds / 4) / settings_of(options)->slide_step;
     return settle(options, "slides",
