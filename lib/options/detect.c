@@ -57,7 +57,7 @@ static const cs_option table[] = {
     {.name = "candidate-window", FIELD(candidate_window), .value_name = "S", .preset = "1",
      CS_BETWEEN(0.2, 30), .help = "a candidate is the best in the bank within this time"},
     {.name = "slides", .alias = "timeslides", FIELD(slides), CS_BETWEEN(0, 1e8),
-     .help = "time slides, or as many as fit in a segment"},
+     .help = "time slides for the background, or as many as fit in a segment"},
     {.name = "timeslide-interval", .alias = "slide-step", FIELD(slide_step), .value_name = "S",
      CS_BETWEEN(0.01, 100), .help = "the step from one slide to the next"},
     {.name = "confident-ifar", FIELD(confident_ifar), .value_name = "YEARS", CS_ABOVE(0),
