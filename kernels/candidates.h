@@ -82,10 +82,9 @@ typedef struct {
 typedef struct {
     float *tiles; /* segments x rows x length */
     int32_t rows, length;
-} cs_spectrogram;
+} cs_tile_map;
 
-CS_INLINE float *cs_spectrogram_row(const cs_spectrogram *spectrogram, int32_t segment,
-                                    int32_t row) {
+CS_INLINE float *cs_tile_row(const cs_tile_map *spectrogram, int32_t segment, int32_t row) {
     return spectrogram->tiles + ((int64_t)segment * spectrogram->rows + row) * spectrogram->length;
 }
 
@@ -97,7 +96,7 @@ typedef struct {
     int32_t segment, rows, length, ticks;
     cs_complex *scratch; /* rows x length */
     cs_loud_tile_list list;
-    cs_spectrogram spectrogram; /* it is filled if its length is this one */
+    cs_tile_map spectrogram; /* it is filled if its length is this one */
 } cs_excess_search;
 
 /* Cuts the half-rate series of neighbouring groups' roots into the engine's data: for each group

@@ -62,7 +62,7 @@ typedef struct {
     uint8_t *redo;
     /* For the bound on chi-squared, which is left out where the spectrogram's length is 0. */
     cs_point_cuts cuts;
-    cs_spectrogram spectrogram;
+    cs_tile_map spectrogram;
 } cs_evaluation;
 
 /* A candidate while it waits to be sorted; its key holds its segment, member and position. */

@@ -27,13 +27,13 @@ CS_INLINE bool cs_worth_bounding(const cs_evaluation *job, const cs_point *point
 }
 
 /* The loudest tile on the template's way from one frequency to another. */
-CS_INLINE float cs_track_snr_squared(const cs_segment_set *data, const cs_spectrogram *spectrogram,
+CS_INLINE float cs_track_snr_squared(const cs_segment_set *data, const cs_tile_map *spectrogram,
                                      const cs_point *point, const cs_wave *wave,
                                      cs_bin_range bins) {
     const int32_t length = spectrogram->length, last_bin = wave->band.end_bin - 1;
     const int32_t low = CS_MIN(bins.begin, last_bin), high = CS_MIN(bins.end, last_bin);
-    const float *tiles = cs_spectrogram_row(spectrogram, point->segment,
-                                            CS_MIN((low + high) / length, spectrogram->rows - 1));
+    const float *tiles = cs_tile_row(spectrogram, point->segment,
+                                     CS_MIN((low + high) / length, spectrogram->rows - 1));
     const float sample = (float)(data->windows[point->segment].analyse_begin + point->position);
     const float per_sample = (float)length / (float)data->samples;
     const float start = (sample - cs_delay_at(wave, low, data->samples)) * per_sample,

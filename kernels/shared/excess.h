@@ -34,7 +34,7 @@ CS_INLINE void cs_note_excess(const cs_segment_set *data, const cs_excess_search
     for (int32_t i = 0; i < count; i++)
         power = CS_MAX(power, tiles[i].re * tiles[i].re + tiles[i].im * tiles[i].im);
     for (int32_t i = 0; job->spectrogram.length == job->length && i < count; i++)
-        cs_spectrogram_row(&job->spectrogram, job->segment, row)[tick * count + i] =
+        cs_tile_row(&job->spectrogram, job->segment, row)[tick * count + i] =
             4 * data->delta_f * cs_power(tiles[i]) / (float)hop;
     const float snr_squared = 4 * data->delta_f * power / (float)hop;
     if (snr_squared <= CS_LOUD_TILE_SNR_SQUARED)

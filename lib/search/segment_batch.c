@@ -65,7 +65,7 @@ static cs_status find_loud_tiles(cs_segment_batch *batch, cs_complex *scratch) {
     CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, list->count, 1));
     CS_TRY(cs_clear(device, list->count, sizeof *list->count));
     const int64_t shortest = CS_MAX(cs_round_up_to_power((int64_t)(8 / data->delta_f)), 4);
-    cs_spectrogram *spectrogram = &batch->spectrogram;
+    cs_tile_map *spectrogram = &batch->spectrogram;
     spectrogram->length = 4 * shortest <= data->samples ? 4 * shortest : 0;
     spectrogram->rows = cs_divide_up(data->samples, 4 * shortest);
     CS_TRY(CS_GROW_DEVICE_ARRAY(&batch->pool, spectrogram->tiles,

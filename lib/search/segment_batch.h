@@ -17,7 +17,7 @@ typedef struct {
     int32_t block_count;
     /* Only where there is a screen: */
     cs_loud_tile_list loud_tiles;
-    cs_spectrogram spectrogram;
+    cs_tile_map spectrogram;
 
     cs_psd_tables psds;
 } cs_segment_batch;
