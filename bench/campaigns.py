@@ -26,7 +26,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
         epilog="Other options go to `chirpsieve detect`.",
         allow_abbrev=False,
     )
-    parser.add_argument("--program", type=Path, default=ROOT / "build" / "chirpsieve")
+    parser.add_argument("--program", type=os.path.abspath, default=ROOT / "build" / "chirpsieve")
     parser.add_argument("--reference", type=Path, default=ROOT.parent / "shared" / "reference")
     parser.add_argument("--folder", type=Path, required=True, help="for strain and results")
     parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
