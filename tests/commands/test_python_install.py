@@ -57,7 +57,8 @@ def test_pip_gives_the_package_and_the_program(way, tmp_path):
         "PYTHONPATH": "",
         "PIP_NO_COMPILE": "0",  # pip reads this as the value of --compile
         "CMAKE_ARGS": "-DCHIRPSIEVE_CUDA=OFF",
-        # These let ccache know the sources, wherever pip puts them.
+        # These let ccache know the compiler and the sources, wherever pip puts them.
+        "CC": os.environ.get("CC", "cc"),
         "TMPDIR": tmp_path,
         "CCACHE_BASEDIR": tmp_path,
         "SKBUILD_BUILD_DIR": "build",
