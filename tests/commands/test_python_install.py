@@ -79,6 +79,6 @@ def test_pip_gives_the_package_and_the_program(way, tmp_path):
         SCRIPT=OTHER_PACKAGES,
         **variables,
     ).splitlines()
-    assert printed[0] == printed[-1]
+    assert printed.count(printed[0]) == 2, "the package and the program have one version"
     outputs = json.dumps(json.loads((tmp_path / "detect_a_signal.ipynb").read_text())["cells"])
     assert "GPS 1000000070.2" in outputs and "image/png" in outputs and "<table>" in outputs
