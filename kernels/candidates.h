@@ -121,7 +121,7 @@ typedef struct {
 typedef struct {
     const float *sigmasq; /* PSDs x members */
     int32_t member_count;
-    int32_t bin_size;
+    int32_t bin_size, valley_width;
     float threshold;
 } cs_series_scan;
 

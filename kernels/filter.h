@@ -153,6 +153,10 @@ typedef struct {
     int32_t rectangle_count;
     int32_t lag_begin, lag_end; /* within [0, shape.length] */
     int32_t bin_size;           /* at least 1; may exceed the window */
+    /* With bins of 1 and margins: a lag may be left out if two that are sure to be louder lie
+     * either side of it, no further apart than this. Findchirp's clustering has no use for such a
+     * lag. */
+    int32_t valley_width;
     float threshold;
     const cs_data_placement *data_placements;         /* data_count */
     const cs_template_placement *template_placements; /* noises x all loaded templates */

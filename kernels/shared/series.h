@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "kernels/candidates.h"
+#include "kernels/shared/valley.h"
 
 CS_INLINE int32_t cs_correlated_entry(const cs_correlation *job, int32_t index) {
     return job->entries ? job->entries[job->first + index] : job->first + index;
@@ -21,9 +22,11 @@ CS_INLINE float cs_rounding_margin(float loudest) {
     return 1e-3f + 1e-4f * loudest;
 }
 
-/* Samples scanned together: a bin, or any 1024 where each sample is its own bin. */
+enum { CS_SCAN_TILES = 32 };
+
+/* Samples scanned together: a bin, or CS_SCAN_TILES tiles where each sample is its own bin. */
 CS_INLINE int32_t cs_scan_stride(const cs_series_scan *scan) {
-    return scan->bin_size > 1 ? scan->bin_size : 1024;
+    return scan->bin_size > 1 ? scan->bin_size : CS_SCAN_TILES * CS_VALLEY_TILE;
 }
 
 /* The least SNR of a candidate among them. */

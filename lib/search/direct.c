@@ -18,7 +18,8 @@ static cs_status find(void *context, int64_t begin, int64_t end, const cs_peak_l
     const int64_t samples = (int64_t)search->segment_count * data->samples;
     const int64_t step = CS_MIN(unit->series_capacity / samples, 4096);
     const cs_series_scan scan = {unit->norms.sigmasq, table->member_count,
-                                 cs_candidate_bin_size(settings), settings->snr_threshold};
+                                 cs_candidate_bin_size(settings), settings->cluster_samples,
+                                 settings->snr_threshold};
     CS_TRY(cs_stage_enter(unit->clock, CS_STAGE_ROOT));
     for (int64_t first = begin; first < end; first += step) {
         const cs_correlation job = {.entries = search->members,

@@ -111,6 +111,7 @@ static cs_status filter_blocks(cs_group_filter *filter, int32_t begin, int32_t e
                              .lag_begin = geometry.half_width,
                              .lag_end = geometry.half_width + geometry.stride,
                              .bin_size = cs_candidate_bin_size(settings),
+                             .valley_width = settings->cluster_samples,
                              .threshold = settings->snr_threshold,
                              .data_placements = cut->placements,
                              .template_placements = unit->norms.placements,

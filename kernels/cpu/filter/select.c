@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "kernels/shared/valley.h"
+
 /* A segment's loudest power may have been rounded differently from a single lag's. */
 static const float rounding_margin = 1 + 1e-6F;
 
@@ -85,6 +87,45 @@ static void select_in_bin(const cs_series *series, int first, int end, int64_t o
         select_from(series, loudest + 1, end, offset, level * level, peak, buffer);
 }
 
+enum { VALLEY_TILES = 128 }; /* taken at a time */
+
+static void select_outside_valleys(const cs_series *series, int first, int end, int64_t offset,
+                                   float power, int reach, cs_peak peak, peak_buffer *buffer) {
+    const int count = (int)cs_divide_up(end - first, CS_VALLEY_TILE);
+    float powers[VALLEY_TILES];
+    for (int tile = 0; tile < count; tile++) {
+        const int begin = first + tile * CS_VALLEY_TILE, stop = CS_MIN(begin + CS_VALLEY_TILE, end);
+        const cs_complex *values = series->values;
+        float loudest = 0;
+#pragma omp simd reduction(max : loudest)
+        for (int lag = skip_quiet(series, begin, stop, power); lag < stop; lag++)
+            loudest =
+                CS_MAX(values[lag].re * values[lag].re + values[lag].im * values[lag].im, loudest);
+        powers[tile] = loudest;
+    }
+    for (int tile = 0; tile < count; tile++) {
+        if (powers[tile] * rounding_margin < power)
+            continue;
+        const int begin = first + tile * CS_VALLEY_TILE;
+        const float floor = cs_valley_floor(powers, count, tile, reach, peak.margin);
+        if (powers[tile] * rounding_margin >= floor)
+            select_from(series, begin, CS_MIN(begin + CS_VALLEY_TILE, end), offset,
+                        CS_MAX(power, floor), peak, buffer);
+    }
+}
+
+static void select_lags(const cs_series *series, int first, int end, int64_t offset, float power,
+                        int reach, cs_peak peak, peak_buffer *buffer) {
+    if (reach == 0) {
+        select_from(series, first, end, offset, power, peak, buffer);
+        return;
+    }
+    const int step = VALLEY_TILES * CS_VALLEY_TILE;
+    for (int lag = first; (lag = skip_quiet(series, lag, end, power)) < end; lag += step)
+        select_outside_valleys(series, lag, CS_MIN(lag + step, end), offset, power, reach, peak,
+                               buffer);
+}
+
 void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_rule rule,
                                  const cs_series *series, const cs_peak_list *list) {
     const cs_peak peak = {.data = rule.label, .templ = pair.templ, .margin = rule.margin};
@@ -94,7 +135,8 @@ void CS_VARIANT(cs_select_peaks)(const cs_peak_job *job, cs_pair pair, cs_pair_r
     buffer.list = list;
     buffer.count = 0;
     if (job->bin_size == 1)
-        select_from(series, rule.begin, rule.end, offset, lowest * lowest, peak, &buffer);
+        select_lags(series, rule.begin, rule.end, offset, lowest * lowest,
+                    cs_valley_reach(job->bin_size, job->valley_width), peak, &buffer);
     for (int64_t first = rule.begin + offset; job->bin_size > 1 && first < end;) {
         const int64_t next = CS_MIN(end, (first / job->bin_size + 1) * job->bin_size);
         select_in_bin(series, first - offset, next - offset, offset, lowest, peak, &buffer);

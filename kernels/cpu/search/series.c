@@ -53,6 +53,33 @@ static float loudest_power(const cs_complex *series, int32_t begin, int32_t end)
     return loudest;
 }
 
+/* `peak` has all but its position and value. */
+static void list_samples(const cs_complex *series, int32_t begin, int32_t end, float gain,
+                         float least_power, cs_peak peak, const cs_peak_list *list) {
+    for (peak.position = begin; peak.position < end; peak.position++) {
+        peak.value = cs_scale(series[peak.position], gain);
+        if (cs_power(peak.value) < least_power)
+            continue;
+        const int64_t slot = (int64_t)__atomic_fetch_add(&list->counts->found, 1, __ATOMIC_RELAXED);
+        if (slot < list->capacity)
+            list->peaks[slot] = peak;
+    }
+}
+
+static void list_outside_valleys(const cs_complex *series, int32_t begin, int32_t end, float gain,
+                                 float least_power, int32_t reach, cs_peak peak,
+                                 const cs_peak_list *list) {
+    float powers[CS_SCAN_TILES];
+    const int32_t count = (int32_t)cs_divide_up(end - begin, CS_VALLEY_TILE);
+    for (int32_t tile = 0, first = begin; tile < count; tile++, first += CS_VALLEY_TILE)
+        powers[tile] =
+            gain * gain * loudest_power(series, first, CS_MIN(first + CS_VALLEY_TILE, end));
+    for (int32_t tile = 0, first = begin; tile < count; tile++, first += CS_VALLEY_TILE)
+        list_samples(series, first, CS_MIN(first + CS_VALLEY_TILE, end), gain,
+                     fmaxf(least_power, cs_valley_floor(powers, count, tile, reach, peak.margin)),
+                     peak, list);
+}
+
 static void scan_row(const cs_segment_set *data, const cs_correlation *job,
                      const cs_series_scan *scan, const cs_peak_list *list, int32_t index,
                      int32_t s) {
@@ -60,21 +87,20 @@ static void scan_row(const cs_segment_set *data, const cs_correlation *job,
     const cs_segment_window window = data->windows[segment];
     const cs_complex *series = cs_correlation_row(job, index, s) + window.analyse_begin;
     const int32_t span = window.analyse_span, stride = cs_scan_stride(scan);
+    const int32_t reach = cs_valley_reach(scan->bin_size, scan->valley_width);
     const float gain = 1 / sqrtf(scan->sigmasq[(int64_t)window.psd * scan->member_count + member]);
     for (int32_t begin = 0; begin < span; begin += stride) {
         const int32_t end = CS_MIN(begin + stride, span);
         const float loudest = gain * sqrtf(loudest_power(series, begin, end));
         const float least = cs_scan_floor(scan, loudest);
-        for (int32_t i = begin; loudest >= least && i < end; i++) {
-            const cs_complex value = cs_scale(series[i], gain);
-            if (cs_power(value) < least * least)
-                continue;
-            const int64_t slot =
-                (int64_t)__atomic_fetch_add(&list->counts->found, 1, __ATOMIC_RELAXED);
-            if (slot < list->capacity)
-                list->peaks[slot] =
-                    (cs_peak){segment, member, i, cs_rounding_margin(loudest), value};
-        }
+        const cs_peak peak = {
+            .data = segment, .templ = member, .margin = cs_rounding_margin(loudest)};
+        if (!(loudest >= least))
+            continue;
+        if (reach > 0)
+            list_outside_valleys(series, begin, end, gain, least * least, reach, peak, list);
+        else
+            list_samples(series, begin, end, gain, least * least, peak, list);
     }
 }
 

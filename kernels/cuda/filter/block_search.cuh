@@ -8,6 +8,7 @@
 
 #include "kernels/cuda/filter/peak_rule.cuh"
 #include "kernels/cuda/filter/transform.cuh"
+#include "kernels/shared/valley.h"
 
 __device__ __forceinline__ void cs_apply_gain(cs_complex (&z)[CS_POINTS], float &gain) {
 #pragma unroll
@@ -116,6 +117,38 @@ __device__ __forceinline__ void cs_report_bins(const cs_complex (&z)[CS_POINTS],
     __syncthreads();
 }
 
+/* In the same way, for a job with valleys. A warp's lags of one i are a tile. */
+template <typename Transform>
+__device__ __forceinline__ void
+cs_report_outside_valleys(const cs_complex (&z)[CS_POINTS], const cs_peak_job &job,
+                          const cs_filter_templates &templates, cs_pair pair,
+                          const cs_peak_list &list, float *powers) {
+    static_assert(CS_VALLEY_TILE == CS_WARP);
+    constexpr int TILES = Transform::threads * CS_POINTS / CS_VALLEY_TILE;
+    float *floors = powers + TILES, loudest = 0;
+    const cs_peak_rule rule(job, templates, pair);
+    unsigned lags = cs_admitted_lags<Transform>(z, rule, &loudest);
+#pragma unroll
+    for (int i = 0; i < CS_POINTS; i++)
+        powers[Transform::lag(i) / CS_VALLEY_TILE] =
+            __uint_as_float(cs_warp_max(lags >> i & 1 ? __float_as_uint(cs_fused_power(z[i])) : 0));
+    __syncthreads();
+    if (threadIdx.x < TILES)
+        floors[threadIdx.x] =
+            powers[threadIdx.x] > 0
+                ? cs_valley_floor(powers, TILES, threadIdx.x,
+                                  cs_valley_reach(job.bin_size, job.valley_width), rule.margin)
+                : 0;
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < CS_POINTS; i++)
+        if (cs_fused_power(z[i]) < floors[Transform::lag(i) / CS_VALLEY_TILE])
+            lags &= ~(1U << i);
+    cs_for_each_lag<Transform>(
+        z, lags, [&](int lag, cs_complex value) { rule.report(pair, lag, value, list); });
+    __syncthreads();
+}
+
 /* For any job. Quick where few pairs come near the threshold. */
 template <typename Transform> class cs_binned_search {
   public:
@@ -131,7 +164,11 @@ template <typename Transform> class cs_binned_search {
         if (!__syncthreads_or(cs_may_reach(loudest, gain, job.threshold - margin)))
             return;
         cs_apply_gain(z, gain);
-        cs_report_bins<Transform>(z, job, templates, pair, list, bins);
+        if (cs_valley_reach(job.bin_size, job.valley_width) > 0)
+            cs_report_outside_valleys<Transform>(z, job, templates, pair, list,
+                                                 reinterpret_cast<float *>(bins));
+        else
+            cs_report_bins<Transform>(z, job, templates, pair, list, bins);
     }
 
     __device__ void finish(const cs_peak_job &, const cs_peak_list &) {

@@ -25,6 +25,22 @@ __global__ void correlate(cs_template_table table, cs_segment_set data, cs_corre
     }
 }
 
+/* A warp calls this, and gets the floor of each tile from `begin` on. */
+__device__ const float *valley_floors(const cs_complex *series, int32_t begin, int32_t end,
+                                      float gain, int32_t reach, float margin) {
+    static_assert(CS_SCAN_TILES == CS_WARP && CS_VALLEY_TILE == CS_WARP);
+    __shared__ float tiles[CS_SEARCH_THREADS / CS_WARP][CS_SCAN_TILES];
+    float *powers = tiles[threadIdx.x / CS_WARP];
+    for (int32_t tile = 0, i = begin + cs_lane(); tile < CS_SCAN_TILES; tile++, i += CS_WARP)
+        powers[tile] = cs_warp_max(i < end ? cs_power(cs_scale(series[i], gain)) : 0);
+    __syncwarp();
+    const float floor = cs_valley_floor(powers, CS_SCAN_TILES, cs_lane(), reach, margin);
+    __syncwarp();
+    powers[cs_lane()] = floor;
+    __syncwarp();
+    return powers;
+}
+
 /* A warp takes cs_scan_stride samples of one series. */
 __global__ void scan_strides(cs_segment_set data, cs_correlation job, cs_series_scan scan,
                              cs_peak_list list, int32_t strides) {
@@ -43,13 +59,20 @@ __global__ void scan_strides(cs_segment_set data, cs_correlation job, cs_series_
         power = fmaxf(power, cs_power(series[i]));
     const float gain = 1 / sqrtf(scan.sigmasq[(int64_t)window.psd * scan.member_count + member]);
     const float loudest = gain * sqrtf(cs_warp_max(power)), least = cs_scan_floor(&scan, loudest);
-    for (int32_t i = begin + cs_lane(); loudest >= least && i < end; i += CS_WARP) {
+    if (!(loudest >= least))
+        return;
+    const int32_t reach = cs_valley_reach(scan.bin_size, scan.valley_width);
+    const float margin = cs_rounding_margin(loudest);
+    const float *floors =
+        reach > 0 ? valley_floors(series, begin, end, gain, reach, margin) : nullptr;
+    for (int32_t i = begin + cs_lane(); i < end; i += CS_WARP) {
         const cs_complex value = cs_scale(series[i], gain);
-        if (cs_power(value) < least * least)
+        if (cs_power(value) <
+            fmaxf(least * least, floors ? floors[(i - begin) / CS_VALLEY_TILE] : 0))
             continue;
         const int64_t slot = (int64_t)atomicAdd(&list.counts->found, 1);
         if (slot < list.capacity)
-            list.peaks[slot] = {segment, member, i, cs_rounding_margin(loudest), value};
+            list.peaks[slot] = {segment, member, i, margin, value};
     }
 }
 

@@ -132,13 +132,16 @@ static void signals_on_the_edges_of_a_span(void **state) {
 
 static void loud_glitches_lose_nothing(void **state) {
     (void)state;
-    scene world = start_scene(2048, 16, 4);
-    world.settings.snr_threshold = 5;
-    scene_add_templates(&world, "SPAtmplt", 4, 3, 0.01, 6);
-    scene_make_noise(&world, 4, 4);
-    for (int32_t s = 0; s < 4; s++)
-        scene_add_glitch(&world, s, 12000, 30 * pow(5, s));
-    check_both_modes(&world, 20);
+    for (int function = CS_CLUSTER_SYMMETRIC; function <= CS_CLUSTER_FINDCHIRP; function++) {
+        scene world = start_scene(2048, 16, 4);
+        world.settings.snr_threshold = 5;
+        world.settings.cluster_function = function;
+        scene_add_templates(&world, "SPAtmplt", 4, 3, 0.01, 6);
+        scene_make_noise(&world, 4, 4);
+        for (int32_t s = 0; s < 4; s++)
+            scene_add_glitch(&world, s, 12000, 30 * pow(5, s));
+        check_both_modes(&world, 20);
+    }
 }
 
 static void findchirp_clustering_and_none(void **state) {
