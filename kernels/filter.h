@@ -36,7 +36,7 @@ typedef struct {
     int32_t bins, length;
 } cs_screen_stage;
 
-enum { CS_MAX_SCREEN_STAGES = 3, CS_MAX_SCREEN_OFFERS = 12 };
+enum { CS_MAX_SCREEN_STAGES = 3, CS_MAX_SCREEN_OFFERS = 12, CS_MOST_FOLLOWED_HITS = 16 };
 
 typedef struct {
     int32_t stage_count; /* 0: no screen */
@@ -61,8 +61,8 @@ CS_INLINE float cs_stage_weight(cs_filter_shape shape, const cs_cascade *cascade
 /* What a back end can run. Costs are constants, in ns a pair, so that choices repeat. */
 typedef struct {
     float refine_all_ns, refine_queued_ns;
-    /* If so, a later stage looks only within one first-stage step of each sample that passed the
-     * first stage, and costs queued_ns for each; a pair with many such samples just passes. */
+    /* If so, a later stage looks only within one first-stage step of each hit, a sample that passed
+     * the first stage, and costs queued_ns for each. A pair with too many hits just passes. */
     bool follows_up;
     float taper; /* the first stage's, as a share of the turn that a bin gains in half a step */
     int32_t offer_count;
@@ -70,8 +70,25 @@ typedef struct {
         cs_screen_stage stage;
         float first_ns, queued_ns; /* on all pairs, and on survivors; 0 where not offered */
         float rounding;            /* share by which the kernel lowers the stage's thresholds */
+        /* Unless 0, the offer can only be the last stage, and after this one. It follows up that
+         * one's hits, within 3/4 of its step. */
+        cs_screen_stage after;
     } offers[CS_MAX_SCREEN_OFFERS];
 } cs_screen_menu;
+
+static inline bool cs_same_stage(cs_screen_stage one, cs_screen_stage other) {
+    return one.bins == other.bins && one.length == other.length;
+}
+
+/* Whether the offer may come after the cascade's first `depth` stages. */
+static inline bool cs_offer_fits(const cs_screen_menu *menu, int offer, const cs_cascade *cascade,
+                                 int depth) {
+    if (depth == 0)
+        return menu->offers[offer].first_ns > 0;
+    const cs_screen_stage after = menu->offers[offer].after;
+    return menu->offers[offer].queued_ns > 0 &&
+           (after.bins == 0 || cs_same_stage(after, cascade->stages[depth - 1]));
+}
 
 /* The arrays stay valid and unchanged while the templates are loaded. They describe the templates
  * under one or more noises, and each data row says which noise it has. */

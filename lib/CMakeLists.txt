@@ -21,6 +21,9 @@ else()
   message(STATUS "Building without LALSimulation: the models are SPAtmplt, TaylorF2, TaylorF2Ecc and IMRPhenomD")
 endif()
 
+# Lets its loops vectorise; a GPU waits for it in every unit.
+set_source_files_properties(screen/cascade.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 find_path(ERFA_INCLUDE_DIR erfa.h REQUIRED)
 find_library(ERFA_LIBRARY erfa REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

@@ -5,7 +5,7 @@
 enum { MIN_LENGTH = 256, MAX_LENGTH = 1 << 22 };
 
 /* A batch's survivors, and its rows as the screen packs them, each take a small share of memory. */
-enum { MEMORY_SHARES = 16, PACKED_ROW_BYTES = 4096, ROW_MULTIPLE = 32 };
+enum { MEMORY_SHARES = 16, PACKED_ROW_BYTES = 16384, ROW_MULTIPLE = 32 };
 enum { GPU_BATCH_PAIRS = 1 << 24, CPU_BATCH_PAIRS = 1 << 20, BATCH_ROWS = 1 << 15 };
 
 struct cs_engine {

@@ -128,15 +128,19 @@ static void extend(cascade_search *search, int depth, int parts_left, double ns,
         }
         return;
     }
-    const double runs = depth > 0 && menu->follows_up ? -log1p(-passing) : passing;
+    const double hits = depth > 0 ? -log1p(-passing) : 0;
     for (int offer = 0; offer < menu->offer_count; offer++) {
         const double each = depth ? menu->offers[offer].queued_ns : menu->offers[offer].first_ns;
-        if (each <= 0 || ns + runs * each >= search->best_ns ||
+        const bool ends = menu->offers[offer].after.bins > 0;
+        const double runs = ends || (depth > 0 && menu->follows_up) ? hits : passing;
+        if (!cs_offer_fits(menu, offer, &search->trial.cascade, depth) ||
+            ns + runs * each >= search->best_ns ||
             !cs_stage_fits(search->sample->shape, search->trial.cascade.first_bin,
                            menu->offers[offer].stage))
             continue;
         const float *rated = try_offer(search, depth, offer);
-        const int fewest = depth + 1 == CS_MAX_SCREEN_STAGES ? parts_left : 1;
+        search->trial.ends_in_follow_up = ends;
+        const int fewest = ends || depth + 1 == CS_MAX_SCREEN_STAGES ? parts_left : 1;
         for (int parts = parts_left; parts >= fewest; parts--) {
             search->trial.budgets[depth] = search->budget * parts / BUDGET_PARTS;
             if (rated[parts] < worthwhile * passing)

@@ -4,7 +4,7 @@
 
 #include "kernels/filter.h"
 
-enum { CS_CASCADE_SAMPLE = 16 };
+enum { CS_CASCADE_SAMPLE = 8 };
 
 /* The evenly spaced templates that the cost model looks at. */
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     cs_cascade cascade;
     float budgets[CS_MAX_SCREEN_STAGES]; /* which add up to the whole */
+    bool ends_in_follow_up;              /* of the stage before */
 } cs_screen_plan;
 
 cs_screen_plan cs_cascade_choose(const cs_screen_menu *menu, const cs_profile_sample *sample,

@@ -66,7 +66,8 @@ static cs_status set_thresholds(cs_screen_planner *planner, const cs_screen_plan
     cs_stage_probe probes[CS_MAX_SCREEN_STAGES] = {{0}};
     job->stage_count = plan->cascade.stage_count;
     for (int stage = 0; stage < job->stage_count; stage++) {
-        cs_stage_probe_make(job->shape, &plan->cascade, stage, planner->chance_lags,
+        const bool local = plan->ends_in_follow_up && stage + 2 >= job->stage_count;
+        cs_stage_probe_make(job->shape, &plan->cascade, stage, local ? 0 : planner->chance_lags,
                             &probes[stage]);
         job->budgets[stage] = plan->budgets[stage];
     }

@@ -7,9 +7,9 @@ size_t cs_group_filter_bytes(const cs_search_settings *settings, int64_t series_
     const int64_t steps = cs_block_geometry_of(settings).length / 2;
     const int64_t blocks =
         series_capacity / (settings->segment_samples / 2) * cs_blocks_per_segment(settings);
-    /* The engine packs both, in at most half their size, and lists the pairs that pass. */
+    /* The engine packs both, in at most their own size, and lists the pairs that pass. */
     const size_t pairs = CS_MIN(blocks * members, 1 << 24);
-    return (3 * blocks + members) * steps / 2 * sizeof(cs_complex) + pairs * sizeof(cs_pair);
+    return (2 * blocks + members) * steps * sizeof(cs_complex) + pairs * sizeof(cs_pair);
 }
 
 static cs_status load_members(cs_group_filter *filter) {

@@ -159,7 +159,7 @@ static void find_sweep_thresholds(const cs_screen *screen, const cs_screen_tile 
 static int follow_hits(const cs_screen *screen, const cs_screen_tile *tile, int row, int64_t templ,
                        const cs_sweep_hits *hits) {
     const int stages = screen->cascade.stage_count;
-    if (hits->counts[row] > CS_MAX_HITS)
+    if (hits->counts[row] > CS_MOST_FOLLOWED_HITS)
         return stages;
     int deepest = 1;
     for (int hit = 0; hit < hits->counts[row] && deepest < stages; hit++) {

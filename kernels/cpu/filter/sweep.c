@@ -144,7 +144,7 @@ static __attribute__((noinline)) void note_hits(const cs_sweep *sweep, const poi
         hits->rows |= above[i];
         for (uint32_t rows = above[i]; rows; rows &= rows - 1) {
             const int row = __builtin_ctz(rows);
-            hits->samples[row][hits->counts[row]++ % CS_MAX_HITS] = sample;
+            hits->samples[row][hits->counts[row]++ % CS_MOST_FOLLOWED_HITS] = sample;
         }
     }
 }

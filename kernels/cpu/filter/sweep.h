@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/filter/fixed.h"
 
-enum { CS_TILE_ROWS = CS_SHORT_LANES, CS_MAX_SWEEP_LENGTH = 1024, CS_MAX_HITS = 16 };
+enum { CS_TILE_ROWS = CS_SHORT_LANES, CS_MAX_SWEEP_LENGTH = 1024 };
 
 /* Bins, length, and ns a pair with AVX2. */
 #define CS_SWEEP_STAGES(X)                                                                         \
@@ -28,10 +28,10 @@ typedef struct {
     int first, count;
 } cs_sample_window;
 
-/* The samples that reached the threshold. A count may exceed CS_MAX_HITS. */
+/* The samples that reached the threshold. A count may exceed CS_MOST_FOLLOWED_HITS. */
 typedef struct {
     uint32_t rows; /* one bit for each row with a hit */
-    int16_t counts[CS_TILE_ROWS], samples[CS_TILE_ROWS][CS_MAX_HITS];
+    int16_t counts[CS_TILE_ROWS], samples[CS_TILE_ROWS][CS_MOST_FOLLOWED_HITS];
 } cs_sweep_hits;
 
 void CS_VARIANT(cs_sweep_prepare)(cs_screen_stage stage, cs_sweep *sweep);

@@ -20,6 +20,7 @@ __global__ void __launch_bounds__(Length / CS_POINTS, resident_blocks(Length))
     Search<Transform> peaks(cs_fused_shared);
     cs_let_next_start();
     cs_wait_for_last();
+    __builtin_assume(pairs.pairs);
     cs_for_each_pair(job, pairs, [&](cs_pair pair, int) {
         const int templ = pair.templ;
         const cs_pair_rule rule = cs_pair_rule_of(&job, &templates, pair);

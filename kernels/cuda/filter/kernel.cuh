@@ -20,9 +20,20 @@ struct cs_unfused_scratch {
     float *chunk_powers;
 };
 
+/* Packed spectra are cut into slots of a fold's size. A template has its folds, then a follow-up's
+ * parts. A row has slots for each stage: its first fold times each phase's shift, or both its folds
+ * as they are, or the parts. */
+struct cs_packing {
+    int folds, parts, row_slots;
+    struct {
+        int slot;        /* a row's first */
+        int done_phases; /* a stage that only adds phases to the last one keeps that one's */
+    } stages[CS_MAX_SCREEN_STAGES];
+};
+
 struct cs_screen_state {
     cs_cascade cascade;
-    int folds; /* in a packed row */
+    cs_packing packing;
     struct cs_screen_tables *tables;
     float *bin_scales;
     const float *thresholds;
@@ -40,12 +51,13 @@ struct cs_filter_kernel {
     cs_screen_state screen;
 };
 
-/* Grows in powers of two, so that jobs of varying size soon stop allocating. */
+/* Grows in steps of a half at most, so that jobs of varying size soon stop allocating. */
 template <typename Item>
 cs_status cs_reserve(cs_filter_kernel *kernel, Item *&array, size_t count) {
     size_t room = 1;
     while (room < count)
         room *= 2;
+    room = room / 4 * 3 >= count ? room / 4 * 3 : room;
     return CS_GROW_DEVICE_ARRAY(&kernel->pool, array, room);
 }
 

@@ -1,8 +1,8 @@
 /* kernels/filter.h on the GPU: what is on offer, and which kernels a job takes. */
 #include <stdlib.h>
 
+#include "kernels/cuda/filter/follow_up.cuh"
 #include "kernels/cuda/filter/kernel.cuh"
-#include "kernels/cuda/filter/screen_transform.cuh"
 
 namespace {
 
@@ -10,9 +10,13 @@ namespace {
 constexpr struct {
     cs_screen_stage stage;
     float first_ns, queued_ns;
+    cs_screen_stage after;
 } STAGE_COSTS[] = {
-    {{496, 496}, 0.235F, 0},   {{496, 992}, 0.47F, 0.28F}, {{992, 992}, 0.8F, 0.9F},
-    {{992, 1984}, 1.4F, 1.5F}, {{992, 3968}, 2.6F, 2.7F},
+    {{496, 496}, 0.235F, 0, {}},
+    {{496, 992}, 0.47F, 0.26F, {}},
+    {{992, 992}, 0.8F, 0.9F, {}},
+    {{992, 1984}, 1.4F, 1.5F, {}},
+    {{CS_FOLLOW_UP_BINS, CS_FOLLOW_UP_LENGTH}, 0, 1.3F, {496, 992}},
 };
 constexpr float REFINE_ALL_NS = 9, REFINE_QUEUED_NS = 11.5F, LIBRARY_NS = 70; /* at length 4096 */
 constexpr float TAPER = 0.4F; /* mild, because the second stage must keep it */
@@ -31,7 +35,7 @@ void fill_menu(const cs_device *device, cs_filter_shape shape, cs_screen_menu *m
     for (const auto &cost : STAGE_COSTS)
         if (cost.stage.bins <= shape.bins && cost.stage.length < shape.length)
             menu->offers[menu->offer_count++] = {cost.stage, cost.first_ns, cost.queued_ns,
-                                                 CS_SCREEN_ROUNDING};
+                                                 CS_SCREEN_ROUNDING, cost.after};
 }
 
 void destroy(cs_filter_kernel *kernel) {
@@ -55,20 +59,24 @@ cs_status create(cs_device *device, cs_filter_shape shape, cs_filter_kernel **cr
     return status;
 }
 
-cs_status check_stage(const cs_filter_kernel *kernel, cs_screen_stage stage) {
+cs_status check_stage(const cs_filter_kernel *kernel, const cs_cascade *cascade, int index) {
+    const cs_screen_stage stage = cascade->stages[index];
     cs_screen_menu menu;
     fill_menu(kernel->device, kernel->shape, &menu);
     for (int i = 0; i < menu.offer_count; i++)
-        if (menu.offers[i].stage.bins == stage.bins && menu.offers[i].stage.length == stage.length)
+        if (cs_same_stage(menu.offers[i].stage, stage) && cs_offer_fits(&menu, i, cascade, index) &&
+            (menu.offers[i].after.bins == 0 || index + 1 == cascade->stage_count))
             return CS_OK;
-    return cs_fail(CS_FAILED, "the GPU has no screen stage of %d bins and length %d for length %d",
-                   stage.bins, stage.length, kernel->shape.length);
+    return cs_fail(
+        CS_FAILED,
+        "the GPU has no screen stage of %d bins and length %d in place %d, for length %d",
+        stage.bins, stage.length, index + 1, kernel->shape.length);
 }
 
 cs_status load(cs_filter_kernel *kernel, const cs_filter_templates *templates,
                const cs_cascade *cascade, const float *thresholds) {
     for (int stage = 0; stage < cascade->stage_count; stage++)
-        CS_TRY(check_stage(kernel, cascade->stages[stage]));
+        CS_TRY(check_stage(kernel, cascade, stage));
     kernel->templates = *templates;
     kernel->screen.cascade = *cascade;
     kernel->screen.thresholds = thresholds;

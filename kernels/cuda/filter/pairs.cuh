@@ -86,6 +86,41 @@ struct cs_tiling {
     }
 };
 
+/* Stretches of a tiling's tiles, each of which is cut into pieces for as many blocks. A piece may
+ * be empty. */
+struct cs_tile_cuts {
+    struct stretch {
+        int first_tile, first_block;
+        int height, levels, columns;
+    };
+    int count, tiles, blocks;
+    stretch stretches[3];
+
+    void add(int tile_count, int height, int levels, int columns) {
+        stretches[count++] = {tiles, blocks, height, levels, columns};
+        tiles += tile_count;
+        blocks += tile_count * levels * columns;
+    }
+
+    __device__ cs_tile tile(const cs_tiling &tiling, int block) const {
+        int found = count - 1;
+        while (stretches[found].first_block > block)
+            found--;
+        const stretch own = stretches[found];
+        const int index = block - own.first_block, pieces = own.levels * own.columns;
+        const cs_tile whole = tiling.tile(own.first_tile + index / pieces);
+        const int width = (whole.width + own.columns - 1) / own.columns;
+        const int row = index % own.levels * own.height,
+                  templ = index % pieces / own.levels * width;
+        return {{whole.corner.row + row, whole.corner.templ + templ},
+                min(own.height, whole.height - row),
+                min(width, whole.width - templ),
+                whole.packed_row + row,
+                whole.first_place + row * whole.places_a_row + templ,
+                whole.places_a_row};
+    }
+};
+
 /* Of a list; where that has no array, of the job's own rectangle, row by row. */
 __device__ __forceinline__ cs_pair cs_pair_at(const cs_peak_job &job, const cs_pair *listed,
                                               int place) {
@@ -99,19 +134,22 @@ __device__ __forceinline__ int cs_listed(const cs_pair_list &list) {
 }
 
 /* Calls visit(pair, its place) for one block's share of a list. Blocks take short runs in turn, so
- * that a run keeps its row, and those that work at the same time are near each other. */
+ * that a run keeps its row. Without an array, the runs go down a column of templates, which those
+ * that work at the same time then share in the cache. */
 template <typename Visit>
 __device__ __forceinline__ void cs_for_each_pair(const cs_peak_job &job, const cs_pair_list &list,
                                                  Visit visit) {
     constexpr int RUNS_A_BLOCK = 16;
     const int listed = cs_listed(list);
-    const int run = 1 << (31 - __clz(min(listed / (RUNS_A_BLOCK * gridDim.x), CS_WARP) | 1));
-    for (int place = blockIdx.x * run; place < listed;) {
-        const cs_pair pair = cs_pair_at(job, list.pairs, place);
-        if (pair.row >= 0)
-            visit(pair, place);
-        if ((++place & (run - 1)) == 0)
-            place += (gridDim.x - 1) * run;
+    const int length = max(min(listed / (RUNS_A_BLOCK * (int)gridDim.x), CS_WARP), 1);
+    const int rows = list.pairs ? 1 : job.data_count, width = listed / rows;
+    for (int run = blockIdx.x; run / rows * length < width; run += gridDim.x) {
+        const int row = run % rows, first = run / rows * length;
+        for (int i = first; i < min(first + length, width); i++) {
+            const cs_pair pair = list.pairs ? list.pairs[i] : cs_pair{row, job.first_template + i};
+            if (pair.row >= 0)
+                visit(pair, row * width + i);
+        }
     }
 }
 

@@ -4,13 +4,13 @@
  * above its largest value, and the same bin of the data is multiplied by it. Since templates are
  * normalised, both then lie near 1 whatever the data's units and the noise's colour. Data too loud
  * for the range turn infinite, and pass. */
+#include "kernels/cuda/filter/follow_up.cuh"
 #include "kernels/cuda/filter/kernel.cuh"
 #include "kernels/cuda/filter/peak_rule.cuh"
-#include "kernels/cuda/filter/screen_transform.cuh"
 
 namespace {
 
-constexpr int TEMPLATES_A_BLOCK = 16; /* of find_bin_scales */
+constexpr int TEMPLATES_A_BLOCK = 16, BINS_A_BLOCK = 256; /* of find_bin_scales */
 
 __device__ cs_complex turn(float turns) {
     cs_complex z;
@@ -18,17 +18,31 @@ __device__ cs_complex turn(float turns) {
     return z;
 }
 
-/* A block of CS_FOLD_QUADS threads packs a fold from value_of(bin), a quad each. The bins are read
+/* One of a spectrum's folds, or of its parts, which are numbered after them. */
+struct piece {
+    bool is_fold;
+    int first_bin, bins;
+
+    __device__ piece(int index, int folds)
+        : is_fold(index < folds),
+          first_bin(is_fold ? index * CS_FOLD_BINS : (index - folds) * CS_PART_BINS),
+          bins(is_fold ? CS_FOLD_BINS : CS_PART_BINS) {
+    }
+};
+
+/* A block of CS_FOLD_QUADS threads packs a piece from value_of(bin), a quad each. The bins are read
  * in order, and shuffled in shared memory. */
-template <typename Value> __device__ cs_quad make_quad(Value value_of, cs_complex factor = {1, 0}) {
-    __shared__ cs_complex values[CS_FOLD_BINS];
+template <typename Value>
+__device__ cs_quad make_quad(piece own, Value value_of, cs_complex factor = {1, 0}) {
+    __shared__ cs_complex values[CS_PART_BINS];
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        if (const int bin = threadIdx.x + i * CS_FOLD_QUADS; bin < CS_FOLD_BINS)
-            values[bin] = value_of(bin);
+        if (const int bin = threadIdx.x + i * CS_FOLD_QUADS; bin < own.bins)
+            values[bin] = value_of(own.first_bin + bin);
     __syncthreads();
     const auto element = [&](int index) {
-        const int bin = cs_quad_bin(threadIdx.x / CS_WARP, threadIdx.x % CS_WARP, index);
+        const int bin = own.is_fold ? cs_quad_bin(threadIdx.x / CS_WARP, cs_lane(), index)
+                                    : cs_part_bin(threadIdx.x / CS_WARP, cs_lane(), index);
         return bin < 0 ? cs_complex{0, 0} : cs_multiply(values[bin], factor);
     };
     cs_quad quad;
@@ -70,11 +84,11 @@ __global__ void fill_shifts(cs_filter_shape shape, const __grid_constant__ cs_ca
                             cs_screen_tables *tables) {
     const int phase = blockIdx.x, fold = blockIdx.y, stage = blockIdx.z;
     const float samples = __brev(phase) * 0x1p-32F;
-    tables->shifts[stage][phase][fold * CS_FOLD_QUADS + threadIdx.x] = make_quad([&](int bin) {
-        const int k = fold * CS_FOLD_BINS + bin;
-        return cs_scale(turn(-samples * k / CS_FOLD_BINS),
-                        cs_stage_weight(shape, &cascade, stage, k));
-    });
+    tables->shifts[stage][phase][fold * CS_FOLD_QUADS + threadIdx.x] =
+        make_quad(piece(fold, CS_MAX_FOLDS), [&](int k) {
+            return cs_scale(turn(-samples * k / CS_FOLD_BINS),
+                            cs_stage_weight(shape, &cascade, stage, k));
+        });
 }
 
 /* A sample's phases lie up to a step after it, and the window reaches a step further. */
@@ -96,75 +110,124 @@ __device__ void fill_penalties(const cs_peak_job &job, int length, cs_screen_tab
             __floats2half2_rn(penalty(2 * i), penalty(2 * i + 1));
 }
 
-/* Where a packed row's bins lie in a spectrum. */
-struct band {
-    int first_bin, row_bins;
+/* What the packing kernels know of the screen. Bins count from the cascade's first. */
+struct pack_job {
+    cs_filter_shape shape;
+    cs_filter_templates templates;
+    cs_screen_state screen;
 
-    __device__ const cs_complex *fold_of(const cs_complex *spectra, int row) const {
-        return spectra + (size_t)row * row_bins + first_bin + blockIdx.y * CS_FOLD_BINS;
+    explicit pack_job(const cs_filter_kernel *kernel)
+        : shape(kernel->shape), templates(kernel->templates), screen(kernel->screen) {
+    }
+
+    __device__ const cs_complex *band_of(const cs_complex *spectra, int row) const {
+        return spectra + (size_t)row * shape.bins + screen.cascade.first_bin;
     }
 };
 
 /* The scales start as 0, and stay so where every template is 0. */
-__global__ void find_bin_scales(cs_filter_templates templates, band bins, float *scales) {
-    const int first = blockIdx.x * TEMPLATES_A_BLOCK;
+__global__ void find_bin_scales(const __grid_constant__ pack_job job, int bins) {
+    const cs_filter_templates &templates = job.templates;
+    const int first = blockIdx.x * TEMPLATES_A_BLOCK, bin = blockIdx.y * BINS_A_BLOCK + threadIdx.x;
+    if (bin >= bins)
+        return;
     float largest = 0;
     for (int templ = first; templ < min(first + TEMPLATES_A_BLOCK, templates.count); templ++) {
-        const cs_complex value = cs_scale(bins.fold_of(templates.spectra, templ)[threadIdx.x],
-                                          cs_gain(&templates, 0, templ));
+        const cs_complex value =
+            cs_scale(job.band_of(templates.spectra, templ)[bin], cs_gain(&templates, 0, templ));
         largest = fmaxf(largest, fmaxf(fabsf(value.re), fabsf(value.im)));
     }
     constexpr unsigned MANTISSA = 0x7fffff;
-    atomicMax(reinterpret_cast<unsigned *>(scales) + blockIdx.y * CS_FOLD_BINS + threadIdx.x,
+    atomicMax(reinterpret_cast<unsigned *>(job.screen.bin_scales) + bin,
               (__float_as_uint(largest) + MANTISSA) & ~MANTISSA);
 }
 
-/* The packing kernels have a block a row and fold. */
-__device__ size_t packed_index() {
-    return (size_t)blockIdx.x * CS_ROW_QUADS + blockIdx.y * CS_FOLD_QUADS + threadIdx.x;
-}
-
-/* Also undoes the half in j2. */
-__global__ void pack_templates(cs_filter_templates templates, band bins, const float *scales,
-                               cs_quad *packed) {
-    const cs_complex *spectrum = bins.fold_of(templates.spectra, blockIdx.x);
-    const float gain = cs_gain(&templates, 0, blockIdx.x);
+/* A block a template and piece. Folds also undo the half in j2, and parts take their weights. */
+__global__ void pack_templates(const __grid_constant__ pack_job job) {
+    const cs_screen_state &screen = job.screen;
+    const piece own(blockIdx.y, screen.packing.folds);
+    const cs_complex *spectrum = job.band_of(job.templates.spectra, blockIdx.x);
+    const float gain = cs_gain(&job.templates, 0, blockIdx.x);
     const auto balanced = [&](int bin) {
-        const float scale = scales[blockIdx.y * CS_FOLD_BINS + bin];
-        return cs_scale(cs_scale(spectrum[bin], gain), scale > 0 ? 1 / scale : 0);
+        const float scale = screen.bin_scales[bin];
+        const int last = screen.cascade.stage_count - 1;
+        const float weight =
+            own.is_fold ? 1 : cs_stage_weight(job.shape, &screen.cascade, last, bin);
+        return cs_scale(cs_scale(spectrum[bin], gain), scale > 0 ? weight / scale : 0);
     };
-    const int k2 = cs_quad_k2(threadIdx.x / CS_WARP, threadIdx.x % CS_WARP);
-    packed[packed_index()] = make_quad(balanced, turn(0.5F * k2 / 16));
+    const int k2 = own.is_fold ? cs_quad_k2(threadIdx.x / CS_WARP, cs_lane()) : 0;
+    screen.templates[((size_t)blockIdx.x * gridDim.y + blockIdx.y) * CS_FOLD_QUADS + threadIdx.x] =
+        make_quad(own, balanced, turn(0.5F * k2 / 16));
 }
 
-/* Also sets the lag window and clears the count of survivors, for the screen that follows. */
-__global__ void pack_data(cs_peak_job job, const __grid_constant__ cs_tiling tiling,
-                          cs_filter_templates templates, band bins, const float *scales,
-                          cs_quad *packed, int length, cs_screen_tables *tables, int32_t *count) {
+/* Into each of the slots that a piece of a row has. */
+__device__ void store_quad(const cs_screen_state &screen, int index, cs_quad quad, cs_quad *row) {
+    for (int i = 0; i < screen.cascade.stage_count; i++) {
+        const cs_screen_stage stage = screen.cascade.stages[i];
+        const int part = index - screen.packing.folds;
+        cs_quad *slots = row + screen.packing.stages[i].slot * CS_FOLD_QUADS;
+        if (stage.bins == CS_FOLLOW_UP_BINS && part >= 0)
+            slots[part * CS_FOLD_QUADS] = quad;
+        if (stage.bins == CS_MAX_FOLDS * CS_FOLD_BINS && part < 0)
+            slots[index * CS_FOLD_QUADS] = quad;
+        if (stage.bins == CS_FOLD_BINS && index == 0)
+            for (int phase = screen.packing.stages[i].done_phases;
+                 phase < stage.length / CS_FOLD_BINS; phase++)
+                slots[phase * CS_FOLD_QUADS] =
+                    cs_quad_product(quad, screen.tables->shifts[i][phase][threadIdx.x]);
+    }
+}
+
+/* A block a row and piece. Also sets the lag window and clears the count of survivors, for the
+ * screen that follows. */
+__global__ void pack_data(const __grid_constant__ pack_job job, cs_peak_job pairs,
+                          const __grid_constant__ cs_tiling tiling, int32_t *count) {
     cs_let_next_start();
+    const cs_screen_state &screen = job.screen;
     const int row = tiling.job_row(blockIdx.x);
-    const cs_complex *spectrum = bins.fold_of(job.data, row);
+    const cs_complex *spectrum = job.band_of(pairs.data, row);
     const float factor =
-        CS_SCREEN_SCALE * cs_packed_row_factor(&templates, cs_row_noise(&job, row));
-    packed[packed_index()] = make_quad([&](int bin) {
-        return cs_scale(spectrum[bin], factor * scales[blockIdx.y * CS_FOLD_BINS + bin]);
+        CS_SCREEN_SCALE * cs_packed_row_factor(&job.templates, cs_row_noise(&pairs, row));
+    const cs_quad quad = make_quad(piece(blockIdx.y, screen.packing.folds), [&](int bin) {
+        return cs_scale(spectrum[bin], factor * screen.bin_scales[bin]);
     });
-    if (blockIdx.x == 0 && blockIdx.y == 0)
-        fill_penalties(job, length, tables);
-    if (count && packed_index() == 0)
+    store_quad(screen, blockIdx.y, quad,
+               screen.data + (size_t)blockIdx.x * screen.packing.row_slots * CS_FOLD_QUADS +
+                   threadIdx.x);
+    if (blockIdx.x > 0 || blockIdx.y > 0)
+        return;
+    fill_penalties(pairs, job.shape.length, screen.tables);
+    if (count && threadIdx.x == 0)
         *count = 0;
+}
+
+cs_packing packing_of(const cs_cascade &cascade) {
+    cs_packing packing = {};
+    for (int i = 0; i < cascade.stage_count; i++) {
+        const cs_screen_stage stage = cascade.stages[i], last = cascade.stages[CS_MAX(i - 1, 0)];
+        const bool follows_up = stage.bins == CS_FOLLOW_UP_BINS,
+                   narrow = stage.bins == CS_FOLD_BINS;
+        const bool extends = stage.bins == last.bins && stage.length > last.length &&
+                             cascade.tapers[i] == cascade.tapers[i - 1];
+        const int slot = extends ? packing.stages[i - 1].slot : packing.row_slots;
+        packing.stages[i] = {slot, extends ? last.length / CS_FOLD_BINS : 0};
+        packing.row_slots = slot + (follows_up ? CS_FOLLOW_UP_PARTS
+                                    : narrow   ? stage.length / CS_FOLD_BINS
+                                               : CS_MAX_FOLDS);
+        if (follows_up)
+            packing.parts = CS_FOLLOW_UP_PARTS;
+        else
+            packing.folds = CS_MAX(packing.folds, stage.bins / CS_FOLD_BINS);
+    }
+    return packing;
 }
 
 cs_status make_tables(cs_filter_kernel *kernel) {
     cs_screen_state &screen = kernel->screen;
 
-    CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.bin_scales, CS_MAX_FOLDS * CS_FOLD_BINS));
+    CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.bin_scales, CS_FOLLOW_UP_BINS));
     CS_TRY(CS_DEVICE_ARRAY(&kernel->pool, screen.tables, 1));
     return cs_launch(kernel->device, fill_matrices, 1, CS_WARP, 0, screen.tables);
-}
-
-band band_of(const cs_filter_kernel *kernel) {
-    return {kernel->screen.cascade.first_bin, kernel->shape.bins};
 }
 
 } // namespace
@@ -175,27 +238,27 @@ cs_status cs_screen_load(cs_filter_kernel *kernel) {
     const int count = kernel->templates.count;
     if (!screen.tables)
         CS_TRY(make_tables(kernel));
-    screen.folds = 0;
-    for (int stage = 0; stage < screen.cascade.stage_count; stage++)
-        screen.folds = CS_MAX(screen.folds, screen.cascade.stages[stage].bins / CS_FOLD_BINS);
+    const cs_packing packing = screen.packing = packing_of(screen.cascade);
+    const int pieces = packing.folds + packing.parts;
+    const int bins = packing.parts ? CS_FOLLOW_UP_BINS : packing.folds * CS_FOLD_BINS;
     CS_TRY(cs_launch(device, fill_shifts,
-                     dim3(CS_MAX_PHASES, screen.folds, screen.cascade.stage_count), CS_FOLD_QUADS,
+                     dim3(CS_MAX_PHASES, packing.folds, screen.cascade.stage_count), CS_FOLD_QUADS,
                      0, kernel->shape, screen.cascade, screen.tables));
-    CS_TRY(cs_reserve(kernel, screen.templates, (size_t)count * CS_ROW_QUADS));
-    CS_TRY(cs_clear(device, screen.bin_scales, sizeof(float) * screen.folds * CS_FOLD_BINS));
+    CS_TRY(cs_reserve(kernel, screen.templates, (size_t)count * pieces * CS_FOLD_QUADS));
+    CS_TRY(cs_clear(device, screen.bin_scales, sizeof(float) * bins));
     CS_TRY(cs_launch(device, find_bin_scales,
-                     dim3(cs_divide_up(count, TEMPLATES_A_BLOCK), screen.folds), CS_FOLD_BINS, 0,
-                     kernel->templates, band_of(kernel), screen.bin_scales));
-    return cs_launch(device, pack_templates, dim3(count, screen.folds), CS_FOLD_QUADS, 0,
-                     kernel->templates, band_of(kernel), screen.bin_scales, screen.templates);
+                     dim3(cs_divide_up(count, TEMPLATES_A_BLOCK), cs_divide_up(bins, BINS_A_BLOCK)),
+                     BINS_A_BLOCK, 0, pack_job(kernel), bins));
+    return cs_launch(device, pack_templates, dim3(count, pieces), CS_FOLD_QUADS, 0,
+                     pack_job(kernel));
 }
 
 cs_status cs_screen_pack_data(cs_filter_kernel *kernel, const cs_peak_job &job,
                               const cs_tiling &tiling, int32_t *count_to_clear) {
-    cs_screen_state &screen = kernel->screen;
+    const cs_packing &packing = kernel->screen.packing;
     const int rows = tiling.end().row;
-    CS_TRY(cs_reserve(kernel, screen.data, (size_t)rows * CS_ROW_QUADS));
-    return cs_launch(kernel->device, pack_data, dim3(rows, screen.folds), CS_FOLD_QUADS, 0, job,
-                     tiling, kernel->templates, band_of(kernel), screen.bin_scales, screen.data,
-                     kernel->shape.length, screen.tables, count_to_clear);
+    CS_TRY(
+        cs_reserve(kernel, kernel->screen.data, (size_t)rows * packing.row_slots * CS_FOLD_QUADS));
+    return cs_launch(kernel->device, pack_data, dim3(rows, packing.folds + packing.parts),
+                     CS_FOLD_QUADS, 0, pack_job(kernel), job, tiling, count_to_clear);
 }

@@ -19,8 +19,8 @@
 #include "kernels/cuda/warp.cuh"
 #include "kernels/filter.h"
 
-constexpr int CS_FOLD_BINS = 31 * 16, CS_MAX_FOLDS = 2, CS_MAX_PHASES = 8;
-constexpr int CS_FOLD_QUADS = 4 * CS_WARP, CS_ROW_QUADS = CS_MAX_FOLDS * CS_FOLD_QUADS;
+constexpr int CS_FOLD_BINS = 31 * 16, CS_MAX_FOLDS = 2, CS_MAX_PHASES = 4;
+constexpr int CS_FOLD_QUADS = 4 * CS_WARP, CS_WIDE_QUADS = CS_MAX_FOLDS * CS_FOLD_QUADS;
 
 /* Samples come out this many times the SNR, which keeps them clear of subnormal numbers. Past an
  * SNR of 32 their power is infinite, and passes. */
@@ -40,6 +40,14 @@ struct __align__(16) cs_quad {
 
 __device__ __forceinline__ cs_quad cs_quad_of(uint4 bits) {
     return {{{cs_halves(bits.x), cs_halves(bits.y)}}, {{cs_halves(bits.z), cs_halves(bits.w)}}};
+}
+
+template <int Folds>
+__device__ __forceinline__ void cs_load_folds(const cs_quad *first, cs_quad (&quads)[Folds][4]) {
+#pragma unroll
+    for (int i = 0; i < 4 * Folds; i++)
+        quads[i / 4][i % 4] =
+            cs_quad_of(__ldg(reinterpret_cast<const uint4 *>(first + i * CS_WARP)));
 }
 
 __device__ __forceinline__ int cs_quad_k2(int quad, int lane) {
@@ -74,7 +82,7 @@ struct cs_screen_tables {
     cs_screen_constants constants[CS_WARP];
     /* Conjugated, and times the stage's weights. Phases are in bit-reversed order, so that a longer
      * transform only adds some. */
-    cs_quad shifts[CS_MAX_SCREEN_STAGES][CS_MAX_PHASES][CS_ROW_QUADS];
+    cs_quad shifts[CS_MAX_SCREEN_STAGES][CS_MAX_PHASES][CS_WIDE_QUADS];
 };
 
 /* a x conj(b) */
@@ -145,46 +153,82 @@ cs_first_step(const cs_screen_constants &constants, const cs_quad (&data)[Folds]
     }
 }
 
-__device__ __forceinline__ half2 cs_quad_power(const cs_quad &z, cs_mma_tile penalty) {
+__device__ __forceinline__ cs_mma_tile cs_quad_power(const cs_quad &z, cs_mma_tile penalty) {
     const auto power = [&](int i) {
         return __hfma2(z.re.part[i], z.re.part[i],
                        __hfma2(z.im.part[i], z.im.part[i], penalty.part[i]));
     };
-    return __hmax2_nan(power(0), power(1));
+    return {{power(0), power(1)}};
 }
 
-/* k2 -> j2, and the largest power. */
-__device__ __forceinline__ half2 cs_second_step(const cs_screen_constants &constants,
-                                                const cs_half_done &rows,
-                                                const cs_mma_tile (&penalties)[2]) {
+/* k2 -> j2. The powers are by sign of j2. */
+__device__ __forceinline__ void cs_second_step(const cs_screen_constants &constants,
+                                               const cs_half_done &rows,
+                                               const cs_mma_tile (&penalties)[2],
+                                               cs_mma_tile (&powers)[2]) {
     const cs_quad even = {cs_mma(rows.re, constants.second_cosines),
                           cs_mma(rows.im, constants.second_cosines)};
     const cs_quad plus = {cs_mma(rows.im, constants.second_minus_sines, even.re),
                           cs_mma(rows.re, constants.second_sines, even.im)};
     const cs_quad minus = {cs_mirror(even.re, plus.re), cs_mirror(even.im, plus.im)};
-    return __hmax2_nan(cs_quad_power(plus, penalties[0]), cs_quad_power(minus, penalties[1]));
+    powers[0] = cs_quad_power(plus, penalties[0]);
+    powers[1] = cs_quad_power(minus, penalties[1]);
 }
 
-/* The lane's loudest power, twice over. As an integer it orders like a power above 0, with NaN on
- * top. */
+/* Of the lane's samples, by the signs of j1 and j2. */
 template <int Folds>
-__device__ __forceinline__ int cs_loudest_sample(const cs_screen_constants &constants,
-                                                 const cs_quad (&data)[Folds][4],
-                                                 const cs_quad (&templ)[Folds][4]) {
+__device__ __forceinline__ void
+cs_sample_powers(const cs_screen_constants &constants, const cs_quad (&data)[Folds][4],
+                 const cs_quad (&templ)[Folds][4], cs_mma_tile (&powers)[2][2]) {
     cs_half_done rows[2];
     cs_first_step(constants, data, templ, 0, rows);
     cs_first_step(constants, data, templ, 1, rows);
-    const half2 loudest = __hmax2_nan(cs_second_step(constants, rows[0], constants.penalties[0]),
-                                      cs_second_step(constants, rows[1], constants.penalties[1]));
-    return cs_bits(__hmax2_nan(__low2half2(loudest), __high2half2(loudest)));
+    cs_second_step(constants, rows[0], constants.penalties[0], powers[0]);
+    cs_second_step(constants, rows[1], constants.penalties[1], powers[1]);
 }
 
-__device__ __forceinline__ int cs_loudest_in_warp(int power) {
+/* The lane's loudest power is one of the two. */
+template <int Folds>
+__device__ __forceinline__ half2 cs_loudest_samples(const cs_screen_constants &constants,
+                                                    const cs_quad (&data)[Folds][4],
+                                                    const cs_quad (&templ)[Folds][4]) {
+    cs_mma_tile powers[2][2];
+    cs_sample_powers(constants, data, templ, powers);
+    half2 loudest = powers[0][0].part[0];
+#pragma unroll
+    for (int i = 1; i < 8; i++)
+        loudest = __hmax2_nan(loudest, powers[i / 4][i / 2 % 2].part[i % 2]);
+    return loudest;
+}
+
+/* The loudest power, twice over. As an integer it orders like a power above 0, with NaN on top. */
+__device__ __forceinline__ int cs_loudest_in_warp(half2 powers) {
+    const int power = (int)cs_bits(__hmax2_nan(__low2half2(powers), __high2half2(powers)));
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(CS_ALL_LANES, power);
 #else
     return (int)cs_warp_max((unsigned)max(power, 0));
 #endif
+}
+
+/* A mask of the lane's samples whose powers are not under the limit, for cs_take_sample. */
+__device__ __forceinline__ unsigned cs_samples_reaching(const cs_screen_constants &constants,
+                                                        const cs_quad (&data)[1][4],
+                                                        const cs_quad (&templ)[1][4], float limit) {
+    cs_mma_tile powers[2][2];
+    cs_sample_powers(constants, data, templ, powers);
+    const half2 limits = __half2half2(__float2half_rd(limit));
+    unsigned mask = 0;
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        mask |= __hgeu2_mask(powers[i / 4][i / 2 % 2].part[i % 2], limits) & 0x10001U << i;
+    constexpr unsigned FIRST_ROW_OF_MINUS_J1 = 0x500050; /* there, j1 = 0 comes again */
+    return cs_lane() < 4 ? mask & ~FIRST_ROW_OF_MINUS_J1 : mask;
+}
+
+__device__ __forceinline__ int cs_take_sample(unsigned &mask) {
+    const int bit = (int)cs_take_bit(mask);
+    return cs_result_sample(bit & 4, bit & 2, cs_lane(), bit % 2 * 2 + bit / 16);
 }
 
 #endif

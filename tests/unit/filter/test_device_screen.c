@@ -15,7 +15,8 @@ typedef struct {
     float thresholds[MAX_TEMPLATES * CS_MAX_SCREEN_STAGES];
     double inside[CS_MAX_SCREEN_STAGES][MAX_ROWS][MAX_TEMPLATES];
     double anywhere[CS_MAX_SCREEN_STAGES][MAX_ROWS][MAX_TEMPLATES];
-    double first_lag[MAX_ROWS][MAX_TEMPLATES];
+    double loudest_lag[CS_MAX_SCREEN_STAGES][MAX_ROWS][MAX_TEMPLATES];
+    int followed[CS_MAX_SCREEN_STAGES]; /* whose hits a stage follows up; -1: it looks everywhere */
 } screen_case;
 
 static screen_case g;
@@ -32,6 +33,9 @@ static void add_stage(int offer) {
     g.cascade.centre = 60;
     g.cascade.tapers[g.cascade.stage_count] =
         g.cascade.stage_count == 0 ? 1.5F / stage.length : offer % 2 * g.cascade.tapers[0];
+    g.followed[g.cascade.stage_count] = g.menu.offers[offer].after.bins ? g.cascade.stage_count - 1
+                                        : g.menu.follows_up && g.cascade.stage_count > 0 ? 0
+                                                                                         : -1;
     g.cascade.stages[g.cascade.stage_count++] = stage;
     const size_t used = strlen(g.c.label);
     snprintf(g.c.label + used, sizeof g.c.label - used, ", stage %d/%d", stage.bins, stage.length);
@@ -45,6 +49,19 @@ static int find_offer(int from, bool first) {
             return offer;
     }
     return -1;
+}
+
+/* Makes a cascade that ends with `last`, from offers near it. */
+static void add_stages(int depth, int last) {
+    const cs_screen_stage after = g.menu.offers[last].after;
+    for (int s = 0; s + 1 < depth; s++) {
+        int offer = find_offer(last + s + 1, s == 0);
+        while (s + 2 == depth && after.bins ? !cs_same_stage(g.menu.offers[offer].stage, after)
+                                            : g.menu.offers[offer].after.bins > 0)
+            offer = find_offer(offer + 1, s == 0);
+        add_stage(offer);
+    }
+    add_stage(last);
 }
 
 static void place_band(int wanted_first_bin) {
@@ -66,12 +83,14 @@ static double power_of(double complex z) {
     return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-/* A back end that follows up need look no further than this from the first stage's loudest sample.
- */
+/* A follow-up need look no further than this from the loudest hit. */
 static bool within_reach(int s, int row, int templ, double lag) {
-    const double length = g.c.layout.shape.length, apart = fabs(lag - g.first_lag[row][templ]);
-    return s == 0 || !g.menu.follows_up ||
-           CS_MIN(apart, length - apart) <= length / g.cascade.stages[0].length;
+    const int from = g.followed[s];
+    if (from < 0)
+        return true;
+    const double length = g.c.layout.shape.length, steps = g.menu.follows_up ? 1 : 0.76;
+    const double apart = fabs(lag - g.loudest_lag[from][row][templ]);
+    return CS_MIN(apart, length - apart) <= steps * length / g.cascade.stages[from].length;
 }
 
 static void measure_pair(int s, int row, int templ) {
@@ -86,23 +105,22 @@ static void measure_pair(int s, int row, int templ) {
         if (power > inside && near_window(j * step, step) &&
             within_reach(s, row, templ, j * step)) {
             inside = power;
-            if (s == 0)
-                g.first_lag[row][templ] = j * step;
+            g.loudest_lag[s][row][templ] = j * step;
         }
     }
     g.inside[s][row][templ] = sqrt(inside);
     g.anywhere[s][row][templ] = sqrt(anywhere);
 }
 
-/* A back end that follows up lets a pair with many first-stage hits skip the later stages. */
-static bool crowded(int row, int templ) {
+/* A pair with many hits in a stage skips that stage's follow-ups. */
+static bool crowded(int s, int row, int templ) {
     static double complex series[MAX_STAGE_LENGTH];
-    const double level = 0.98 * g.thresholds[templ * g.cascade.stage_count];
-    filter_case_reference(&g.c, row, templ, &g.cascade, 0, series);
+    const double level = 0.98 * g.thresholds[templ * g.cascade.stage_count + s];
+    filter_case_reference(&g.c, row, templ, &g.cascade, s, series);
     int hits = 0;
-    for (int j = 0; j < g.cascade.stages[0].length; j++)
+    for (int j = 0; j < g.cascade.stages[s].length; j++)
         hits += power_of(series[j]) >= level * level;
-    return hits > 16;
+    return hits > CS_MOST_FOLLOWED_HITS;
 }
 
 /* The last stage's threshold for each template is just under one row's loudest sample, so that
@@ -122,7 +140,7 @@ static void set_close_thresholds(void) {
 
 static double rounding_of(cs_screen_stage stage) {
     int i = 0;
-    while (memcmp(&g.menu.offers[i].stage, &stage, sizeof stage) != 0)
+    while (!cs_same_stage(g.menu.offers[i].stage, stage))
         i++;
     return g.menu.offers[i].rounding;
 }
@@ -141,13 +159,14 @@ static void check_survivors(const filter_result *result) {
         bool must = true, may = true;
         for (int s = 0; s < stages; s++) {
             const double threshold = g.thresholds[templ * stages + s];
-            const bool local = s > 0 && g.menu.follows_up;
-            /* A follow-up's allowance grows with the distance from the hit. */
-            const double lowest = threshold * (0.99 - 2 * rounding_of(g.cascade.stages[s])) -
-                                  (local ? 70.0 / g.cascade.stages[0].length : 0);
+            const bool local = g.followed[s] >= 0;
+            /* On the CPU, a follow-up's allowance grows with the distance from the hit. */
+            const double lowest =
+                threshold * (0.99 - 2 * rounding_of(g.cascade.stages[s])) -
+                (local && g.menu.follows_up ? 70.0 / g.cascade.stages[0].length : 0);
             fewest[s] += must = must && g.inside[s][row][templ] >= threshold;
-            most[s] += may =
-                may && (g.anywhere[s][row][templ] >= lowest || (local && crowded(row, templ)));
+            most[s] += may = may && (g.anywhere[s][row][templ] >= lowest ||
+                                     (local && crowded(g.followed[s], row, templ)));
         }
         require(reported[row][templ] ? may : !must,
                 "%s from bin %d, lags %d to %d: row %d, template %d wrongly %s; its last stage has "
@@ -190,8 +209,7 @@ static void check_offers(int depth) {
             for (int offer = 0; offer < CS_MAX_SCREEN_OFFERS; offer++) {
                 open_case(test_device(device), settings[i].layout);
                 if (find_offer(offer, depth == 1) == offer) {
-                    for (int s = 0; s < depth; s++)
-                        add_stage(s + 1 == depth ? offer : find_offer(offer + s + 1, s == 0));
+                    add_stages(depth, offer);
                     place_band(settings[i].first_bin);
                     g.c.job.lag_begin = settings[i].lag_begin;
                     g.c.job.lag_end = settings[i].lag_end;
@@ -221,7 +239,7 @@ static void each_offer_works_as_the_third_stage(void **state) {
     check_offers(3);
 }
 
-/* Runs `check` on the search's shape with one stage and with two, for the offers that `stride`
+/* Runs `check` on the search's shape with one stage and with more, for the offers that `stride`
  * picks as the first. */
 static void for_each_cascade(filter_layout layout, int stride, void (*check)(void)) {
     for (int device = 0; test_device(device); device++) {
@@ -230,9 +248,13 @@ static void for_each_cascade(filter_layout layout, int stride, void (*check)(voi
                 open_case(test_device(device), layout);
                 const int first = find_offer(offer, true), second = find_offer(offer + 1, false);
                 if (offer < g.menu.offer_count && (depth == 1 || second >= 0)) {
-                    add_stage(first);
-                    if (depth == 2)
-                        add_stage(second);
+                    if (depth == 2 && g.menu.offers[second].after.bins) {
+                        add_stages(3, second);
+                    } else {
+                        add_stage(first);
+                        if (depth == 2)
+                            add_stage(second);
+                    }
                     place_band(16);
                     check();
                 }
@@ -274,6 +296,21 @@ static void jobs_may_span_several_tiles(void **state) {
 static void set_thresholds(float level) {
     for (int i = 0; i < CS_COUNT_OF(g.thresholds); i++)
         g.thresholds[i] = level;
+}
+
+/* A GPU has tall tiles, and cuts the last ones, only in a job of some hundred thousand pairs. */
+static void a_large_job_lists_each_pair_once(void **state) {
+    (void)state;
+    const int rows = test_device(0)->kind == CS_DEVICE_GPU ? 12001 : 101, templates = 69;
+    open_case(test_device(0), (filter_layout){{1024, 512}, rows, templates, true, false});
+    add_stage(0);
+    set_thresholds(0);
+    filter_case_load(&g.c, &g.cascade, g.thresholds);
+    const filter_result result = filter_case_run(&g.c, rows * templates);
+    assert_int_equal(result.count, rows * templates);
+    for (int i = 0; i < result.count; i++)
+        assert_int_equal(result.peaks[i].data * templates + result.peaks[i].templ, i);
+    filter_case_close(&g.c);
 }
 
 /* Only lags that the placements keep give peaks, and margin gives several. */
@@ -341,6 +378,7 @@ int main(void) {
         cmocka_unit_test(each_offer_works_as_the_third_stage),
         cmocka_unit_test(a_list_with_holes_gives_the_same_peaks),
         cmocka_unit_test(jobs_may_span_several_tiles),
+        cmocka_unit_test(a_large_job_lists_each_pair_once),
         cmocka_unit_test(survivors_are_placed),
         cmocka_unit_test(loud_and_broken_rows_pass),
     };
