@@ -37,7 +37,7 @@ static cs_status make_columns(cs_hdf *hdf, cs_shared_table *tables, int table_co
     return cs_hdf_suspend(hdf);
 }
 
-/* Writers of one file take turns on ext4, and the turns are far shorter once its blocks are there.
+/* Writers of one file take turns on ext4, and the turns are shorter once its blocks are there.
  * Where that cannot be done, writing works all the same. */
 static void allocate_blocks(int descriptor) {
     fallocate(descriptor, 0, 0, lseek(descriptor, 0, SEEK_END));
