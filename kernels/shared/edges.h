@@ -22,10 +22,18 @@
 CS_FIRST_ABOVE(cs_first_float_above, float)
 CS_FIRST_ABOVE(cs_first_double_above, double)
 
+/* An edge is the first bin in the range at which the inspiral's sums exceed the target, or else the
+ * range's end. */
+typedef struct {
+    cs_bin_range bins;
+    double target;
+} cs_edge_search;
+
 /* For a template that shares its running sum; see cs_band. */
-CS_INLINE int32_t cs_shared_edge(cs_band band, cs_psd_view psd, int32_t j, int32_t bins) {
-    return cs_first_double_above(psd.inspiral_sums, band.first_bin, band.end_bin,
-                                 j * psd.inspiral_sums[band.end_bin - 1] / bins);
+CS_INLINE cs_edge_search cs_shared_edge(cs_band band, cs_psd_view psd, int32_t j, int32_t bins) {
+    const cs_edge_search search = {{band.first_bin, band.end_bin},
+                                   j * psd.inspiral_sums[band.end_bin - 1] / bins};
+    return search;
 }
 
 /* The log of |h(k)|^2 over an inspiral's, but for a constant. */
@@ -35,22 +43,20 @@ CS_INLINE float cs_log_excess_power(const cs_wave *wave, int32_t k, int32_t refe
            7 / 3.0f * (float)(k - reference) / (float)(reference + 1);
 }
 
-/* below[i] is the sum of the band's first i cells, up to all of them. Within a cell, the template's
- * power is an inspiral's times a straight line, so the inspiral's sums find the frequency. */
-CS_INLINE int32_t cs_cell_edge(const cs_wave *wave, cs_psd_view psd, const float *below, int32_t j,
-                               int32_t bins) {
-    const cs_cell_range cells = cs_band_cells(wave->band);
-    const int32_t count = cells.end - cells.begin;
-    const double target = (double)j * below[count] / bins;
-    const int32_t i = cs_first_float_above(below, 1, count, target) - 1;
-    const cs_bin_range cell = cs_cell_bins(wave->band, cells.begin + i);
-    const float share = (float)(target - below[i]) / (below[i + 1] - below[i]);
+/* below[i] is the sum of the band's first i cells, and cell i is the last whose start lies at or
+ * below the edge's `sum`. Within a cell, the template's power is an inspiral's times a straight
+ * line, so the inspiral's sums find the frequency. */
+CS_INLINE cs_edge_search cs_cell_edge(const cs_wave *wave, cs_psd_view psd, const float *below,
+                                      int32_t i, double sum) {
+    const cs_bin_range cell = cs_cell_bins(wave->band, cs_band_cells(wave->band).begin + i);
+    const float share = (float)(sum - below[i]) / (below[i + 1] - below[i]);
     const float tilt = 0.5f * (cs_log_excess_power(wave, cell.end - 1, cell.begin) -
                                cs_log_excess_power(wave, cell.begin, cell.begin));
     const double before = psd.inspiral_sums[cell.begin - 1];
-    return cs_first_double_above(psd.inspiral_sums, cell.begin, cell.end - 1,
-                                 before + (psd.inspiral_sums[cell.end - 1] - before) *
-                                              (share + tilt * share * (1 - share)));
+    const cs_edge_search search = {{cell.begin, cell.end - 1},
+                                   before + (psd.inspiral_sums[cell.end - 1] - before) *
+                                                (share + tilt * share * (1 - share))};
+    return search;
 }
 
 #endif

@@ -36,15 +36,53 @@ static void find_rounded_edges(const cs_wave *wave, cs_psd_view psd, int32_t bin
         edges[j] = cs_rounded_edge(wave, psd, sums, (double)j * running / bins);
 }
 
+enum { EDGES_AT_ONCE = 32 };
+
+/* Bisects in step and without branches, so that the searches wait for memory together. */
+static void search_together(cs_psd_view psd, const cs_edge_search *searches, int32_t count,
+                            int32_t *edges) {
+    int32_t widest = 1;
+    for (int32_t i = 0; i < count; i++) {
+        edges[i] = searches[i].bins.begin;
+        widest = CS_MAX(widest, searches[i].bins.end - edges[i]);
+    }
+    for (int32_t step = 1 << cs_octave_of(widest); step > 0; step /= 2)
+        for (int32_t i = 0; i < count; i++) {
+            const int32_t end = searches[i].bins.end, next = CS_MIN(edges[i] + step, end);
+            const int32_t passed = !(psd.inspiral_sums[next - 1] > searches[i].target);
+            edges[i] += (next - edges[i]) & -passed;
+        }
+}
+
+static void find_shared_edges(cs_band band, cs_psd_view psd, int32_t bins, int32_t *edges) {
+    for (int32_t first = 1; first < bins; first += EDGES_AT_ONCE) {
+        const int32_t count = CS_MIN(EDGES_AT_ONCE, bins - first);
+        cs_edge_search searches[EDGES_AT_ONCE];
+        for (int32_t i = 0; i < count; i++)
+            searches[i] = cs_shared_edge(band, psd, first + i, bins);
+        search_together(psd, searches, count, edges + first);
+    }
+}
+
 static void find_cell_edges(const cs_wave *wave, cs_psd_view psd, int32_t bins, int32_t *edges) {
     const cs_cell_range cells = cs_band_cells(wave->band);
+    const int32_t cell_count = cells.end - cells.begin;
     float below[CS_MOST_CELLS + 1];
-    double sum = below[0] = 0;
+    double total = below[0] = 0;
     CS_STEP(cell_powers)(wave, psd, below + 1);
-    for (int32_t i = 1; i <= cells.end - cells.begin; i++)
-        below[i] = (float)(sum += below[i]);
-    for (int32_t j = 1; j < bins; j++)
-        edges[j] = cs_cell_edge(wave, psd, below, j, bins);
+    for (int32_t i = 1; i <= cell_count; i++)
+        below[i] = (float)(total += below[i]);
+    for (int32_t first = 1, cell = 0; first < bins; first += EDGES_AT_ONCE) {
+        const int32_t count = CS_MIN(EDGES_AT_ONCE, bins - first);
+        cs_edge_search searches[EDGES_AT_ONCE];
+        for (int32_t i = 0; i < count; i++) {
+            const double sum = (double)(first + i) * below[cell_count] / bins;
+            while (cell + 1 < cell_count && !(below[cell + 1] > sum))
+                cell++;
+            searches[i] = cs_cell_edge(wave, psd, below, cell, sum);
+        }
+        search_together(psd, searches, count, edges + first);
+    }
 }
 
 static void find_edges(const cs_exact_inputs *inputs, const cs_point *point) {
@@ -55,8 +93,7 @@ static void find_edges(const cs_exact_inputs *inputs, const cs_point *point) {
     edges[0] = wave.band.first_bin;
     edges[bins] = wave.band.end_bin;
     if (wave.band.shares_power)
-        for (int32_t j = 1; j < bins; j++)
-            edges[j] = cs_shared_edge(wave.band, psd, j, bins);
+        find_shared_edges(wave.band, psd, bins, edges);
     else if (inputs->data.pycbc_rounding)
         find_rounded_edges(&wave, psd, bins, edges);
     else

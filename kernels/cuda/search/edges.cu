@@ -48,6 +48,11 @@ __device__ void find_rounded_edges(const cs_wave &wave, cs_psd_view psd, int32_t
         edges[j] = cs_rounded_edge(&wave, psd, sums, (double)j * running / bins);
 }
 
+__device__ int32_t find_edge(cs_psd_view psd, cs_edge_search search) {
+    return cs_first_double_above(psd.inspiral_sums, search.bins.begin, search.bins.end,
+                                 search.target);
+}
+
 __device__ void find_cell_edges(const cs_wave &wave, cs_psd_view psd, int32_t bins,
                                 int32_t *edges) {
     const cs_cell_range cells = cs_band_cells(wave.band), smooth = cs_smooth_cells(&wave);
@@ -56,9 +61,13 @@ __device__ void find_cell_edges(const cs_wave &wave, cs_psd_view psd, int32_t bi
         if (first + cs_lane() < cells.end)
             cs_power_sums[first + cs_lane() - cells.begin] = power;
     }
-    cs_running_sum<CS_WARP>(cs_power_sums, cells.end - cells.begin);
-    for (int32_t j = 1 + cs_lane(); j < bins; j += CS_WARP)
-        edges[j] = cs_cell_edge(&wave, psd, cs_power_sums, j, bins);
+    const int32_t count = cells.end - cells.begin;
+    const float total = cs_running_sum<CS_WARP>(cs_power_sums, count);
+    for (int32_t j = 1 + cs_lane(); j < bins; j += CS_WARP) {
+        const double sum = (double)j * total / bins;
+        const int32_t cell = cs_first_float_above(cs_power_sums, 1, count, sum) - 1;
+        edges[j] = find_edge(psd, cs_cell_edge(&wave, psd, cs_power_sums, cell, sum));
+    }
 }
 
 /* Of the warps whose points share a member and a PSD, the first to come does the work. */
@@ -79,7 +88,7 @@ __global__ void find_edges(const __grid_constant__ cs_exact_inputs inputs,
     }
     if (wave.band.shares_power)
         for (int32_t j = 1 + threadIdx.x; j < bins; j += blockDim.x)
-            edges[j] = cs_shared_edge(wave.band, psd, j, bins);
+            edges[j] = find_edge(psd, cs_shared_edge(wave.band, psd, j, bins));
     else if (inputs.data.pycbc_rounding)
         find_rounded_edges(wave, psd, bins, edges);
     else
