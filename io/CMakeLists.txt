@@ -37,4 +37,4 @@ if(CHIRPSIEVE_FRAMEL AND FRAMEL_INCLUDE_DIR AND FRAMEL_LIBRARY)
 else()
   message(STATUS "Building without libframel: chirpsieve will not read .gwf frames")
 endif()
-target_link_libraries(chirpsieve_io PUBLIC resolv) # for base64
+target_link_libraries(chirpsieve_io PUBLIC resolv rt) # for base64 and, before glibc 2.34, aio
