@@ -1,6 +1,6 @@
 """What each release stored, and the flags that it took, keep working.
 
-The samples lie in `released/COMMIT`, beside the reference folder.
+The first release's samples lie in `released/29a5e31`, beside the reference folder.
 """
 
 import json
@@ -10,33 +10,21 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from conftest import run
+from conftest import ROOT, run
 from search_files import finished_units, read_triggers
-
-# The units that each one's checkpoint holds. Only the first stored more than that.
-RELEASES = {"29a5e31": 62, "d663896": 110}
 
 needs_gnuplot = pytest.mark.skipif(
     not shutil.which("gnuplot") and not os.environ.get("CI"), reason="gnuplot is not installed"
 )
 
 
-def stored_by(release, reference):
-    folder = reference.parent / "released" / release
+@pytest.fixture(scope="module")
+def samples(reference):
+    folder = reference.parent / "released" / "29a5e31"
     if not folder.is_dir():
         assert not os.environ.get("CI"), f"CI needs the released files in {folder}"
         pytest.skip(f"the released files are absent from {folder}")
     return folder
-
-
-@pytest.fixture(scope="module")
-def samples(reference):
-    return stored_by("29a5e31", reference)
-
-
-@pytest.fixture(scope="module", params=RELEASES)
-def stopped(request, reference):
-    return stored_by(request.param, reference)
 
 
 def fields_of(path):
@@ -82,25 +70,42 @@ def test_triggers_and_candidates_are_reported(samples, tmp_path):
         assert str(count) in page.replace(",", "")
 
 
-@pytest.fixture(scope="module")
-def resumed(stopped, reference, tmp_path_factory):
-    """The output and the log of the stopped search, taken to its end."""
-    folder = tmp_path_factory.mktemp("resumed")
-    (folder / "checkpoint").mkdir()
-    for file in (stopped / "checkpoint").iterdir():
-        shutil.copyfile(file, folder / "checkpoint" / file.name)
-    options = (stopped / "search-options.txt").read_text().split()
-    output = folder / "triggers.hdf"
-    options += ["--checkpoint-dir", folder / "checkpoint", "--output", output, "--threads", 1]
+def search_with(options_file, folder, reference, journal=None):
+    """The output and the log of a search, which goes on from a copy of the journal."""
+    checkpoint, output = folder / "checkpoint", folder / "triggers.hdf"
+    checkpoint.mkdir(parents=True)
+    if journal:
+        shutil.copyfile(journal, checkpoint / journal.name)
+    options = options_file.read_text().split()
+    options += ["--checkpoint-dir", checkpoint, "--output", output, "--threads", 1]
     return output, run("search", *options, cwd=reference).stderr
 
 
-def test_a_checkpoint_keeps_its_finished_units(stopped, resumed):
-    assert finished_units(resumed[1]) == (RELEASES[stopped.name], 132)
+@pytest.fixture(scope="module")
+def resumed(samples, reference, tmp_path_factory):
+    journal, folder = samples / "checkpoint/units.journal", tmp_path_factory.mktemp("resumed")
+    return search_with(samples / "search-options.txt", folder, reference, journal)
 
 
-def test_a_resumed_search_matches_the_undisturbed_one(stopped, resumed):
-    ours, whole = read_triggers(resumed[0]), read_triggers(stopped / "whole.hdf")
+def test_a_checkpoint_keeps_its_finished_units(resumed):
+    assert finished_units(resumed[1]) == (62, 132)
+
+
+def test_a_resumed_search_matches_the_undisturbed_one(samples, resumed):
+    assert_same_but_for_the_screen(resumed[0], samples / "whole.hdf")
+
+
+def test_a_checkpoint_of_version_2_resumes(reference, tmp_path):
+    sample = ROOT / "tests/released/checkpoint-2"
+    options, journal = sample / "search-options.txt", sample / "units.journal"
+    output, log = search_with(options, tmp_path / "resumed", reference, journal)
+    assert finished_units(log) == (8, 9)
+    assert read_triggers(output)["snr"].size > 300
+    assert_same_but_for_the_screen(output, search_with(options, tmp_path / "whole", reference)[0])
+
+
+def assert_same_but_for_the_screen(resumed, undisturbed):
+    ours, whole = read_triggers(resumed), read_triggers(undisturbed)
     new, old = (
         {
             key: row
@@ -123,8 +128,8 @@ def test_a_resumed_search_matches_the_undisturbed_one(stopped, resumed):
         )
 
 
-def test_a_search_writes_the_same_fields(stopped, resumed):
-    released = stopped / "whole.hdf"
+def test_a_search_writes_the_same_fields(samples, resumed):
+    released = samples / "whole.hdf"
     assert_same_fields_and_defaults(resumed[0], released, but={"output", "checkpoint-dir"})
     with h5py.File(resumed[0]) as new, h5py.File(released) as old:
         assert set(old["timing/stage"]) <= set(new["timing/stage"])
