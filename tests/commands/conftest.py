@@ -50,5 +50,6 @@ def pytest_sessionstart():
 def pytest_sessionfinish(session):
     """Lets CTest report a file whose tests were all skipped as skipped."""
     outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
-    if session.exitstatus == 0 and "passed" not in outcomes:
+    fine = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    if fine and "skipped" in outcomes and "passed" not in outcomes:
         session.exitstatus = EXIT_SKIPPED

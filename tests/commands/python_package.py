@@ -1,14 +1,18 @@
 """The Python package, as the build stages it beside the program."""
 
+import os
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from conftest import PROGRAM
 from search_files import RATE, SETTINGS, START
 
 STAGED = Path(PROGRAM).parent / "python"
 
+if not os.environ.get("CI"):
+    pytest.importorskip("cffi")
 sys.path.insert(0, str(STAGED))
 
 import chirpsieve  # noqa: E402
