@@ -2,6 +2,7 @@
 
 #include "app/ranks/messages.h"
 #include "app/ranks/stop_request.h"
+#include "io/input_files.h"
 
 /* More would take the memory's bandwidth from the set-up, and finish little sooner. */
 enum { MOST_THREADS = 8 };
@@ -11,7 +12,7 @@ cs_status cs_inputs_add(cs_search_inputs *inputs, const char *path) {
         return CS_OK;
     CS_TRY(CS_GROW_HOST_ARRAY(&inputs->pool, inputs->paths, inputs->count + 1));
     inputs->paths[inputs->count++] = path;
-    return CS_OK;
+    return cs_input_file_note(path);
 }
 
 static cs_status hash_share(void *context) {

@@ -21,7 +21,7 @@ typedef struct {
     bool collected;
 } cs_search_inputs;
 
-/* NULL adds nothing. */
+/* From now on the file must not change: it may be hashed before it is read. NULL adds nothing. */
 cs_status cs_inputs_add(cs_search_inputs *inputs, const char *path);
 
 cs_status cs_inputs_start_hashing(cs_search_inputs *inputs, const cs_ranks *ranks, int threads);

@@ -102,7 +102,6 @@ def test_a_file_that_changes_before_it_is_hashed(job, name):
         job.folder.joinpath("copy").rename(path)
 
     job.settings["checkpoint_dir"] = job.checkpoint
-    job.settings["injection_filter_rejector_chirp_time_window"] = 1000  # so the bank is read first
     text = "model,gps_time,mass1,mass2,distance\nIMRPhenomD,1000000030,30,20,1e5\n"
     search = hold_at_a_pipe(job, text, replace)
     assert f"{path} changed during the run" in search.communicate(timeout=60)[1]
