@@ -14,10 +14,6 @@ cs_status cs_team_status(const cs_work_queue *queue, cs_status status) {
                                                               : status;
 }
 
-cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status) {
-    return cs_team_agree(queue, cs_team_status(queue, status));
-}
-
 cs_status cs_team_total(const cs_work_queue *queue, cs_status status, int64_t *values,
                         int64_t count) {
     CS_TRY(cs_team_agree(queue, status));

@@ -10,9 +10,6 @@ cs_status cs_team_agree(const cs_work_queue *queue, cs_status status);
 /* Not a step of all ranks: the status, or CS_STOPPED if this rank has been asked to stop. */
 cs_status cs_team_status(const cs_work_queue *queue, cs_status status);
 
-/* As cs_team_agree, and CS_STOPPED on every rank if any has been asked to stop. */
-cs_status cs_team_go_on(const cs_work_queue *queue, cs_status status);
-
 /* Each value becomes the sum of every rank's, or the largest. */
 cs_status cs_team_total(const cs_work_queue *queue, cs_status status, int64_t *values,
                         int64_t count);

@@ -138,7 +138,7 @@ static cs_status do_own_units(runner *self) {
              unit = own_unit_from(loop, unit + 1))
             status = run_own_unit(self, unit);
         any_left = unit < cs_unit_count(loop->grid);
-        CS_TRY(cs_team_largest(queue, cs_team_go_on(queue, status), &any_left, 1));
+        CS_TRY(cs_team_largest(queue, cs_team_status(queue, status), &any_left, 1));
         charge(self, &self->account->waiting_for_work);
     }
     return CS_OK;
