@@ -39,6 +39,16 @@ static uint64_t hash_plan(const cs_bank_plan *plan) {
     return cs_hash_bytes(plan->slices, plan->slice_count * sizeof(cs_slice), hash);
 }
 
+/* It has no file to hash, and the stored plan would fit any other bank of its size. */
+static cs_status add_placed_bank(cs_search_facts *facts, const cs_bank *bank) {
+    uint64_t hash = 0;
+    for (int32_t row = 0; row < bank->count; row++)
+        hash = cs_hash_bytes(&(int64_t){cs_bank_template(bank, row).hash}, sizeof(int64_t), hash);
+    char value[24];
+    snprintf(value, sizeof value, "%016" PRIx64, hash);
+    return add_fact(facts, "the hash of the placed bank", value, CS_FACT_IMPLIED);
+}
+
 static cs_status list_options(const cs_job *job, cs_search_facts *facts) {
     int count = 0;
     const cs_resolved_option *options = cs_options_resolved(job->call->options, &count);
@@ -72,6 +82,8 @@ static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, cs_sea
         CS_TRY(add_hash(facts, name, job->inputs.files[i].hash, job->inputs.paths[i]));
     }
     CS_TRY(add_hash(facts, "the hash of the chunks, gates and PSD", basis->strain_hash, NULL));
+    if (!job->options->bank.bank_file)
+        CS_TRY(add_placed_bank(facts, basis->grid->bank));
     return add_hash(facts, "the hash of the bank's groups", hash_plan(basis->grid->plan), NULL);
 }
 

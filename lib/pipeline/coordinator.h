@@ -11,7 +11,8 @@ typedef struct {
     int32_t chunk_count;
     const double *chunk_seconds; /* analysed in each */
     const cs_bank_plan *plan;
-    int32_t parts; /* without a plan: of each chunk, in the slices' stead */
+    const cs_bank *bank; /* whose rows the plan has */
+    int32_t parts;       /* without a plan: of each chunk, in the slices' stead */
     cs_shelves shelves;
 } cs_unit_grid;
 

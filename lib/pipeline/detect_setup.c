@@ -39,8 +39,10 @@ static cs_status list_chunks(cs_detect *detect) {
                 seconds[count] = (double)cs_span_length(observing->chunks[chunk].analysed);
                 detect->searched[count++] = (cs_detector_chunk){chunk, d};
             }
-    detect->search_grid = (cs_unit_grid){
-        .chunk_count = count, .chunk_seconds = seconds, .plan = &detect->templates.plan};
+    detect->search_grid = (cs_unit_grid){.chunk_count = count,
+                                         .chunk_seconds = seconds,
+                                         .plan = &detect->templates.plan,
+                                         .bank = &detect->templates.bank};
     detect->follow_grid =
         (cs_unit_grid){.chunk_count = observing->chunk_count, .parts = observing->most_segments};
     return CS_OK;

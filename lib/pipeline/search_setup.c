@@ -46,7 +46,8 @@ static cs_status lay_out_units(cs_search *search) {
         seconds[i] = (double)cs_span_length(plan->chunks[i].analysed);
     search->grid = (cs_unit_grid){.chunk_count = plan->chunk_count,
                                   .chunk_seconds = seconds,
-                                  .plan = &search->templates.plan};
+                                  .plan = &search->templates.plan,
+                                  .bank = &search->templates.bank};
     return cs_planned_bank_cut(&search->templates, plan->chunk_count, plan->most_segments);
 }
 

@@ -7,6 +7,7 @@ import struct
 import h5py
 import numpy as np
 import pytest
+from conftest import run
 from search_files import CROWDED, Job, assert_same_triggers, finished_units, read_triggers
 
 HEADER = struct.Struct("=16s3Q")
@@ -115,6 +116,19 @@ def test_a_release_that_would_group_otherwise_resumes_with_the_stored_plan(finis
         assert "revision older-" in file["provenance"].attrs["begun_by"]
     (job.checkpoint / "bank.plan").write_bytes(b"")
     assert "the bank's groups" in job.run(slice_size=500, status=2).stderr
+
+
+def test_a_bank_that_is_placed_otherwise_is_refused_though_the_stored_plan_fits(tmp_path):
+    """With another range in its facts, the checkpoint is as if another processor had placed it."""
+    simulate = "simulate --detectors H1 --duration 32 --sample-rate 1024".split()
+    strain = run(*simulate, "--output-dir", tmp_path).stdout.split()
+    checkpoint = tmp_path / "checkpoint"
+    detect = "detect --min-mass1 30 --min-mass2 30 --max-mass2 40 --device cpu --threads 1".split()
+    detect += ["--strain-files", *strain, "--checkpoint-dir", checkpoint, "--follow-up-rate", 1]
+    run(*detect, "--max-mass1", 40.125, "--output", tmp_path / "candidates.hdf")
+    assert "resuming" in run(*detect, "--max-mass1", 40.125, "--dry-run").stderr
+    rewrite(checkpoint / "bank.plan", rewrite(checkpoint / "units.journal", 0, b"40.125", b"40.25"))
+    assert "the placed bank" in run(*detect, "--max-mass1", 40.25, "--dry-run", status=2).stderr
 
 
 def test_a_damaged_plan_is_made_again(finished):
