@@ -35,17 +35,23 @@ cs_status cs_cuda_cluster(cs_device *device, const cs_clustering *job) {
         job->count, *job);
 }
 
+/* Not in place: there CUB 2.3 to 2.5 can overwrite items before they are read, on a
+ * busy GPU (NVIDIA/cccl issue 1730). */
 cs_status cs_cuda_keep_points(cs_device *device, const cs_point_selection *job, cs_scratch *scratch,
                               int64_t *kept) {
     constexpr size_t COUNT_BYTES = 256;
+    const size_t room = cs_divide_up(job->count, 32) * 32;
+    cs_point *chosen = nullptr;
     size_t bytes = 0;
     /* With no space, it only says how much it needs. */
-    const auto select = [&](char *space) {
-        return cub::DeviceSelect::If(space, bytes, job->points, (int64_t *)scratch->bytes,
+    const auto select = [&](void *space) {
+        return cub::DeviceSelect::If(space, bytes, job->points, chosen, (int64_t *)scratch->bytes,
                                      (int)job->count, is_trigger{*job}, cs_cuda_stream(device));
     };
     CS_CUDA_TRY(select(nullptr));
-    CS_TRY(cs_scratch_reserve(scratch, COUNT_BYTES + bytes));
-    CS_CUDA_TRY(select(scratch->bytes + COUNT_BYTES));
-    return cs_download(device, kept, scratch->bytes, sizeof *kept);
+    CS_TRY(cs_scratch_reserve(scratch, COUNT_BYTES + room * sizeof *chosen + bytes));
+    chosen = (cs_point *)(scratch->bytes + COUNT_BYTES);
+    CS_CUDA_TRY(select(chosen + room));
+    CS_TRY(cs_download(device, kept, scratch->bytes, sizeof *kept));
+    return cs_copy(device, job->points, chosen, *kept * sizeof *chosen);
 }
