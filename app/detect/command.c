@@ -95,12 +95,13 @@ static cs_status prepare(cs_analysis *self) {
     CS_TRY(cs_detect_prepare(&request, &self->detect));
     job->options = &self->detect.options.search;
     CS_TRY(cs_analysis_note_defaults(self));
-    if (self->given->bank_output && job->ranks->rank == 0)
-        CS_TRY(cs_placed_bank_save(self->given->bank_output, &self->detect.placed,
-                                   job->call->options,
-                                   (cs_provenance){.device = self->detect.own.device}));
     const cs_job_basis basis = basis_of(&self->detect);
-    return cs_job_open_journal(job, &basis);
+    /* A checkpoint that refuses this bank still needs the one that was saved for it. */
+    CS_TRY(cs_job_open_journal(job, &basis));
+    if (!self->given->bank_output || job->ranks->rank != 0)
+        return CS_OK;
+    return cs_placed_bank_save(self->given->bank_output, &self->detect.placed, job->call->options,
+                               (cs_provenance){.device = self->detect.own.device});
 }
 
 /* Conditioning one chunk shows most of what can be wrong with the strain or its options. */
