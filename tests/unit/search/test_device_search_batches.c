@@ -56,7 +56,7 @@ static void halving_a_batch_loses_nothing(void **state) {
     scene world = start_scene(16, 2);
     world.settings.low_frequency_cutoff = 510; /* few frequencies, so that each is quick */
     world.settings.cluster_function = CS_CLUSTER_FINDCHIRP;
-    world.settings.cluster_samples = 100;
+    world.settings.cluster_samples = 90; /* too short for valleys to be left out */
     world.settings.snr_threshold = 7;
     scene_add_templates(&world, "SPAtmplt", 1.4, 1.4, 0.1, TEMPLATES);
     scene_make_noise(&world, 1, 1);
