@@ -1,5 +1,7 @@
 """The Python package gives the program's results."""
 
+import shutil
+
 import h5py
 import numpy as np
 import pytest
@@ -111,7 +113,9 @@ def test_banks_and_candidates_are_the_programs(tmp_path):
     theirs = chirpsieve.read_candidates(tmp_path / "c.hdf")
     with h5py.File(tmp_path / "c.hdf") as file:
         assert theirs["L1_snr"].tobytes() == file["candidates/L1/snr"][:].tobytes()
-    outputs = {"output": tmp_path / "ours.hdf", "report": tmp_path / "ours.html"}
+    outputs = {"output": tmp_path / "ours.hdf"}
+    if shutil.which("gnuplot"):
+        outputs["report"] = tmp_path / "ours.html"
     for ours in (
         chirpsieve.detect(strain, bank, **options),
         chirpsieve.detect(paths, files["bank_file"], **options, **outputs),
@@ -122,4 +126,5 @@ def test_banks_and_candidates_are_the_programs(tmp_path):
         assert_same_bits(ours["background"], theirs["background"])
         assert ours.options == theirs.options
     assert theirs["injections"]["stat"][0] > theirs["stat"][0]
-    assert "<img" in outputs["report"].read_text()
+    if "report" in outputs:
+        assert "<img" in outputs["report"].read_text()
