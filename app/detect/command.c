@@ -45,7 +45,8 @@ static cs_status take_in_strain(void *context, const cs_observing *observing, in
 }
 
 static cs_job_basis basis_of(const cs_detect *detect) {
-    cs_job_basis basis = {detect->own.device, &detect->search_grid, 0};
+    cs_job_basis basis = {detect->own.device, &detect->search_grid, 0,
+                          detect->options.population != NULL};
     for (int d = 0; d < detect->observing.count; d++) {
         const cs_observer *observer = &detect->observing.detectors[d];
         const uint64_t own = cs_strain_plan_hash(&observer->options, observer->plan);

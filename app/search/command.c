@@ -39,7 +39,8 @@ static cs_status prepare(cs_job *job, cs_bank_file *bank, cs_search *search) {
                                        .started = job->ranks->started};
     CS_TRY(cs_search_prepare(&request, search));
     const cs_job_basis basis = {search->own.device, &search->grid,
-                                cs_strain_plan_hash(&job->options->strain, search->data.plan)};
+                                cs_strain_plan_hash(&job->options->strain, search->data.plan),
+                                false};
     return cs_job_open_journal(job, &basis);
 }
 

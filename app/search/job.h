@@ -44,6 +44,7 @@ typedef struct {
     const cs_device *device;
     const cs_unit_grid *grid;
     uint64_t strain_hash;
+    bool has_population; /* the list of inputs cannot tell it from a file of injections */
 } cs_job_basis;
 
 /* Resumes from the checkpoint, if there is one. */

@@ -75,6 +75,8 @@ static cs_status list_facts(const cs_job *job, const cs_job_basis *basis, cs_sea
     CS_TRY(add_fact(facts, "--device", device->kind == CS_DEVICE_GPU ? "gpu" : "cpu",
                     CS_FACT_BINDING));
     CS_TRY(list_options(job, facts));
+    if (basis->has_population)
+        CS_TRY(add_fact(facts, "--population", "given", CS_FACT_BINDING));
     for (int i = 0; i < job->inputs.count; i++) {
         char name[32] = "--bank-file";
         if (i > 0)

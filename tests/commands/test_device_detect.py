@@ -155,6 +155,15 @@ def test_a_gap_in_one_detector_leaves_the_other_alone(network):
     np.testing.assert_array_equal(candidates["single_detector"][rows], [0, 1, 0])
 
 
+def test_a_checkpoint_tells_a_population_from_injections(network):
+    signals = network.folder / "either.csv"
+    signals.write_text(HEADER + signal_row(START + 15, distance=2000))
+    options = [*CHEAP, "--gps-end-time", START + 20, "--checkpoint-dir", network.folder / "either"]
+    network.detect("x.hdf", *options, "--population", signals)
+    _, result = network.detect("x.hdf", *options, "--injection-file", signals, status=2)
+    assert "--population" in result.stderr
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
