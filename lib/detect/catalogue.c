@@ -335,7 +335,8 @@ static cs_status conclude(cataloguer *self) {
     if (request->injected_events)
         CS_TRY(find_injections(self));
     cs_p_astro_assign(self->result);
-    return request->injected_events ? cs_campaign_conclude(request->injections, self->result)
+    const double scale = request->options->search.injections.injection_scale_factor;
+    return request->injected_events ? cs_campaign_conclude(request->injections, scale, self->result)
                                     : CS_OK;
 }
 

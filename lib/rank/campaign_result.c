@@ -2,7 +2,7 @@
 
 #include "lib/waveform/binary.h"
 
-cs_status cs_campaign_conclude(cs_injections injected, cs_candidates *result) {
+cs_status cs_campaign_conclude(cs_injections injected, double scale_factor, cs_candidates *result) {
     cs_pool pool = {0};
     cs_injection_outcome *outcomes = NULL;
     int64_t count = 0;
@@ -15,10 +15,10 @@ cs_status cs_campaign_conclude(cs_injections injected, cs_candidates *result) {
             continue;
         found->mass1 = in->binary.source.mass1;
         found->mass2 = in->binary.source.mass2;
-        found->distance = in->distance;
+        found->distance = in->distance * scale_factor;
         if (found->analysed && in->distance > 0)
             outcomes[count++] = (cs_injection_outcome){cs_chirp_mass(&in->binary.source),
-                                                       in->distance, in->snr, found->ifar_years};
+                                                       found->distance, in->snr, found->ifar_years};
     }
     const cs_status status = cs_sensitivity_measure(
         outcomes, count, cs_intervals_seconds(result->live), &result->sensitivity);

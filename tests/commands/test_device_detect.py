@@ -164,6 +164,21 @@ def test_a_checkpoint_tells_a_population_from_injections(network):
     assert "--population" in result.stderr
 
 
+def test_scaled_injections_count_at_the_distance_that_they_were_given(network):
+    results = []
+    for factor in 1, 4:
+        campaign = network.folder / "scaled.csv"
+        rows = [signal_row(START + 5 + 2 * i, distance=(800 + 400 * i) / factor) for i in range(24)]
+        campaign.write_text(HEADER + "".join(rows))
+        options = ["--injection-file", campaign, "--injection-scale-factor", factor, *CHEAP]
+        output, _ = network.detect("x.hdf", *options, "--gps-end-time", START + 70)
+        reach = read(output, "sensitivity")["distance_mpc"]
+        results.append([read(output, "injections")["distance"], reach])
+    for plain, scaled in zip(*results, strict=True):
+        assert len(plain) > 0
+        np.testing.assert_allclose(scaled, plain)
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
