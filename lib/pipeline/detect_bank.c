@@ -12,7 +12,7 @@ static cs_status measure_noise(cs_detect *detect, const cs_detect_options *given
         const cs_detect_input *input = &request->inputs[d];
         detectors[d] = (cs_noise_witness){
             .source = input->source, .rate = input->rate, .held = input->allowed};
-        CS_TRY(cs_detect_strain_options(given, input->detector, &detectors[d].options));
+        CS_TRY(cs_detect_input_options(given, input, &detectors[d].options));
     }
     return cs_noise_of_strain(detectors, request->input_count, band, detect->own.request.threads,
                               &detect->placed.pool, curve);

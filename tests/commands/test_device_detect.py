@@ -179,6 +179,23 @@ def test_scaled_injections_count_at_the_distance_that_they_were_given(network):
         np.testing.assert_allclose(scaled, plain)
 
 
+@pytest.mark.parametrize("placed", [False, True])
+def test_a_detector_may_cover_only_part_of_the_span_asked_for(network, tmp_path, placed):
+    layout = ["--gps-start-time", START + 40, "--duration", 40, "--sample-rate", 1024]
+    run("simulate", "--detectors", "L1", "--output-dir", tmp_path, *layout)
+    ranges = "--min-mass1 30 --max-mass1 35 --min-mass2 30 --max-mass2 35".split()
+    inputs = ["--strain-files", network.strain["H1"], *tmp_path.glob("*.hdf5")]
+    inputs += ranges if placed else ["--bank-file", network.bank]
+    span = ["--gps-start-time", START + 10, "--gps-end-time", START + 100]
+    run("detect", *inputs, *span, *CHEAP, "--device", DEVICE, "--output", tmp_path / "part.hdf")
+    searched = read(tmp_path / "part.hdf", "searched")
+    for name, times in ("H1", (11, 99)), ("L1", (42, 78)):
+        assert (
+            *searched[f"{name}/start_time"] - START,
+            *searched[f"{name}/end_time"] - START,
+        ) == times
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
