@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "lib/detect/defaults.h"
 #include "lib/pipeline/detect.h"
 #include "lib/pipeline/input_setup.h"
@@ -27,14 +28,24 @@ cs_status cs_detect_input_options(const cs_detect_options *given, const cs_detec
     return CS_OK;
 }
 
+/* One that has nothing to search is left out, unless no other can have. */
 static cs_status open_detector(cs_detect *detect, int index, cs_strain_request wanted) {
     const cs_detect_input *input = &detect->request.inputs[index];
-    cs_observer *observer = &detect->observing.detectors[index];
+    const bool has_others = detect->observing.count > 0 || index + 1 < detect->request.input_count;
+    cs_observer *observer = &detect->observing.detectors[detect->observing.count++];
     observer->allowed = input->allowed;
     CS_TRY(cs_detector_find(input->detector, &observer->site));
     CS_TRY(cs_detect_input_options(&detect->options, input, &observer->options));
     wanted.options = &observer->options;
     const cs_status status = cs_strain_open(input->source, &wanted, &observer->strain);
+    if (status != CS_OK && has_others && observer->strain &&
+        cs_strain_plan_of(observer->strain)->is_empty) {
+        cs_warn("%s is not searched: %s", input->detector, cs_error_message());
+        cs_strain_close(observer->strain);
+        *observer = (cs_observer){0};
+        detect->observing.count--;
+        return CS_OK;
+    }
     if (status != CS_OK) {
         cs_error_prefix("%s", input->detector);
         return status;
@@ -76,8 +87,8 @@ static cs_status open_strain(void *context, cs_strain_request wanted) {
     const double started = cs_now();
     observing->slides = detect->options.slides;
     observing->slide_step = detect->options.slide_step;
-    while (observing->count < request->input_count)
-        CS_TRY(open_detector(detect, observing->count++, wanted));
+    for (int index = 0; index < request->input_count; index++)
+        CS_TRY(open_detector(detect, index, wanted));
     CS_TRY(cs_observing_lay_out(observing));
     CS_TRY(list_chunks(detect));
     detect->survey_seconds = cs_now() - started;

@@ -90,7 +90,9 @@ cs_status cs_strain_open(cs_strain_source source, const cs_strain_request *reque
                              opened->state_count * CS_SURVEY_BYTES_A_SECOND));
     CS_TRY(status);
     CS_TRY(cs_strain_choose_runs(opened));
-    CS_TRY(cs_strain_lay_out(opened));
+    const cs_status laid_out = cs_strain_lay_out(opened);
+    opened->plan.is_empty = laid_out == CS_BAD_INPUT;
+    CS_TRY(laid_out);
     estimate_memory(opened);
     return list_inputs(opened);
 }

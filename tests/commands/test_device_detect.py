@@ -196,6 +196,18 @@ def test_a_detector_may_cover_only_part_of_the_span_asked_for(network, tmp_path,
         ) == times
 
 
+def test_a_detector_with_nothing_to_search_is_left_out(network):
+    segments = network.folder / "elsewhere.txt"
+    segments.write_text(f"{START + 900} {START + 1000}\n")
+    options = [*CHEAP, "--gps-end-time", START + 40, "--segment-file"]
+    three = {"detectors": ("H1", "L1", "V1"), "ranks": 2}
+    output, result = network.detect("x.hdf", *options, f"H1:{segments}", **three)
+    assert result.stderr.count("H1 is not searched") == 1
+    candidates = read(output)
+    assert "H1/snr" not in candidates and list(rows_near(candidates, SIGNALS[0])) == [0]
+    assert "nothing is left" in network.detect("x.hdf", *options, segments, status=2)[1].stderr
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
