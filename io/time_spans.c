@@ -20,14 +20,15 @@ static const char *fault_of(cs_interval time) {
     return time.end < time.start ? "it is before the start; give the end, not a duration" : NULL;
 }
 
-enum { START, END, DETECTOR };
+enum { START, END, DETECTOR, THIRD };
 static const cs_text_column text_columns[] = {
     {"start|gps_start|start_time|gps_start_time|begin", CS_TEXT_TIME, true},
     {"end|stop|gps_end|gps_stop|end_time|stop_time|gps_end_time", CS_TEXT_TIME, true},
-    {"detector|ifo", CS_TEXT_WORD, false}};
+    {"detector|ifo", CS_TEXT_WORD, false},
+    {"duration_or_detector", CS_TEXT_WORD, false}};
 /* Without a header: plain pairs; GWOSC's lists add the duration; segwizard's a number too. */
 static const cs_text_schema text_schema = {text_columns, CS_COUNT_OF(text_columns),
-                                           "start end|start end -|- start end -",
+                                           "start end|start end duration_or_detector|- start end -",
                                            .max_rows = MAX_ROWS};
 
 static bool names_detectors(const char *text) {
@@ -42,10 +43,12 @@ static cs_status read_text(cs_pool *pool, cs_text_stream *stream, cs_time_spans 
     CS_TRY(cs_text_table_parse(pool, stream, &text_schema, &table));
     CS_TRY(CS_HOST_ARRAY(pool, spans->items, table.row_count));
     const char *const *detectors = table.columns[DETECTOR].words;
+    const char *const *thirds = table.columns[THIRD].words;
     for (int64_t row = 0; row < table.row_count; row++) {
+        const char *third = thirds && names_detectors(thirds[row]) ? thirds[row] : "";
         const cs_time_span span = {
             {table.columns[START].numbers[row], table.columns[END].numbers[row]},
-            detectors ? detectors[row] : "",
+            detectors ? detectors[row] : third,
             NULL};
         if (fault_of(span.time))
             return cs_text_table_refuse(&table, row, END, "%s", fault_of(span.time));

@@ -208,6 +208,13 @@ def test_a_detector_with_nothing_to_search_is_left_out(network):
     assert "nothing is left" in network.detect("x.hdf", *options, segments, status=2)[1].stderr
 
 
+def test_a_veto_without_a_header_keeps_to_its_detector(network):
+    vetoes = network.folder / "bare.txt"
+    vetoes.write_text(f"{START + 10} {START + 30} L1\n{START + 50} {START + 55} 5\n")
+    notes = network.detect("x.hdf", "--veto-file", vetoes, "--dry-run")[1].stderr
+    assert "vetoes 5 s of H1" in notes and "vetoes 25 s of L1" in notes
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
