@@ -1,6 +1,7 @@
 #include "lib/detect/defaults.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "kernels/follow.h"
 #include "lib/detector.h"
@@ -225,6 +226,9 @@ static cs_status suggest_thresholds(cs_options *options, strain_summary strain, 
     CS_TRY(suggest(options, "snr-threshold", work < 2e6 ? 4.75 : bank.count < 30000 ? 5.25 : 5.5));
     CS_TRY(
         suggest(options, "follow-up-rate", ceil(fmax(bank.count / 80000.0, 500 / strain.seconds))));
+    const char *bins = settings_of(options)->search.bank.chisq_bins;
+    if (bins && strcmp(bins, "0") == 0) /* the sine-Gaussians need its bins */
+        return CS_OK;
     CS_TRY(cs_options_suggest(options, "chisq-bins", chisq_bins));
     CS_TRY(suggest(options, "sgchisq-snr-threshold", 5.5));
     return cs_options_suggest(options, "sgchisq-locations", tiles);

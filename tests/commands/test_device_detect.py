@@ -215,6 +215,13 @@ def test_a_veto_without_a_header_keeps_to_its_detector(network):
     assert "vetoes 5 s of H1" in notes and "vetoes 25 s of L1" in notes
 
 
+def test_the_chi_squared_can_be_turned_off(network):
+    output, _ = network.detect("x.hdf", *CHEAP, "--gps-end-time", START + 40, "--chisq-bins", 0)
+    candidates = read(output)
+    assert list(rows_near(candidates, SIGNALS[0])) == [0] and np.isfinite(candidates["stat"]).all()
+    assert np.isnan([candidates["H1/reduced_chisq"], candidates["L1/reduced_chisq"]]).all()
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
