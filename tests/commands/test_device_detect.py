@@ -222,6 +222,11 @@ def test_the_chi_squared_can_be_turned_off(network):
     assert np.isnan([candidates["H1/reduced_chisq"], candidates["L1/reduced_chisq"]]).all()
 
 
+def test_options_to_keep_the_loudest_are_said_to_have_no_effect(network):
+    options = ["--keep-loudest-interval", 1, "--keep-loudest-num", 5, "--dry-run"]
+    assert "without effect: --keep-loudest-interval" in network.detect("x.hdf", *options)[1].stderr
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
