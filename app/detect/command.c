@@ -59,18 +59,22 @@ static cs_status open_store(void *context, int run, cs_store_kind kind, int64_t 
                             cs_unit_store *store) {
     static const char *const folders[CS_RUN_COUNT][CS_STORE_KINDS] = {
         {NULL, NULL, "events"}, {"injected-triggers", NULL, "injected-events"}};
+    static const char *const names[CS_RUN_COUNT][CS_STORE_KINDS] = {
+        {NULL, NULL, "the follow-up"},
+        {"the search with injections", NULL, "the follow-up with injections"}};
     cs_analysis *self = context;
     const cs_job_basis basis = basis_of(&self->detect);
     cs_journal *journal = &self->journals[run][kind];
     cs_progress_line_end(&self->job.progress);
-    self->job.progress = (cs_progress_line){0};
+    self->job.progress = (cs_progress_line){.verb = kind == CS_STORE_EVENTS ? "followed up" : NULL};
     if (run == CS_RUN_PLAIN && kind == CS_STORE_TRIGGERS) {
         *store = self->job.store;
         return CS_OK;
     }
     *store = cs_journal_store(journal);
     store->unit_count = unit_count;
-    return cs_job_open_further_journal(&self->job, &basis, folders[run][kind], unit_count, journal);
+    return cs_job_open_further_journal(&self->job, &basis, folders[run][kind], names[run][kind],
+                                       unit_count, journal);
 }
 
 static cs_status prepare(cs_analysis *self) {

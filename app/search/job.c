@@ -74,14 +74,20 @@ static cs_status explain_stop(cs_job *job) {
     if (!folder)
         return cs_fail(CS_STOPPED, "stopped early, with nothing kept; --checkpoint-dir would let "
                                    "a search resume");
-    if (job->journal.unit_count == 0)
+    if (job->pass.unit_count == 0)
         return cs_fail(CS_STOPPED, "stopped early; the same command resumes");
     CS_TRY(cs_journal_sync(&job->journal));
+    const int64_t kept = CS_MAX(job->pass.finished_count, job->progress.units_done);
+    if (job->pass.name)
+        return cs_fail(CS_STOPPED,
+                       "stopped early, with %" PRId64 " of %" PRId64
+                       " units of %s, and all earlier "
+                       "passes, kept in %s; the same command resumes",
+                       kept, job->pass.unit_count, job->pass.name, folder);
     return cs_fail(CS_STOPPED,
                    "stopped early, with %" PRId64 " of %" PRId64 " units kept in %s; the same "
                    "command resumes",
-                   CS_MAX(job->finished_count, job->progress.units_done), job->journal.unit_count,
-                   folder);
+                   kept, job->pass.unit_count, folder);
 }
 
 cs_status cs_job_end(cs_job *job, cs_status status) {

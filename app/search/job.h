@@ -21,8 +21,12 @@ typedef struct {
     cs_progress_line progress;
     cs_plan_bytes stored_plan;
     cs_journal journal;
-    cs_unit_store store;       /* the journal */
-    int64_t finished_count;    /* of its units, on all ranks, when it was opened */
+    cs_unit_store store;    /* the journal */
+    int64_t finished_count; /* of its units, on all ranks, when it was opened */
+    struct cs_job_pass {
+        const char *name; /* NULL for the first */
+        int64_t unit_count, finished_count;
+    } pass;                    /* the latest that a checkpoint keeps */
     const char *begun_by;      /* on rank 0: what an earlier run ran on, if this one differs */
     cs_rank_account *accounts; /* every rank's, after cs_job_gather */
     cs_timing timing;          /* likewise, on rank 0 */
@@ -51,9 +55,9 @@ typedef struct {
 cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis);
 
 /* For a later pass, once the first is complete. It is part of the checkpoint if it has a subfolder.
- * The caller closes it. */
+ * `name` is then what a stop calls the pass. The caller closes it. */
 cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
-                                      int64_t unit_count, cs_journal *journal);
+                                      const char *name, int64_t unit_count, cs_journal *journal);
 
 /* After the units: the ranks' accounts, their timing, and the hashes. */
 cs_status cs_job_gather(cs_job *job, const cs_device *device, const cs_rank_account *own,

@@ -34,7 +34,8 @@ static void show(cs_progress_line *line, const cs_progress *progress) {
     char duration[64], text[160];
     describe_duration(is_last ? elapsed : (progress->total_work - progress->work_done) / rate,
                       duration, sizeof duration);
-    snprintf(text, sizeof text, "searched %3.0f%% (%lld of %lld units), %s %s%s",
+    snprintf(text, sizeof text, "%s %3.0f%% (%lld of %lld units), %s %s%s",
+             line->verb ? line->verb : "searched",
              floor(100 * progress->work_done / progress->total_work),
              (long long)progress->units_done, (long long)progress->total_units,
              is_last ? "in" : "about", duration, is_last ? "" : " left");
@@ -50,7 +51,8 @@ static void report(void *context, const cs_progress *progress) {
     if (line->started > 0)
         show(line, progress);
     else
-        *line = (cs_progress_line){.on_terminal = isatty(STDERR_FILENO),
+        *line = (cs_progress_line){.verb = line->verb,
+                                   .on_terminal = isatty(STDERR_FILENO),
                                    .started = cs_now(),
                                    .work_at_start = progress->work_done,
                                    .last_shown = -INFINITY};

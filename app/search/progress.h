@@ -6,6 +6,7 @@
 
 /* Starts as {0}. */
 typedef struct {
+    const char *verb; /* NULL: "searched" */
     bool on_terminal, line_is_open;
     double started, work_at_start, last_shown;
     int64_t units_done;

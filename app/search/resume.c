@@ -178,13 +178,17 @@ static cs_status open_journal(cs_job *job, const cs_job_basis *basis, journal_pl
 }
 
 cs_status cs_job_open_further_journal(cs_job *job, const cs_job_basis *basis, const char *subfolder,
-                                      int64_t unit_count, cs_journal *journal) {
+                                      const char *name, int64_t unit_count, cs_journal *journal) {
     journal_place place = {NULL, unit_count, journal};
     if (subfolder && job->options->checkpoint_dir)
         CS_TRY(cs_text_format(&job->pool, &place.folder, "%s/%s", job->options->checkpoint_dir,
                               subfolder));
-    job->finished_count = job->journal.unit_count;
-    return open_journal(job, basis, place, &(int64_t){0});
+    job->pass.finished_count = job->pass.unit_count;
+    int64_t finished_count = 0;
+    CS_TRY(open_journal(job, basis, place, &finished_count));
+    if (subfolder)
+        job->pass = (struct cs_job_pass){name, unit_count, finished_count};
+    return CS_OK;
 }
 
 cs_status cs_options_for_checkpoint(const cs_invocation *call, cs_search_options *options) {
@@ -242,6 +246,7 @@ cs_status cs_job_open_journal(cs_job *job, const cs_job_basis *basis) {
     const journal_place place = {job->options->checkpoint_dir, cs_unit_count(basis->grid),
                                  &job->journal};
     CS_TRY(open_journal(job, basis, place, &job->finished_count));
+    job->pass = (struct cs_job_pass){NULL, place.unit_count, job->finished_count};
     job->store = cs_journal_store(&job->journal);
     return cs_job_check_outputs(job, NULL, 0); /* against the checkpoint itself */
 }

@@ -41,7 +41,7 @@ typedef struct {
     cs_injections population; /* none: a broad prior */
     cs_injections injections; /* the search runs again with them, unless `items` is NULL */
     cs_work_queue queue;
-    cs_progress_listener listener; /* for each run's first pass */
+    cs_progress_listener listener; /* hears of each pass in turn */
     /* If not NULL, runs as soon as the strain is laid out, on the only thread that may then talk to
      * other ranks. */
     cs_status (*strain_opened)(void *context, const cs_observing *observing, int threads);

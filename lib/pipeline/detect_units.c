@@ -152,6 +152,7 @@ cs_status cs_detect_follow_up(cs_detect *detect, int run, const int32_t *owners)
                                .grid = &detect->follow_grid,
                                .store = &detect->stores[run][CS_STORE_EVENTS],
                                .owners = owners,
+                               .listener = detect->request.listener,
                                .device = detect->own.device,
                                .started = cs_now()};
     const cs_follower_job job = follower_job(detect, run);

@@ -125,20 +125,41 @@ static cs_status run_own_unit(runner *self, int64_t unit) {
                                .next_chunk = later < grid->chunk_count ? later : CS_NO_CHUNK});
 }
 
-/* The ranks meet now and then, to hear whether one has failed or been told to stop. */
+static void report_count(const cs_unit_loop *loop, int64_t done) {
+    const int64_t total = cs_unit_count(loop->grid);
+    if (loop->queue->rank == 0 && loop->listener.report)
+        loop->listener.report(loop->listener.context,
+                              &(cs_progress){(double)total, (double)done, total, done});
+}
+
+/* The ranks meet now and then, to count their units and to hear whether one has failed or been
+ * told to stop. */
 static cs_status do_own_units(runner *self) {
     const double meeting_interval = 5;
     const cs_unit_loop *loop = self->loop;
     const cs_work_queue *queue = loop->queue;
-    for (int64_t unit = own_unit_from(loop, 0), any_left = true; any_left;) {
+    const int64_t total = cs_unit_count(loop->grid);
+    int64_t done = 0;
+    for (int64_t unit = 0; unit < total; unit++)
+        done += loop->owners[unit] < 0;
+    report_count(loop, done);
+    for (int64_t unit = own_unit_from(loop, 0); done < total;) {
         const double meeting = cs_now() + meeting_interval;
         cs_status status = CS_OK;
-        for (; status == CS_OK && unit < cs_unit_count(loop->grid) && cs_now() < meeting &&
-               !queue->stopping(queue->context);
-             unit = own_unit_from(loop, unit + 1))
+        int64_t own = 0;
+        for (; unit < total && cs_now() < meeting && !queue->stopping(queue->context);
+             unit = own_unit_from(loop, unit + 1)) {
             status = run_own_unit(self, unit);
-        any_left = unit < cs_unit_count(loop->grid);
-        CS_TRY(cs_team_largest(queue, cs_team_status(queue, status), &any_left, 1));
+            if (status != CS_OK)
+                break;
+            report_count(loop, done + ++own);
+        }
+        int64_t all = own;
+        CS_TRY(cs_team_total(queue, CS_OK, &all, 1)); /* a stop, too, says how many are kept */
+        done += all;
+        if (all > own)
+            report_count(loop, done);
+        CS_TRY(cs_team_agree(queue, cs_team_status(queue, status)));
         charge(self, &self->account->waiting_for_work);
     }
     return CS_OK;

@@ -2,11 +2,13 @@
 
 import csv
 import os
+import re
+import subprocess
 
 import h5py
 import numpy as np
 import pytest
-from conftest import DEVICE, run
+from conftest import DEVICE, command_line, run
 
 START, SECONDS, YEAR = 1_000_000_000, 160, 31_557_600
 HEADER = "model,gps_time,mass1,mass2,ra,dec,inclination,polarization,snr,distance,detector\n"
@@ -225,6 +227,24 @@ def test_the_chi_squared_can_be_turned_off(network):
 def test_options_to_keep_the_loudest_are_said_to_have_no_effect(network):
     options = ["--keep-loudest-interval", 1, "--keep-loudest-num", 5, "--dry-run"]
     assert "without effect: --keep-loudest-interval" in network.detect("x.hdf", *options)[1].stderr
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_the_follow_up_shows_its_progress(network, ranks):
+    notes = network.usual("x.hdf", ranks=ranks)[1].stderr
+    assert notes.count("searched 100%") == notes.count("followed up 100%") == 1
+
+
+def test_a_stop_in_the_follow_up_counts_its_units(network):
+    inputs = ["--strain-files", *network.strain.values(), "--bank-file", network.bank]
+    slow = "--device cpu --threads 1 --snr-threshold 4 --follow-up-rate 20 --segment-length 16"
+    command = ["detect", *inputs, *slow.split(), "--checkpoint-dir", network.folder / "stopped"]
+    command += ["--output", network.folder / "x.hdf"]
+    with subprocess.Popen(command_line(*command), stderr=subprocess.PIPE, text=True) as process:
+        assert any("followed up" in line for line in process.stderr)
+        process.terminate()
+        kept = re.search(r"with (\d+ of \d+) units of the follow-up", process.stderr.read())
+    assert f"events: {kept[1]} units are finished" in run(*command).stderr
 
 
 def test_no_trigger_gives_empty_columns(network):

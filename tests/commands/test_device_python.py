@@ -128,3 +128,10 @@ def test_banks_and_candidates_are_the_programs(tmp_path):
     assert theirs["injections"]["stat"][0] > theirs["stat"][0]
     if "report" in outputs:
         assert "<img" in outputs["report"].read_text()
+
+
+def test_detect_reports_the_progress_of_both_passes(job):
+    shares = []
+    bank = {"mass1": [30], "mass2": [30]}
+    chirpsieve.detect(job.strain, bank, device=DEVICE, progress=shares.append)
+    assert shares.count(0) == shares.count(1) == 2
