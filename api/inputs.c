@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "api/table.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "io/bank/inputs.h"
 #include "io/detect_files.h"
@@ -81,12 +82,25 @@ cs_status cs_job_strain(cs_job_run *run, const cs_strain_options *options,
     return add_noise(run, source);
 }
 
+static void warn_of_unused_noise(const chirpsieve_job *job, const cs_detect_input *inputs,
+                                 int count) {
+    for (int i = 0; i < job->noise_count; i++) {
+        const char *detector = job->noises[i].detector;
+        bool is_used = !detector;
+        for (int d = 0; d < count && !is_used; d++)
+            is_used = strcasecmp(detector, inputs[d].detector) == 0;
+        if (!is_used)
+            cs_warn("the PSD of %s is not used, as there is no strain of it", detector);
+    }
+}
+
 cs_status cs_job_network(cs_job_run *run, cs_detect_input inputs[CS_NETWORK_SIZE], int *count) {
     CS_TRY(cs_options_resolve(run->options));
     const cs_detect_options *given = cs_options_settings(run->options);
     cs_detector_files *list = NULL;
     CS_TRY(cs_job_list_detectors(run, &given->search.strain, given->channel_names, &list, count));
     CS_TRY(cs_detect_inputs_make(&run->pool, given, list, inputs, count));
+    warn_of_unused_noise(run->job, inputs, *count);
     for (int d = 0; d < *count; d++)
         CS_TRY(add_noise(run, &inputs[d].source));
     return CS_OK;

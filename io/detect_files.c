@@ -62,6 +62,10 @@ cs_status cs_detect_inputs_make(cs_pool *pool, const cs_detect_options *given,
                                       .rate = files[d].rate,
                                       .held = files[d].held,
                                       .source = cs_strain_of_detector(&files[d])};
+    const char *names[CS_NETWORK_SIZE] = {0};
+    for (int d = 0; d < count; d++)
+        names[d] = files[d].detector;
+    cs_detect_warn_of_unused(given, (cs_texts){names, count});
     *detector_count = count;
     return apply_vetoes(pool, given, inputs, count);
 }

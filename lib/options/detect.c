@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "kernels/follow.h"
 #include "lib/detector.h"
@@ -102,13 +103,16 @@ cs_status cs_detect_options_finish(const cs_options *given, cs_pool *pool,
     return cs_search_options_finish(given, pool, &options->search);
 }
 
+static bool names_detector(const char *item) {
+    return strcspn(item, ":") == 2 && item[2] && cs_name_is_one_of(item, 2, CS_DETECTOR_NAMES);
+}
+
 static cs_status choose(const char *option, cs_texts items, const char *detector,
                         const char **chosen) {
     const char *own = NULL, *common = NULL;
     for (int i = 0; i < items.count; i++) {
         const char *item = items.items[i];
-        const bool is_named =
-            strcspn(item, ":") == 2 && item[2] && cs_name_is_one_of(item, 2, CS_DETECTOR_NAMES);
+        const bool is_named = names_detector(item);
         if (is_named && strncasecmp(item, detector, 2) != 0)
             continue;
         if (is_named ? own : common)
@@ -134,4 +138,24 @@ cs_status cs_detect_strain_options(const cs_detect_options *options, const char 
         return cs_fail(CS_BAD_INPUT, "give %s only one of --psd-file, --asd-file and --psd-model",
                        detector);
     return CS_OK;
+}
+
+static void warn_of_unused(const char *option, cs_texts items, cs_texts detectors) {
+    for (int i = 0; i < items.count; i++) {
+        const char *item = items.items[i];
+        bool is_used = !names_detector(item);
+        for (int d = 0; d < detectors.count; d++)
+            is_used |= strncasecmp(item, detectors.items[d], 2) == 0;
+        if (!is_used)
+            cs_warn("--%s %s is not used, as there is no strain of %.2s", option, item, item);
+    }
+}
+
+void cs_detect_warn_of_unused(const cs_detect_options *options, cs_texts detectors) {
+    warn_of_unused("channel-name", options->channel_names, detectors);
+    warn_of_unused("segment-file", options->segment_files, detectors);
+    warn_of_unused("gating-file", options->gating_files, detectors);
+    warn_of_unused("psd-file", options->psd_files, detectors);
+    warn_of_unused("asd-file", options->asd_files, detectors);
+    warn_of_unused("psd-model", options->psd_models, detectors);
 }

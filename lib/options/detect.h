@@ -34,4 +34,7 @@ cs_status cs_detect_options_finish(const cs_options *given, cs_pool *pool,
 cs_status cs_detect_strain_options(const cs_detect_options *options, const char *detector,
                                    cs_strain_options *strain);
 
+/* Of each IFO:VALUE that is for none of these detectors. */
+void cs_detect_warn_of_unused(const cs_detect_options *options, cs_texts detectors);
+
 #endif

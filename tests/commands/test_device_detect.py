@@ -247,6 +247,13 @@ def test_a_stop_in_the_follow_up_counts_its_units(network):
     assert f"events: {kept[1]} units are finished" in run(*command).stderr
 
 
+def test_a_value_for_a_detector_without_strain_is_warned_of(network):
+    options = ["--psd-file", "V1:psd.txt", "--gating-file", "v1:gates.txt", "--dry-run"]
+    options += ["--psd-model", "H1:aLIGOZeroDetHighPower"]
+    notes = network.detect("x.hdf", *options, ranks=2)[1].stderr
+    assert re.findall(r"--\S+ (\S+) is not used", notes) == ["v1:gates.txt", "V1:psd.txt"]
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0

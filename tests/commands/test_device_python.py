@@ -57,6 +57,12 @@ def test_side_files_and_psds_apply_to_arrays(job, tmp_path):
     assert_same_bits(search(job, **paths | {"psd_file": None, "psd": WHITE}), theirs)
 
 
+def test_a_psd_for_a_detector_without_strain_is_warned_of(job, caplog):
+    psd = {"H1": WHITE, "V1": WHITE}
+    chirpsieve.detect(job.strain, {"mass1": [30], "mass2": [30]}, psd=psd, device=DEVICE)
+    assert "PSD of V1 is not used" in caplog.text and "PSD of H1" not in caplog.text
+
+
 def test_snr_series_is_the_plain_matched_filter(job):
     """Three segments of 32 s, each 22 s after the last, in double precision."""
     samples, mass = job.samples[: 76 * RATE], mass_of(3)
