@@ -11,7 +11,8 @@ enum {
     USUAL_RATE = 2048,
     LONGEST_TEMPLATE = 512,
     LONGEST_SEGMENT = 2048,
-    LEAST_FOR_ANY_SETTINGS = 64
+    LEAST_FOR_ANY_SETTINGS = 64,
+    NEGLIGIBLE_RATIO = 16
 };
 
 /* PyCBC's production settings. */
@@ -21,8 +22,9 @@ static const char tiles[] = "mtotal>30:20-15,20-30,20-45,20-60,20-75,20-90,20-10
 
 typedef struct {
     double seconds; /* the most that a detector has */
-    double stretch; /* the longest unbroken one, unless some detector has only very short ones */
-    int32_t rate;   /* divides every detector's */
+    double
+        stretch;  /* the longest unbroken one, unless a detector that matters has only short ones */
+    int32_t rate; /* divides every detector's */
     double light_time;
 } strain_summary;
 
@@ -55,33 +57,44 @@ static int32_t common_divisor(int32_t a, int32_t b) {
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
+/* Settings for short data cost every detector sensitivity, which one with a sliver of another's
+ * time, or with nothing to search, cannot repay. */
+static bool matters(const cs_detect_options *given, const cs_detect_input *inputs,
+                    const double *seconds, int count, int index) {
+    for (int d = 0; d < count; d++)
+        if (seconds[d] > NEGLIGIBLE_RATIO * seconds[index] &&
+            !cs_detect_input_is_empty(given, &inputs[d]))
+            return false;
+    return !cs_detect_input_is_empty(given, &inputs[index]);
+}
+
 static cs_status summarise_strain(const cs_options *options, const cs_detect_input *inputs,
                                   int count, strain_summary *summary) {
     const cs_strain_options *strain = &settings_of(options)->search.strain;
     const double first = (double)strain->gps_start_time,
                  last = strain->gps_end_time ? (double)strain->gps_end_time : INFINITY;
     const cs_detector *sites[CS_NETWORK_SIZE] = {0};
-    double shortest = INFINITY;
+    double seconds[CS_NETWORK_SIZE] = {0}, longest[CS_NETWORK_SIZE] = {0};
     *summary = (strain_summary){.seconds = 1};
     for (int d = 0; d < count; d++) {
-        double seconds = 0, longest = 0;
         for (int64_t i = 0; i < inputs[d].held.count; i++) {
             const cs_interval held = inputs[d].held.items[i];
             const double length = fmax(fmin(held.end, last) - fmax(held.start, first), 0);
-            seconds += length;
-            longest = fmax(longest, length);
+            seconds[d] += length;
+            longest[d] = fmax(longest[d], length);
         }
-        summary->seconds = fmax(summary->seconds, seconds);
-        summary->stretch = fmax(summary->stretch, longest);
-        shortest = fmin(shortest, longest);
+        summary->seconds = fmax(summary->seconds, seconds[d]);
+        summary->stretch = fmax(summary->stretch, longest[d]);
         summary->rate = common_divisor(summary->rate, inputs[d].rate);
         CS_TRY(cs_detector_find(inputs[d].detector, &sites[d]));
         for (int other = 0; other < d; other++)
             summary->light_time =
                 fmax(summary->light_time, cs_light_travel_time(sites[d], sites[other]));
     }
-    if (shortest < LEAST_FOR_ANY_SETTINGS)
-        summary->stretch = shortest;
+    for (int d = 0; d < count; d++)
+        if (longest[d] < fmin(summary->stretch, LEAST_FOR_ANY_SETTINGS) &&
+            matters(settings_of(options), inputs, seconds, count, d))
+            summary->stretch = longest[d];
     return CS_OK;
 }
 
@@ -105,7 +118,7 @@ static cs_status suggest_psd(cs_options *options, strain_summary strain) {
 
 cs_status cs_suggest_for_strain(cs_options *options, const cs_detect_input *inputs, int count) {
     strain_summary strain;
-    CS_TRY(cs_options_resolve(options));
+    CS_TRY(settle(options, "autogating-threshold", 50)); /* it bears on what is too short */
     CS_TRY(summarise_strain(options, inputs, count, &strain));
     const bool is_short = strain.stretch < 512;
     CS_TRY(suggest(options, "sample-rate", sample_rate_for(strain.rate)));
@@ -115,7 +128,6 @@ cs_status cs_suggest_for_strain(cs_options *options, const cs_detect_input *inpu
     CS_TRY(suggest(options, "pad-data", is_short ? 1 : 4));
     CS_TRY(suggest(options, "taper-data", 1));
     CS_TRY(cs_options_suggest(options, "allow-zero-padding", "true"));
-    CS_TRY(suggest(options, "autogating-threshold", 50));
     CS_TRY(suggest(options, "autogating-cluster", 0.5));
     CS_TRY(suggest(options, "autogating-pad", is_short ? 1 : 4));
     return suggest_psd(options, strain);

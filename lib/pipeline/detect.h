@@ -106,10 +106,6 @@ void cs_detect_release(cs_detect *detect);
 
 /* The rest is for its own steps. */
 
-/* The strain's options for one input, which need not cover all the time that they ask for. */
-cs_status cs_detect_input_options(const cs_detect_options *given, const cs_detect_input *input,
-                                  cs_strain_options *options);
-
 /* Makes it the request's bank. */
 cs_status cs_detect_place_bank(cs_detect *detect);
 

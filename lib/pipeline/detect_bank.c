@@ -10,8 +10,10 @@ static cs_status measure_noise(cs_detect *detect, const cs_detect_options *given
     cs_noise_witness detectors[CS_NETWORK_SIZE];
     for (int d = 0; d < request->input_count; d++) {
         const cs_detect_input *input = &request->inputs[d];
-        detectors[d] = (cs_noise_witness){
-            .source = input->source, .rate = input->rate, .held = input->allowed};
+        detectors[d] = (cs_noise_witness){.source = input->source,
+                                          .rate = input->rate,
+                                          .held = input->allowed,
+                                          .is_optional = true};
         CS_TRY(cs_detect_input_options(given, input, &detectors[d].options));
     }
     return cs_noise_of_strain(detectors, request->input_count, band, detect->own.request.threads,

@@ -8,26 +8,6 @@
 #include "lib/pipeline/detect.h"
 #include "lib/pipeline/input_setup.h"
 
-cs_status cs_detect_input_options(const cs_detect_options *given, const cs_detect_input *input,
-                                  cs_strain_options *options) {
-    CS_TRY(cs_detect_strain_options(given, input->detector, options));
-    const int pad = options->condition.pad_data;
-    const int64_t first = (int64_t)input->held.items[0].start + pad,
-                  last = (int64_t)input->held.items[input->held.count - 1].end - pad;
-    const int64_t start = options->gps_start_time, end = options->gps_end_time;
-    if ((start && start >= last) || (end && end <= first))
-        return CS_OK; /* the refusal quotes them */
-    if (start && start < first) {
-        options->gps_start_time = 0;
-        options->given.gps_start = false;
-    }
-    if (end && end > last) {
-        options->gps_end_time = 0;
-        options->given.gps_end = false;
-    }
-    return CS_OK;
-}
-
 /* One that has nothing to search is left out, unless no other can have. */
 static cs_status open_detector(cs_detect *detect, int index, cs_strain_request wanted) {
     const cs_detect_input *input = &detect->request.inputs[index];

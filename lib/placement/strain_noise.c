@@ -77,16 +77,21 @@ cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count, cs_ex
     cs_device *cpu = NULL;
     cs_status status =
         cs_device_open(&(cs_device_request){.kind = CS_DEVICE_CPU, .threads = threads}, &cpu);
+    int passed_over = 0;
     for (int d = 0; d < count && status == CS_OK; d++) {
         measuring job = {.device = cpu, .options = detectors[d].options};
         choose_options(&detectors[d], band, &job.options);
         status = add_detector(&job, detectors[d].source, 1.0 / count, bins, inverse_psd);
+        if (status != CS_OK && detectors[d].is_optional && job.strain &&
+            cs_strain_plan_of(job.strain)->is_empty && ++passed_over < count)
+            status = CS_OK;
         cs_pool_release(&job.chunk.pool);
         cs_strain_reader_destroy(job.reader);
         cs_strain_close(job.strain);
     }
     cs_device_close(cpu);
     CS_TRY(status);
+    const double measured_share = (double)(count - passed_over) / count;
     /* Bands without noise have no weight, and a curve may end early but not have gaps. */
     double *psd = inverse_psd;
     int64_t rows = 0;
@@ -94,7 +99,7 @@ cs_status cs_noise_of_strain(const cs_noise_witness *detectors, int count, cs_ex
         if (inverse_psd[k] > 0) {
             frequencies[rows] =
                 rows == 0 ? fmin(1.0 * k / SEGMENT_SECONDS, band.least) : 1.0 * k / SEGMENT_SECONDS;
-            psd[rows++] = 1 / (inverse_psd[k] * CS_DYNAMIC_RANGE * CS_DYNAMIC_RANGE);
+            psd[rows++] = measured_share / (inverse_psd[k] * CS_DYNAMIC_RANGE * CS_DYNAMIC_RANGE);
         }
     *curve = (cs_noise_curve){"the strain's PSD", NULL, frequencies, psd, rows};
     return rows > 1 ? CS_OK

@@ -11,6 +11,7 @@ typedef struct {
     int32_t rate;
     cs_intervals held;         /* whole seconds */
     cs_strain_options options; /* of their conditioning, only the strain's unit is used */
+    bool is_optional;          /* it is passed over if it has nothing usable, unless none has */
 } cs_noise_witness;
 
 /* The harmonic mean of the PSDs of a few pieces of each detector's strain, in the pool. */

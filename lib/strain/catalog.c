@@ -162,8 +162,9 @@ static void warn_if_moved(const cs_strain_contents *contents) {
 cs_status cs_strain_choose_parts(cs_strain *strain) {
     const cs_strain_contents *contents = &strain->contents;
     qsort(contents->parts, contents->part_count, sizeof *contents->parts, by_time);
-    CS_TRY(settle_span(strain));
-    CS_TRY(keep_parts_in_span(strain));
+    strain->plan.is_empty = settle_span(strain) != CS_OK || keep_parts_in_span(strain) != CS_OK;
+    if (strain->plan.is_empty)
+        return CS_BAD_INPUT;
     CS_TRY(settle_detector(strain));
     CS_TRY(check_rates(strain));
     warn_if_moved(contents);

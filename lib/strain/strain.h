@@ -23,7 +23,7 @@ typedef struct {
     cs_intervals usable; /* whole seconds that are good and listed, with those for --pad-data */
     const cs_chunk_layout *chunks; /* in order of time; at least one */
     int32_t chunk_count;
-    bool is_empty; /* after a failure to open: the source is sound, but has nothing to search */
+    bool is_empty; /* after a failure to open: the source is sound, but cannot serve the span */
     int32_t most_segments, most_psds; /* in any one chunk */
     const cs_span *analysed;          /* the chunks' spans, stretch by stretch */
     int32_t analysed_count;

@@ -254,6 +254,37 @@ def test_a_value_for_a_detector_without_strain_is_warned_of(network):
     assert re.findall(r"--\S+ (\S+) is not used", notes) == ["v1:gates.txt", "V1:psd.txt"]
 
 
+@pytest.mark.parametrize("placed", [False, True])
+@pytest.mark.parametrize("case", ["a sliver", "only padding", "unlisted", "useful"])
+def test_only_a_useful_detector_lowers_the_defaults(network, tmp_path, case, placed):
+    start, seconds = {"a sliver": (40, 8), "only padding": (149, 20)}.get(case, (40, 20))
+    layout = ["--gps-start-time", START + start, "--duration", seconds, "--sample-rate", 1024]
+    run("simulate", "--detectors", "L1", "--output-dir", tmp_path, *layout)
+    ranges = "--min-mass1 30 --max-mass1 35 --min-mass2 30 --max-mass2 35".split()
+    options = ["--strain-files", network.strain["H1"], *tmp_path.glob("*.hdf5")]
+    options += ranges if placed else ["--bank-file", network.bank]
+    options += ["--gps-end-time", START + 150, "--device", DEVICE, "--dry-run"]
+    if case == "unlisted":
+        (tmp_path / "segments.txt").write_text(f"{START + 900} {START + 1000}\n")
+        options += ["--segment-file", f"L1:{tmp_path / 'segments.txt'}"]
+    notes = run("detect", *options, ranks=2 if case == "only padding" else None).stderr
+    useful = case == "useful"
+    assert notes.count("L1 is not searched") == (not useful)
+    assert f"--psd-segment-length {2 if useful else 4}" in notes
+    assert ("--psdvar-segment" in notes) != useful
+
+
+def test_a_sliver_sets_the_defaults_if_nothing_else_is_usable(network, tmp_path):
+    for name, seconds in ("H1", 600), ("L1", 12):
+        layout = ["--gps-start-time", START, "--duration", seconds, "--sample-rate", 1024]
+        run("simulate", "--detectors", name, "--output-dir", tmp_path, *layout)
+    options = ["--strain-files", *tmp_path.glob("*.hdf5"), "--bank-file", network.bank]
+    options += ["--device", DEVICE, "--dry-run", "--segment-file", f"H1:{tmp_path / 'good.txt'}"]
+    for start, searched in (100, "H1"), (400, "H1"), (900, "L1"):
+        (tmp_path / "good.txt").write_text(f"{START + start} {START + 1000}\n")
+        assert re.findall(r"s by (.*)", run("detect", *options).stdout) == [f"{searched} alone"]
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
