@@ -103,14 +103,21 @@ static void print_candidates(const cs_candidates *result) {
 }
 
 static void print_injections(const cs_candidates *result) {
+    /* No rate can be shown to be lower than one in the time that noise was watched for. */
+    const double day = 86400;
+    const bool has_a_day = (result->slides > 0 ? result->background_seconds
+                                               : cs_intervals_seconds(result->live)) >= day;
     int64_t analysed = 0, found = 0;
     for (int64_t i = 0; i < result->injection_count; i++) {
+        const double ifar = result->injections[i].ifar_years * CS_SECONDS_PER_YEAR;
         analysed += result->injections[i].analysed;
-        found += result->injections[i].ifar_years * CS_SECONDS_PER_YEAR >= 86400;
+        found += has_a_day ? ifar >= day : ifar > 0 && result->injections[i].ifar_is_bound;
     }
     printf("Injections %" PRId64 ", of which %" PRId64 " in the time searched and %" PRId64
-           " found with under one false alarm a day\n",
-           result->injection_count, analysed, found);
+           " found %s\n",
+           result->injection_count, analysed, found,
+           has_a_day ? "with under one false alarm a day"
+                     : "above all the background, which is under a day");
     const cs_sensitivity_point *point = cs_campaign_headline(result);
     if (point)
         printf("Reach      %s%.0f +- %.0f Mpc, at one false alarm in %.3g years\n",

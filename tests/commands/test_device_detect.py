@@ -285,6 +285,19 @@ def test_a_sliver_sets_the_defaults_if_nothing_else_is_usable(network, tmp_path)
         assert re.findall(r"s by (.*)", run("detect", *options).stdout) == [f"{searched} alone"]
 
 
+@pytest.mark.parametrize(
+    "slides, words", [(100, "above all the background"), (2000, "with under one false alarm a day")]
+)
+def test_injections_are_counted_at_a_rate_that_the_background_can_show(network, slides, words):
+    campaign = network.folder / "counted.csv"
+    rows = [signal_row(START + 15, distance=1000), signal_row(START + 35, distance=1e6)]
+    campaign.write_text(HEADER + "".join(rows))
+    options = ["--injection-file", campaign, *CHEAP, "--slides", slides]
+    assert (
+        f"2 in the time searched and 1 found {words}" in network.detect("x.hdf", *options)[1].stdout
+    )
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
