@@ -121,4 +121,7 @@ cs_status cs_detect_search(cs_detect *detect, int run);
 cs_status cs_detect_follow_up(cs_detect *detect, int run, const int32_t *owners);
 size_t cs_detect_follow_up_memory(const cs_detect *detect);
 
+/* Once the gates are collected. */
+cs_status cs_detect_warn_of_shared_gates(cs_detect *detect);
+
 #endif

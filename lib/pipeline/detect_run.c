@@ -183,6 +183,7 @@ cs_status cs_detect_run(cs_detect *detect) {
     CS_TRY(do_run(detect, CS_RUN_PLAIN));
     CS_TRY(cs_unit_store_collect(triggers, queue, CS_PART_GATES, &detect->pool, &detect->gates));
     CS_TRY(cs_unit_store_collect(triggers, queue, CS_PART_PSDS, &detect->pool, &detect->psds));
+    CS_TRY(cs_team_agree(queue, cs_detect_warn_of_shared_gates(detect)));
     if (!detect->request.injections.items)
         return CS_OK;
     if (queue->rank == 0)

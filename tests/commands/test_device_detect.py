@@ -298,6 +298,20 @@ def test_injections_are_counted_at_a_rate_that_the_background_can_show(network, 
     )
 
 
+def test_a_signal_that_autogating_removes_is_warned_of(network, tmp_path):
+    rows = [signal_row(START + 30.3, snr=600), signal_row(START + 45, snr=600, detector="H1")]
+    (tmp_path / "loud.csv").write_text(HEADER + "".join(rows))
+    layout = ["--gps-start-time", START, "--duration", 64, "--sample-rate", 1024]
+    options = ["--output-dir", tmp_path, "--injection-file", tmp_path / "loud.csv", *layout]
+    run("simulate", "--detectors", "H1", "L1", *options)
+    command = ["detect", "--strain-files", *tmp_path.glob("*.hdf5"), "--bank-file", network.bank]
+    command += [*CHEAP, "--device", DEVICE, "--output", tmp_path / "loud.hdf"]
+    (time,) = re.findall(r"autogating removed GPS (.*) from", run(*command, ranks=2).stderr)
+    assert abs(float(time) - START - 30.3) < 0.1
+    assert "autogating removed" not in run(*command, "--autogating-threshold", 0).stderr
+    assert list(rows_near(read(tmp_path / "loud.hdf"), START + 30.3)) == [0]
+
+
 def test_no_trigger_gives_empty_columns(network):
     output, _ = network.detect("none.hdf", "--snr-threshold", 90, "--gps-end-time", START + 20)
     assert len(read(output)["p_astro"]) == 0
