@@ -78,7 +78,7 @@ static cs_status choose_model(bank_reader *reader, cs_bank_source source, int32_
         bank->outcomes[row].model = index;
     }
     cs_stored_waveform *stored = NULL;
-    if (bank->stored)
+    if (source.read_stored && bank->stored)
         CS_TRY(source.read_stored(source.context, bank->columns.hashes[row],
                                   reader->options->waveform_decompression_method, &bank->pool,
                                   &stored));
