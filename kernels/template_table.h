@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     int32_t first_member, member_count;
+    int32_t lowest_member, highest_member; /* whose bands start first and end last */
 } cs_member_range;
 
 /* The entries are the members, then one root for each group. */

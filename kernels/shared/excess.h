@@ -88,14 +88,20 @@ CS_INLINE void cs_unscreen_blocks(const cs_segment_set *data, const cs_block_cut
     }
 }
 
+/* Evenly spaced members, then the two that reach frequencies which all of those may lack. */
+CS_INLINE int32_t cs_sampled_member(cs_member_range members, int32_t i) {
+    if (i >= CS_EXCESS_SAMPLED_MEMBERS)
+        return i == CS_EXCESS_SAMPLED_MEMBERS ? members.highest_member : members.lowest_member;
+    return members.first_member + i * (members.member_count - 1) / (CS_EXCESS_SAMPLED_MEMBERS - 1);
+}
+
 CS_INLINE void cs_judge_tile_part(const cs_template_table *table, const cs_segment_set *data,
                                   const cs_norm_set *norms, const cs_block_cut *cut, int32_t group,
                                   const cs_loud_tile *tile, int32_t begin, int32_t end) {
     const cs_member_range members = table->groups[cut->first_group + group];
     bool matters = false;
-    for (int32_t i = 0; begin < end && !matters && i < CS_EXCESS_SAMPLED_MEMBERS; i++) {
-        const int32_t member =
-            members.first_member + i * (members.member_count - 1) / (CS_EXCESS_SAMPLED_MEMBERS - 1);
+    for (int32_t i = 0; begin < end && !matters && i < CS_EXCESS_SAMPLED_MEMBERS + 2; i++) {
+        const int32_t member = cs_sampled_member(members, i);
         matters = cs_unseen_snr_squared(table, data, norms, tile, member, begin, end) >
                   CS_MOST_UNSEEN_SNR * CS_MOST_UNSEEN_SNR;
     }

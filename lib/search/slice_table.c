@@ -93,9 +93,13 @@ static void describe_root(const making *work, int32_t group) {
     const int32_t end = first + work->groups[group].member_count;
     const cs_template templ = entry_template(work, root);
     const int32_t resolution = cs_waveform_resolution(&templ, cs_search_spectrum(settings));
-    cs_band band = {INT32_MAX, settings->segment_samples / 2, false};
-    for (int32_t i = first; i < end; i++)
-        band.first_bin = CS_MIN(band.first_bin, table->entries[i].band.first_bin);
+    const cs_table_entry *entries = table->entries;
+    int32_t lowest = first, highest = first;
+    for (int32_t i = first; i < end; i++) {
+        lowest = entries[i].band.first_bin < entries[lowest].band.first_bin ? i : lowest;
+        highest = entries[i].band.end_bin > entries[highest].band.end_bin ? i : highest;
+    }
+    const cs_band band = {entries[lowest].band.first_bin, settings->segment_samples / 2, false};
     const int32_t first_step = (int32_t)lrintf((float)band.first_bin / cs_bins_per_step(settings));
     for (int32_t i = first; i < end; i++) {
         table->entries[i].root = root;
@@ -103,7 +107,7 @@ static void describe_root(const making *work, int32_t group) {
     }
     table->entries[root] =
         (cs_table_entry){.band = band, .grid = cs_whole_grid(settings, resolution)};
-    table->groups[group] = (cs_member_range){first, end - first};
+    table->groups[group] = (cs_member_range){first, end - first, lowest, highest};
 }
 
 static bool host_fits(const making *work, int64_t index) {

@@ -61,6 +61,21 @@ static void neutron_stars_keep_theirs(void **state) {
     check_losses(&world);
 }
 
+static void so_does_the_one_member_that_reaches_them(void **state) {
+    (void)state;
+    scene world = make_scene("TaylorF2", 5, 0);
+    for (int32_t i = 0; i < world.template_count; i++) {
+        cs_template *templ = &world.templates[i];
+        templ->mass1 += 0.004 * i;
+        templ->spin1z = 0;
+        templ->f_final = i == 43 ? 0 : 150;
+        templ->chisq_bins = 0;
+    }
+    for (int32_t i = 0; i < 32; i++)
+        scene_add_sine_gaussian(&world, i % 2, 2048 * (17 + 2.4 * (i >> 1)), 400, 20, 150);
+    check_losses(&world);
+}
+
 static void noise_alone_is_screened(void **state) {
     (void)state;
     scene world = make_scene("IMRPhenomD", 13, 0.2);
@@ -75,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(black_holes_keep_their_glitches),
         cmocka_unit_test(neutron_stars_keep_theirs),
+        cmocka_unit_test(so_does_the_one_member_that_reaches_them),
         cmocka_unit_test(noise_alone_is_screened),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
