@@ -6,8 +6,10 @@ enum { CPU_EVALUATIONS = 1 << 16 };   /* take a second or so, between chances to
 enum { LEAST_HOST_POINTS = 1 << 14 }; /* since growing stalls the device */
 
 size_t cs_clusterer_bytes(int64_t most) {
-    const size_t waiting = sizeof(uint64_t) + sizeof(cs_estimate), sorting = 2 * waiting;
-    return most * (sizeof(cs_peak) + waiting + sorting + sizeof(cs_point) + sizeof(uint32_t));
+    const size_t waiting = sizeof(uint64_t) + sizeof(cs_estimate);
+    /* A GPU selects points into the scratch, which grows in powers of two. Sorting needs less. */
+    const size_t scratch = cs_round_up_to_power(sizeof(cs_point));
+    return most * (sizeof(cs_peak) + waiting + scratch + sizeof(cs_point) + sizeof(uint32_t));
 }
 
 void cs_clusterer_open(cs_clusterer *clusterer, const cs_unit *unit, int64_t most,
