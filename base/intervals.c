@@ -62,6 +62,19 @@ cs_status cs_intervals_subtract(cs_pool *pool, cs_intervals a, cs_intervals b,
     return cs_intervals_intersect(pool, a, gaps, result);
 }
 
+cs_status cs_intervals_shared(cs_pool *pool, const cs_intervals *sets, int count,
+                              cs_intervals *result) {
+    *result = (cs_intervals){0};
+    for (int b = 1; b < count; b++)
+        for (int a = 0; a < b; a++) {
+            cs_intervals both = {0};
+            CS_TRY(cs_intervals_intersect(pool, sets[a], sets[b], &both));
+            CS_TRY(cs_intervals_unite(pool, *result, both, result));
+            cs_pool_drop(pool, both.items);
+        }
+    return CS_OK;
+}
+
 double cs_intervals_seconds(cs_intervals set) {
     double seconds = 0;
     for (int64_t i = 0; i < set.count; i++)

@@ -24,6 +24,10 @@ cs_status cs_intervals_intersect(cs_pool *pool, cs_intervals a, cs_intervals b,
 cs_status cs_intervals_subtract(cs_pool *pool, cs_intervals a, cs_intervals b,
                                 cs_intervals *result);
 
+/* The times that at least two of the sets hold, as a new set. */
+cs_status cs_intervals_shared(cs_pool *pool, const cs_intervals *sets, int count,
+                              cs_intervals *result);
+
 double cs_intervals_seconds(cs_intervals set);
 
 /* The interval that holds `time`, or -1. */

@@ -53,13 +53,10 @@ static cs_status refuse_disjoint(const cs_network *network) {
 static cs_status find_live_time(analysis *work) {
     const cs_network *network = work->network;
     cs_candidates *result = work->result;
-    for (int b = 1; b < network->count; b++)
-        for (int a = 0; a < b; a++) {
-            cs_intervals both;
-            CS_TRY(cs_intervals_intersect(&work->scratch, network->detectors[a]->searched,
-                                          network->detectors[b]->searched, &both));
-            CS_TRY(cs_intervals_unite(&result->pool, result->live, both, &result->live));
-        }
+    cs_intervals searched[CS_MAX_DETECTORS] = {0};
+    for (int d = 0; d < network->count; d++)
+        searched[d] = network->detectors[d]->searched;
+    CS_TRY(cs_intervals_shared(&result->pool, searched, network->count, &result->live));
     return result->live.count > 0 ? CS_OK : refuse_disjoint(network);
 }
 

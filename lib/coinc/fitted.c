@@ -48,15 +48,10 @@ static cs_status find_loud_times(scoring *s, const cs_singles *singles, cs_inter
 
 /* A signal must not count against itself, nor against others like it. */
 static cs_status find_signals(scoring *s, const cs_singles *detectors, int detector_count) {
-    cs_intervals loud[CS_MAX_DETECTORS] = {0}, both = {0};
-    for (int d = 0; d < detector_count; d++) {
+    cs_intervals loud[CS_MAX_DETECTORS] = {0};
+    for (int d = 0; d < detector_count; d++)
         CS_TRY(find_loud_times(s, &detectors[d], &loud[d]));
-        for (int other = 0; other < d; other++) {
-            CS_TRY(cs_intervals_intersect(&s->pool, loud[d], loud[other], &both));
-            CS_TRY(cs_intervals_unite(&s->pool, s->signals, both, &s->signals));
-        }
-    }
-    return CS_OK;
+    return cs_intervals_shared(&s->pool, loud, detector_count, &s->signals);
 }
 
 static bool may_be_signal(const scoring *s, double time) {

@@ -7,21 +7,17 @@ enum { TIMES_SHOWN = 5 };
 static const double COINCIDENCE_WINDOW = 0.1; /* s */
 
 static cs_status find_coincidences(const cs_detect *detect, cs_pool *pool, cs_intervals *shared) {
-    cs_intervals earlier = {0};
+    cs_intervals gated[CS_NETWORK_SIZE] = {0};
     for (int d = 0; d < detect->observing.count; d++) {
         cs_strain_gate *gates = NULL;
         int64_t count = 0;
-        cs_intervals own = {0}, both = {0};
         CS_TRY(cs_detect_load(detect, d, CS_PART_GATES, pool, &gates, &count));
         for (int64_t i = 0; i < count; i++)
-            CS_TRY(cs_intervals_add(pool, &own, gates[i].time - COINCIDENCE_WINDOW / 2,
+            CS_TRY(cs_intervals_add(pool, &gated[d], gates[i].time - COINCIDENCE_WINDOW / 2,
                                     gates[i].time + COINCIDENCE_WINDOW / 2));
-        cs_intervals_tidy(&own);
-        CS_TRY(cs_intervals_intersect(pool, own, earlier, &both));
-        CS_TRY(cs_intervals_unite(pool, *shared, both, shared));
-        CS_TRY(cs_intervals_unite(pool, earlier, own, &earlier));
+        cs_intervals_tidy(&gated[d]);
     }
-    return CS_OK;
+    return cs_intervals_shared(pool, gated, detect->observing.count, shared);
 }
 
 cs_status cs_detect_warn_of_shared_gates(cs_detect *detect) {
